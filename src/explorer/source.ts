@@ -1,0 +1,42 @@
+import type {Table} from '../columns/table.js';
+import type {Field} from '../types/type.js';
+
+/** The columns that an explorer is using, by their exact names. */
+export interface Need {
+  /** Read by the clause, or shown as values. */
+  exact: readonly string[];
+  /** Only drawn as positions, so they may be rounded to 32-bit fixed point. */
+  drawn: readonly string[];
+}
+
+/** The first rows of some columns. A column that has not grown is the same `Column` object as before. */
+export interface Loaded {
+  /** Holds at least `Need.exact`. */
+  exact: Table;
+  /** Holds at least `Need.drawn`, with as many rows as `exact`. */
+  drawn: Table;
+}
+
+/** Where an explorer's rows come from: a table in the page, or a kernel that sends columns when asked. */
+export interface Source {
+  readonly fields: readonly Field[];
+  /** Of the whole table, loaded or not. It grows when rows are appended. */
+  readonly numRows: number;
+  /** Why nothing is arriving, in words for the user. */
+  readonly stalled?: string;
+  /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */
+  load(need: Need): Loaded;
+  /** The least and greatest finite value of a column as drawn, if that is known before it has loaded. */
+  extent?(name: string): [number, number] | undefined;
+  /** `listener` is called when more has loaded, or `numRows` or `stalled` has changed. Returns the way to stop. */
+  subscribe(listener: () => void): () => void;
+}
+
+export function tableSource(table: Table): Source {
+  return {
+    fields: table.fields,
+    numRows: table.numRows,
+    load: () => ({exact: table, drawn: table}),
+    subscribe: () => () => {}
+  };
+}

@@ -1,0 +1,115 @@
+import type {Span} from '../predicate/diagnostics.js';
+import type {RowTest} from '../predicate/expr.js';
+import {type Type, typeName, type Value} from '../types/type.js';
+
+/** A value for each row, with names resolved, a type on every node, and every cast spelled out. */
+export type Bound = BoundColumn | Constant | BoundCall | BoundCustom;
+
+interface Typed {
+  type: Type;
+  span?: Span;
+}
+
+export interface BoundColumn extends Typed {
+  kind: 'column';
+  /** The column's exact name, then any struct fields. */
+  path: readonly string[];
+}
+
+export interface Constant extends Typed {
+  kind: 'constant';
+  value: Value;
+  /** Bare text or a bare integer, which takes the type of what it meets. */
+  literal?: boolean;
+  /** The parameters that went into it. */
+  params?: readonly string[];
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: each operator knows the values of the types that it bound
+export type Run = (...values: any[]) => Value;
+
+/** One variant of an operator, chosen for its arguments' types. */
+export interface Variant {
+  type: Type;
+  args: readonly Bound[];
+  /** The CPU form. It is made late, when constant arguments are known and can be prepared. */
+  compile(args: readonly Bound[]): Run;
+  /** The DuckDB spelling. Each argument comes bracketed if it needs to be. */
+  sql(...args: string[]): string;
+  /** By default any NULL argument gives NULL, and the CPU form never sees one. */
+  seesNulls?: boolean;
+  /** It may give NULL for a row where DuckDB would raise an error, so its SQL goes inside TRY(). */
+  fails?: boolean;
+  /** It reads a zone's rules, so it is left for the plan to fold: printed SQL then names the zone. */
+  zoned?: boolean;
+}
+
+export interface BoundCall extends Variant, Typed {
+  kind: 'call';
+  op: string;
+}
+
+export interface BoundCustom extends Typed {
+  kind: 'custom';
+  /** As the caller wrote them, which is what the GLSL variables are called. */
+  names: readonly string[];
+  args: readonly Bound[];
+  test?: RowTest;
+  glsl?: string;
+}
+
+export function constant(type: Type, value: Value, span?: Span): Constant {
+  return {kind: 'constant', type, value, span};
+}
+
+export function isCall(node: Bound, op: string): node is BoundCall {
+  return node.kind === 'call' && node.op === op;
+}
+
+export function argsOf(node: Bound): readonly Bound[] {
+  return 'args' in node ? node.args : [];
+}
+
+export function* walk(node: Bound): Generator<Bound> {
+  const stack = [node];
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    yield next;
+    for (const arg of argsOf(next).toReversed()) stack.push(arg);
+  }
+}
+
+export function paramsOf(node: Bound): string[] {
+  return [...new Set([...walk(node)].flatMap(part => (part.kind === 'constant' && part.params) || []))];
+}
+
+/** Computes a call whose arguments are all constant; any other call comes back as it is. */
+export function fold(call: BoundCall): Bound {
+  const values: Value[] = [];
+  for (const arg of call.args) {
+    if (arg.kind !== 'constant') return call;
+    values.push(arg.value);
+  }
+  const value = !call.seesNulls && values.includes(null) ? null : call.op === 'list' ? values : call.compile(call.args)(...values);
+  return {...constant(call.type, value, call.span), params: paramsOf(call)};
+}
+
+const testIds = new WeakMap<RowTest, number>();
+let nextTestId = 0;
+
+/** Equal for two trees just when they compute the same thing. */
+export function keyOf(node: Bound): string {
+  switch (node.kind) {
+    case 'column':
+      return JSON.stringify(node.path);
+    case 'constant': {
+      const exactly = (_: string, value: unknown): unknown =>
+        typeof value === 'bigint' || typeof value === 'number' ? (Object.is(value, -0) ? '-0' : `${value}`) : value;
+      return `${typeName(node.type)}:${JSON.stringify(node.value, exactly)}`;
+    }
+    case 'call':
+      return `${node.op}:${typeName(node.type)}(${node.args.map(keyOf)})`;
+    case 'custom':
+      if (node.test && !testIds.has(node.test)) testIds.set(node.test, nextTestId++);
+      return `custom ${node.test && testIds.get(node.test)}(${node.args.map(keyOf)})`;
+  }
+}
