@@ -1,0 +1,3 @@
+import {run} from './commands.js';
+
+run('tsc', '--project', 'tsconfig.build.json');

@@ -1,0 +1,45 @@
+import {spawnSync} from 'node:child_process';
+import {existsSync} from 'node:fs';
+import {createRequire} from 'node:module';
+import {delimiter, dirname, join} from 'node:path';
+import {chromium} from 'playwright-core';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
+
+// Software rendering gives the same pixels on every machine, and needs no GPU.
+const SOFTWARE = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
+const ALWAYS = ['--ignore-gpu-blocklist', '--disable-quic', '--disable-background-networking', '--disable-sync'];
+
+function onPath(name) {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map(folder => join(folder, name))
+    .find(existsSync);
+}
+
+/** The CHROMIUM setting, else a browser on PATH, else Playwright's own, which is installed if need be. */
+export function findChromium() {
+  const setting = process.env.CHROMIUM;
+  if (setting) {
+    const path = existsSync(setting) ? setting : onPath(setting);
+    if (!path) throw new Error(`CHROMIUM is set to ${setting}, and there is no such program.`);
+    return path;
+  }
+  const found = NAMES.map(onPath).find(Boolean);
+  if (found) return found;
+  if (!existsSync(chromium.executablePath())) {
+    const cli = join(dirname(createRequire(import.meta.url).resolve('playwright-core/package.json')), 'cli.js');
+    spawnSync(process.execPath, [cli, 'install', '--no-shell', 'chromium'], {stdio: 'inherit'});
+  }
+  if (existsSync(chromium.executablePath())) return chromium.executablePath();
+  throw new Error(
+    'Chromium is not on PATH, and Playwright could not download it. Install it (on Debian: ' +
+      'sudo apt-get install chromium), or set CHROMIUM to the path of Chromium or Chrome.'
+  );
+}
+
+/** A headless browser with WebGL2. Set WHEREDECK_GPU=1 to draw on the machine's own GPU. */
+export function launchChromium({args = [], ...options} = {}) {
+  const rendering = process.env.WHEREDECK_GPU ? ['--enable-gpu'] : SOFTWARE;
+  return chromium.launch({executablePath: findChromium(), args: [...ALWAYS, ...rendering, ...args], ...options});
+}
