@@ -1,4 +1,5 @@
 import type {Table} from '../columns/table.js';
+import type {Selection} from '../selection/selection.js';
 import type {Field} from '../types/type.js';
 
 /** The columns that an explorer is using, by their exact names. */
@@ -22,6 +23,8 @@ export interface Source {
   readonly fields: readonly Field[];
   /** Of the whole table, loaded or not. It grows when rows are appended. */
   readonly numRows: number;
+  /** If given, the other rows are left out, as those of a filtered DataFrame are. */
+  readonly only?: Selection;
   /** Why nothing is arriving, in words for the user. */
   readonly stalled?: string;
   /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */
@@ -32,8 +35,9 @@ export interface Source {
   subscribe(listener: () => void): () => void;
 }
 
-export function tableSource(table: Table): Source {
+export function tableSource(table: Table, only?: Selection): Source {
   return {
+    only,
     fields: table.fields,
     numRows: table.numRows,
     load: () => ({exact: table, drawn: table}),

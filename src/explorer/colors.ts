@@ -1,0 +1,123 @@
+import {rgb} from 'd3-color';
+import {interpolateViridis, schemeObservable10, schemeTableau10} from 'd3-scale-chromatic';
+import type {Column} from '../columns/column.js';
+import {readNumbers} from '../columns/numbers.js';
+import {BLOCK_ROWS} from '../columns/storage.js';
+import {isContinuous} from './positions.js';
+import {labelOf, quantise, sampleOf, scaleFor, titleOf} from './scales.js';
+
+export interface Swatch {
+  label: string;
+  color: string;
+}
+
+export interface Legend {
+  title: string;
+  /** Evenly spaced colours, and evenly spaced labels. */
+  ramp?: {colors: string[]; labels: string[]};
+  swatches: Swatch[];
+}
+
+export interface Colors {
+  codes?: Uint8Array;
+  palette: Uint8Array;
+  legend?: Legend;
+}
+
+const OTHER = 254;
+const MISSING = 255;
+const OTHER_SWATCH = {label: 'other', color: '#93a3b8'};
+const MISSING_SWATCH = {label: 'missing', color: '#6f6a66'};
+/** Without the greys, which mean other and missing. */
+const CATEGORIES = [...schemeObservable10.slice(0, 9), schemeTableau10[1], '#0e7c86', '#b5179e'];
+/** Without its ends, which vanish on a dark or a light page. */
+const ramp = (place: number): string => interpolateViridis(0.1 + place * 0.85);
+
+function paletteOf(colors: readonly string[]): Uint8Array {
+  const palette = new Uint8ClampedArray(256 * 4);
+  const put = (color: string, code: number): void => {
+    const {r, g, b, opacity} = rgb(color);
+    palette.set([r, g, b, opacity * 255], code * 4);
+  };
+  colors.forEach(put);
+  put(OTHER_SWATCH.color, OTHER);
+  put(MISSING_SWATCH.color, MISSING);
+  return new Uint8Array(palette.buffer);
+}
+
+export function oneColor(color: string = CATEGORIES[0]): Colors {
+  return {palette: paletteOf([color])};
+}
+
+function commonest(column: Column): string[] {
+  const counts = new Map<string, number>();
+  const step = Math.ceil(column.length / 10_000) | 1;
+  for (let row = 0; row < column.length; row += step) {
+    const label = column.get(row) as string | null;
+    if (label !== null) counts.set(label, (counts.get(label) ?? 0) + 1);
+  }
+  const ranked = [...counts].sort(([, a], [, b]) => b - a).map(([label]) => label);
+  // Alphabetical when all fit, so that colours hold still as rows arrive.
+  return ranked.length > CATEGORIES.length ? ranked.slice(0, CATEGORIES.length) : ranked.sort();
+}
+
+function textCodes(column: Column): {codes: Uint8Array; labels: string[]} {
+  const places = new Map(commonest(column).map((label, code) => [label, code]));
+  const codeOf = (label: string | null): number => {
+    if (label === null) return MISSING;
+    if (!places.has(label) && places.size < CATEGORIES.length) places.set(label, places.size);
+    return places.get(label) ?? OTHER;
+  };
+  const codes = new Uint8Array(column.length);
+  const dictionary = column.layout.dictionary ? column.labels : undefined;
+  if (dictionary) {
+    const known = new Int16Array(dictionary.length).fill(-1);
+    for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+      const {values, valid} = column.reader.block(start);
+      for (let i = 0, count = Math.min(BLOCK_ROWS, column.length - start); i < count; i++) {
+        const key = Number(values[i]);
+        if (valid && !((valid[i >>> 5] >>> i) & 1)) codes[start + i] = MISSING;
+        else if (known[key] >= 0) codes[start + i] = known[key];
+        else codes[start + i] = known[key] = codeOf(dictionary.get(key) as string | null);
+      }
+    }
+  } else {
+    for (let row = 0; row < column.length; row++) codes[row] = codeOf(column.get(row) as string | null);
+  }
+  return {codes, labels: [...places.keys()]};
+}
+
+function booleanCodes(column: Column): {codes: Uint8Array; labels: string[]} {
+  const codes = new Uint8Array(column.length);
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+    const values = readNumbers(column, start);
+    for (let i = 0, count = Math.min(BLOCK_ROWS, column.length - start); i < count; i++) {
+      codes[start + i] = Number.isNaN(values[i]) ? MISSING : values[i];
+    }
+  }
+  return {codes, labels: ['false', 'true']};
+}
+
+export function colorsOf(column: Column): Colors {
+  const {type} = column;
+  const title = titleOf(column);
+  const extras = (codes: Uint8Array): Swatch[] => [
+    ...(codes.includes(OTHER) ? [OTHER_SWATCH] : []),
+    ...(codes.includes(MISSING) ? [MISSING_SWATCH] : [])
+  ];
+  if (!isContinuous(type)) {
+    const {codes, labels} = type.kind === 'boolean' ? booleanCodes(column) : textCodes(column);
+    const swatches = labels.map((label, code) => ({label, color: CATEGORIES[code]}));
+    return {codes, palette: paletteOf(CATEGORIES), legend: {title, swatches: [...swatches, ...extras(codes)]}};
+  }
+  const sample = sampleOf(column);
+  const scale = scaleFor(sample, type);
+  const codes = quantise(column, scale, OTHER - 1, MISSING);
+  const colors = Array.from({length: OTHER}, (_, code) => ramp(code / (OTHER - 1)));
+  const span = scale.invert(1) - scale.invert(0);
+  const labels = [0, 0.5, 1].map(place => labelOf(scale.invert(place), type, span));
+  if (sample[0] < scale.invert(0) - span * 1e-9) labels[0] = `≤ ${labels[0]}`;
+  if (sample[sample.length - 1] > scale.invert(1) + span * 1e-9) labels[2] = `≥ ${labels[2]}`;
+  const shown = sample.length > 0 ? {colors: colors.filter((_, code) => code % 23 === 0), labels} : undefined;
+  return {codes, palette: paletteOf(colors), legend: {title, ramp: shown, swatches: extras(codes)}};
+}

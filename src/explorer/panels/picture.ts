@@ -1,0 +1,187 @@
+import {finished} from '../../gpu/readback.js';
+import {PointLayer} from '../../layers/point-layer.js';
+import {type Camera, carryOver, fitCamera} from '../camera.js';
+import type {Gpu} from '../evaluate.js';
+import {GESTURE_MS, type Stage} from '../live.js';
+import {Pace} from '../pace.js';
+import type {Scene} from '../scene.js';
+import {Surface, viewProps} from '../surface.js';
+import {Axes} from './axes.js';
+import {commas, html, setText} from './dom.js';
+import {Frame} from './frame.js';
+import {Outline} from './outline.js';
+
+/** A shader links in the background, and a canvas learns its size a frame late. */
+const RETRY_MS = 8;
+const MAX_RETRIES = 2000;
+
+/** Smaller and fainter as the table grows. The filter plays no part, so that points hold still while it changes. */
+function lookOf({source, settings, sizeCodes}: Scene): {size: number; maxSize: number; opacity: number} {
+  const rows = source.only?.count ?? source.numRows;
+  const [size, opacity] =
+    rows <= 2000 ? [7, 0.9] : rows <= 50_000 ? [4, 0.85] : rows <= 500_000 ? [2.5, 0.8] : [2, 0.7];
+  if (sizeCodes) return {size: Math.min(size, 3), maxSize: size * 4 + 4, opacity: 0.7};
+  const given = settings.options.size;
+  return typeof given === 'number' ? {size: given, maxSize: given, opacity: 1} : {size, maxSize: size, opacity};
+}
+
+/** The points, over an outline or axes, and the camera on them. */
+export class Picture implements Stage {
+  readonly #outline = new Outline();
+  readonly #axes = new Axes();
+  readonly #partial = html('div', 'partial');
+  readonly #frame = new Frame({
+    zoom: by => this.#camera && this.#move({...this.#camera, zoom: this.#camera.zoom.map(level => level + by)}),
+    fit: () => this.#move(undefined),
+    show: () => this.#reshow()
+  });
+  readonly element = html('div', 'picture', {}, this.#frame.element, this.#axes.element);
+  readonly #pace = new Pace();
+  #surface?: Promise<Surface>;
+  #scene?: Scene;
+  #camera?: Camera;
+  /** The camera follows the data and the size until the user moves it, or the data is replaced. */
+  #fitted = true;
+  #fittedTo?: unknown[];
+  #finishing?: ReturnType<typeof setTimeout>;
+  #version = 0;
+  #latest = Promise.resolve(true);
+  #disposed = false;
+
+  /** `onDrawn` is given the number of source rows that a draw call has just covered. */
+  constructor(private readonly onDrawn: (rows: number) => void) {
+    this.#frame.element.append(this.#outline.element, this.#partial);
+  }
+
+  async gpu(): Promise<Gpu> {
+    return (await this.#open()).filter;
+  }
+
+  paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean> {
+    const [before, after] = [this.#scene?.points, scene.points];
+    if (JSON.stringify(before?.position) !== JSON.stringify(after?.position)) this.#fitted = true;
+    else if (before && after && before !== after && this.#camera) {
+      if (this.#scene?.complete) this.#fitted = false;
+      if (after.position.kind === 'plot') this.#camera = carryOver(this.#camera, before.extents, after.extents);
+    }
+    this.#scene = scene;
+    this.element.dataset.kind = after?.position.kind ?? 'none';
+    return this.#draw(mode === 'preview' || (mode === 'auto' && this.#pace.isSlow(scene.selection.count)));
+  }
+
+  dispose(): void {
+    this.#disposed = true;
+    this.#scene = this.#fittedTo = undefined;
+    clearTimeout(this.#finishing);
+    this.#frame.dispose();
+    this.#close();
+  }
+
+  #open(): Promise<Surface> {
+    if (this.#disposed) return Promise.reject(new Error('This explorer has been disposed of.'));
+    this.#surface ??= Surface.open(this.#frame.newCanvas(), camera => this.#move(camera)).then(surface => {
+      // Browsers keep about 16 contexts. One that is taken away is made again when it is next in view.
+      surface.webgl.lost.then(() => {
+        if (this.#disposed) return;
+        this.#close();
+        this.#frame.showAgain();
+      });
+      return surface;
+    });
+    return this.#surface;
+  }
+
+  #close(): void {
+    this.#surface?.then(
+      surface => surface.finalize(),
+      () => {}
+    );
+    this.#surface = undefined;
+  }
+
+  #move(camera: Camera | undefined): void {
+    this.#camera = camera;
+    this.#fitted = !camera;
+    this.#gesture();
+  }
+
+  #reshow(): void {
+    if (this.#scene) this.#gesture();
+  }
+
+  async #gesture(): Promise<void> {
+    const drawing = this.#draw(true);
+    const version = this.#version;
+    if ((await drawing) || version !== this.#version || !this.#scene?.complete) return;
+    this.#finishing = setTimeout(() => this.#draw(false), GESTURE_MS);
+  }
+
+  /** Resolves to whether all was drawn. A full frame that is overtaken waits for the gesture to end. */
+  async #draw(preview: boolean): Promise<boolean> {
+    clearTimeout(this.#finishing);
+    this.#latest = this.#drawFrame(preview, ++this.#version);
+    let all = await this.#latest;
+    while (!preview && !all && !this.#disposed) {
+      await new Promise(resolve => setTimeout(resolve, GESTURE_MS));
+      all = await this.#latest;
+      if (!this.#scene?.complete) break;
+    }
+    return all;
+  }
+
+  async #drawFrame(preview: boolean, version: number): Promise<boolean> {
+    const scene = this.#scene;
+    const surface = await this.#open().catch(() => undefined);
+    if (version !== this.#version) return false;
+    if (!scene || !surface || this.#disposed) return true;
+    const {points, source, selection, slice, colors, sizeCodes, rows, complete} = scene;
+    const size = this.#frame.measure();
+    if (!points || points.problem) surface.setProps({layers: []});
+    // Off the page there is nothing to draw on, and the frame says when there is.
+    if (!points || points.problem || size.includes(0)) return true;
+
+    const fittedTo = [points, ...size];
+    if (!this.#camera || (this.#fitted && fittedTo.some((key, i) => key !== this.#fittedTo?.[i]))) {
+      this.#camera = fitCamera(points, source, size);
+    }
+    this.#fittedTo = this.#fitted ? fittedTo : undefined;
+    const camera = this.#camera;
+    const kept = slice ? selection.within(Math.min(slice[0], rows), slice[1]).count : selection.count;
+    let drawn: number | undefined;
+    const layer = new PointLayer({
+      id: 'points',
+      positions: points.fixed,
+      selection,
+      slice,
+      colorCodes: colors.codes ?? null,
+      palette: colors.palette,
+      sizeCodes: sizeCodes ?? null,
+      ...lookOf(scene),
+      limit: preview ? this.#pace.limit : Infinity,
+      onDraw: count => {
+        drawn = count;
+        setText(this.#partial, count < kept ? `Drawing ${commas(count)} of ${commas(kept)} points…` : '');
+        if (!complete || count === kept) this.onDrawn(rows);
+      }
+    });
+    surface.setProps({layers: [layer], ...viewProps(points.position.kind, camera)});
+    this.#axes.show(points, camera, size);
+
+    let started = 0;
+    for (let tries = 0; drawn === undefined; tries++) {
+      if (tries > 0) await new Promise(resolve => setTimeout(resolve, RETRY_MS));
+      if (version !== this.#version) return false;
+      if (surface.webgl.isLost || tries > MAX_RETRIES) return true;
+      const sized = Math.abs(surface.width - size[0]) < 1 && Math.abs(surface.height - size[1]) < 1;
+      if (!sized && (document.hidden || tries > 50)) return true;
+      started = performance.now();
+      if (sized && drawn === undefined) surface.drawNow();
+    }
+    const outlined = this.#outline.show(points.position.kind === 'map' ? camera : undefined, size);
+    if (!complete) return false;
+    await finished(surface.webgl);
+    this.#pace.record(drawn, performance.now() - started);
+    await outlined;
+    return drawn === kept;
+  }
+}

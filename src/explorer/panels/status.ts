@@ -1,0 +1,39 @@
+import type {Live} from '../live.js';
+import {commas, html, setText} from './dom.js';
+
+/** A count is given only for whole columns. */
+export function statusText(live: Live): string {
+  const {source, shown, settings, loadedRows} = live;
+  const total = source.only?.count ?? source.numRows;
+  const current = shown?.source === source ? shown : undefined;
+  if (live.loading) {
+    const had = current?.complete ? [...current.settings.need.exact, ...current.settings.need.drawn] : undefined;
+    const awaited = [...new Set([...settings.need.exact, ...settings.need.drawn])].filter(
+      name => had?.includes(name) === false
+    );
+    const what = awaited.length > 0 ? `Waiting for ${awaited.join(', ')}` : 'Loading';
+    return [`${what}… ${Math.floor((loadedRows / source.numRows) * 100)}%`, source.stalled].filter(Boolean).join(' · ');
+  }
+  if (current?.rows !== source.numRows) return live.failure ? 'No count' : 'Filtering…';
+  const {kept, unplaced, evaluation, points} = current;
+  return [
+    `${commas(kept.count)} of ${commas(total)} rows`,
+    unplaced > 0 && `${commas(unplaced)} ${unplaced === 1 ? 'has' : 'have'} no position`,
+    !points && 'nothing is drawn without two columns of numbers',
+    evaluation.fallback && `counted on the CPU: ${evaluation.fallback}`,
+    source.stalled
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export class Status {
+  readonly element = html('div', 'status', {role: 'status'});
+  readonly progress = html('progress', '', {'aria-label': 'Rows loaded'});
+
+  show(live: Live): void {
+    setText(this.element, statusText(live));
+    this.progress.hidden = !live.loading;
+    this.progress.value = live.loadedRows / (live.source.numRows || 1);
+  }
+}

@@ -1,0 +1,78 @@
+import {Deck, type DeckProps, MapView, OrthographicView, WebMercatorViewport} from '@deck.gl/core';
+import {type WebGLDevice, webgl2Adapter} from '@luma.gl/core/webgl';
+import {GpuUnavailable} from '../gpu/columns.js';
+import {GpuFilter} from '../gpu/filter.js';
+import type {Camera} from './camera.js';
+
+type Views = MapView | OrthographicView;
+
+const mercator = new WebMercatorViewport();
+/** Normalising would forbid a view taller than the world, which a fitted one may be. */
+const CONTROLLER = {dragRotate: false, touchRotate: false, inertia: false, normalize: false};
+const MAP = new MapView({
+  id: 'map',
+  controller: {...CONTROLLER, keyboard: {rotateSpeedX: 0, rotateSpeedY: 0}}
+});
+const PLOT = new OrthographicView({id: 'plot', flipY: false, controller: CONTROLLER});
+
+/** deck.gl's props for a camera. */
+export function viewProps(kind: 'map' | 'plot', {center, zoom}: Camera): Pick<DeckProps<Views>, 'views' | 'viewState'> {
+  if (kind === 'plot') {
+    return {
+      views: PLOT,
+      viewState: {target: [center[0], center[1]], zoomX: zoom[0], zoomY: zoom[1], minZoom: -8, maxZoom: 32}
+    };
+  }
+  const [longitude, latitude] = mercator.unprojectFlat([...center]);
+  return {views: MAP, viewState: {longitude, latitude, zoom: zoom[0], minZoom: -2, maxZoom: 24, maxPitch: 0}};
+}
+
+/** One canvas, with its WebGL context and all that lives there. */
+export class Surface extends Deck<Views> {
+  readonly filter: GpuFilter;
+
+  private constructor(
+    readonly webgl: WebGLDevice,
+    props: DeckProps<Views>
+  ) {
+    super({...props, device: webgl});
+    this.filter = new GpuFilter(webgl);
+  }
+
+  static async open(canvas: HTMLCanvasElement, onMove: (camera: Camera) => void): Promise<Surface> {
+    const device = await webgl2Adapter
+      .create({createCanvasContext: {canvas, alphaMode: 'premultiplied'}, webgl: {antialias: false, depth: false}})
+      .catch(() => {
+        throw new GpuUnavailable('this browser gives no WebGL2');
+      });
+    return new Promise((resolve, reject) => {
+      const surface: Surface = new Surface(device, {
+        ...viewProps('plot', {center: [0, 0], zoom: [0, 0]}),
+        touchAction: 'pan-y',
+        _pickable: false,
+        onLoad: () => resolve(surface),
+        onError: error => {
+          if (device.isLost) reject(new GpuUnavailable('the WebGL context was lost'));
+          else reportError(error);
+        },
+        onViewStateChange({viewState}) {
+          const {longitude, latitude, zoom, target, zoomX, zoomY} = viewState as Record<string, never>;
+          const north = Math.max(-85, Math.min(85, latitude));
+          if (target) onMove({center: [target[0], target[1]], zoom: [zoomX, zoomY]});
+          else onMove({center: mercator.projectFlat([longitude, north]), zoom: [zoom, zoom]});
+        }
+      });
+    });
+  }
+
+  /** Without waiting for the next animation frame, which a background tab never gets. */
+  drawNow(): void {
+    this.layerManager?.updateLayers();
+    this.redraw('asked');
+  }
+
+  override finalize(): void {
+    super.finalize();
+    this.webgl.destroy();
+  }
+}

@@ -1,0 +1,33 @@
+import {countBits, type Selection} from '../selection/selection.js';
+
+const GOLDEN = (Math.sqrt(5) - 1) / 2;
+
+/** `count` of the kept rows, one from each equal run of them. The place in each run varies, or periodic data would alias. */
+export function spread(kept: Selection, count: number): Uint32Array {
+  const {words} = kept;
+  const rows = new Uint32Array(count);
+  const run = kept.count / count;
+  let word = -1;
+  let before = 0;
+  let through = 0;
+  for (let i = 0; i < count; i++) {
+    const start = Math.floor(i * run);
+    const end = Math.min(Math.floor((i + 1) * run), kept.count);
+    const rank = start + Math.floor(((i * GOLDEN) % 1) * (end - start));
+    while (through <= rank) {
+      before = through;
+      word++;
+      through += countBits(words, word, word + 1);
+    }
+    let bits = words[word];
+    for (let skip = rank - before; skip > 0; skip--) bits &= bits - 1;
+    rows[i] = word * 32 + 31 - Math.clz32(bits & -bits);
+  }
+  return rows;
+}
+
+/** The rows to draw, or nothing when so many of the `span` rows in range are kept that testing each bit is cheaper. */
+export function drawList(kept: Selection, span: number, limit: number): Uint32Array | undefined {
+  if (kept.count > limit) return spread(kept, limit);
+  return kept.count < span * 0.75 ? kept.indices() : undefined;
+}

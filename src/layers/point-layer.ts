@@ -1,0 +1,140 @@
+import {type DefaultProps, Layer, type LayerProps, type UpdateParameters, type Viewport} from '@deck.gl/core';
+import {Buffer, type Texture} from '@luma.gl/core';
+import {Model} from '@luma.gl/engine';
+import {bitmapOf, NEAREST} from '../gpu/bitmap.js';
+import {Selection} from '../selection/selection.js';
+import {drawList} from './draw-list.js';
+import {LAST_STEP, STEPS, WORLD} from './fixed-point.js';
+import {fs, pointUniforms, vs} from './point-shaders.js';
+
+interface OwnProps {
+  /** x and y of each row, from `encodeDegrees` or `encodePlane`. */
+  positions: Uint32Array;
+  /** The rows to draw; by default, all. */
+  selection?: Selection | null;
+  /** Only rows in `[start, end)` are drawn. */
+  slice?: readonly [number, number] | null;
+  /** For each row, its entry in `palette`; by default, the first. */
+  colorCodes?: Uint8Array | null;
+  /** Up to 256 colours, as RGBA bytes. */
+  palette?: Uint8Array;
+  /** For each row, its place from 0 to 255 between `size` and `maxSize`. */
+  sizeCodes?: Uint8Array | null;
+  /** A diameter in CSS pixels. */
+  size?: number;
+  maxSize?: number;
+  /** If more rows than this are kept, an evenly spread part of them is drawn. */
+  limit?: number;
+  /** Called when a draw call has been issued, with the number of kept rows in it. */
+  onDraw?: ((drawn: number) => void) | null;
+}
+
+export type PointLayerProps = OwnProps & LayerProps;
+
+const ATTRIBUTES = ['positions', 'colorCodes', 'sizeCodes'] as const;
+const NO_ROWS = new Selection(new Int32Array(0), 0);
+
+/** Where the fixed point nearest the view's centre falls in clip space, and how far one step moves from there. */
+function projection(viewport: Viewport): Record<string, number[]> {
+  const matrix = viewport.viewProjectionMatrix;
+  const step = (viewport.isGeospatial ? [WORLD, WORLD] : viewport.projectFlat([WORLD, WORLD])).map(
+    side => side / STEPS
+  );
+  const origin = step.map((size, axis) => Math.max(0, Math.min(LAST_STEP, Math.round(viewport.center[axis] / size))));
+  const [clipPerX, clipPerY] = step.map((size, axis) => [0, 1, 2, 3].map(i => matrix[axis * 4 + i] * size));
+  const clipOrigin = clipPerX.map((perX, i) => perX * origin[0] + clipPerY[i] * origin[1] + matrix[12 + i]);
+  return {origin, clipOrigin, clipPerX, clipPerY};
+}
+
+/** Round points, one vertex each, for a `MapView` or an `OrthographicView`. It needs a WebGL device. */
+export class PointLayer extends Layer<Required<OwnProps>> {
+  static override layerName = 'PointLayer';
+  static override defaultProps: DefaultProps<PointLayerProps> = {
+    positions: {type: 'object', value: new Uint32Array(0)},
+    selection: null,
+    slice: {type: 'array', value: null, optional: true, compare: true},
+    colorCodes: null,
+    palette: {type: 'object', value: Uint8Array.of(66, 105, 208, 255)},
+    sizeCodes: null,
+    size: 4,
+    maxSize: 16,
+    limit: Infinity,
+    onDraw: null,
+    parameters: {depthCompare: 'always', depthWriteEnabled: false}
+  };
+
+  declare state: {
+    model: Model;
+    buffers: Partial<Record<(typeof ATTRIBUTES)[number] | 'indices', Buffer>>;
+    palette: Texture;
+    kept: Selection;
+    /** Rows in the draw call that are kept. */
+    drawn: number;
+    testBits: boolean;
+  };
+
+  override initializeState(): void {
+    const {device} = this.context;
+    const model = new Model(device, {
+      ...this.getShaders({vs, fs, modules: [pointUniforms]}),
+      id: this.props.id,
+      topology: 'point-list',
+      isInstanced: false,
+      bufferLayout: ATTRIBUTES.map(name => ({name, format: name === 'positions' ? 'uint32x2' : 'uint8'}))
+    });
+    const palette = device.createTexture({format: 'rgba8unorm', width: 256, height: 1, sampler: NEAREST});
+    this.setState({model, palette, buffers: {}});
+  }
+
+  override updateState({props, oldProps, changeFlags}: UpdateParameters<this>): void {
+    const changed = (name: keyof OwnProps): boolean => changeFlags.extensionsChanged || props[name] !== oldProps[name];
+    const {model, buffers, palette} = this.state;
+    const rows = props.positions.length / 2;
+    for (const name of ATTRIBUTES) {
+      const data = props[name];
+      if (!changed(name) && (data || !changed('positions'))) continue;
+      const buffer = this.context.device.createBuffer(data?.length ? {data} : {byteLength: Math.max(rows, 8)});
+      model.setAttributes({[name]: buffer});
+      buffers[name]?.destroy();
+      buffers[name] = buffer;
+    }
+    if (changed('palette')) palette.writeData(props.palette, {width: props.palette.length / 4, height: 1});
+
+    const [start, end] = (props.slice ?? [0, rows]).map(row => Math.min(row, rows));
+    const rowsChanged = changed('positions') || changed('selection') || `${props.slice}` !== `${oldProps.slice}`;
+    if (rowsChanged) this.state.kept = (props.selection ?? Selection.all(rows)).within(start, end);
+    if (rowsChanged || Math.min(props.limit, this.state.kept.count) !== this.state.drawn) this.listRows(start, end);
+  }
+
+  private listRows(start: number, end: number): void {
+    const {model, buffers, kept} = this.state;
+    const list = drawList(kept, end - start, this.props.limit);
+    const usage = Buffer.INDEX | Buffer.COPY_DST;
+    const indices = list?.length ? this.context.device.createBuffer({usage, data: list}) : undefined;
+    model.setIndexBuffer(indices ?? null);
+    model.setVertexCount(list?.length ?? end - start);
+    model.setDrawOffsets({firstVertex: list ? 0 : start, firstIndex: 0});
+    buffers.indices?.destroy();
+    buffers.indices = indices;
+    this.state.drawn = list?.length ?? kept.count;
+    this.state.testBits = !list && kept.count < end - start;
+  }
+
+  override draw(options: Parameters<Layer['draw']>[0]): void {
+    const {device, viewport, renderPass} = this.context;
+    const {model, palette, drawn, testBits} = this.state;
+    const {selection, size, maxSize, opacity, onDraw} = this.props;
+    const ratio = device.getDefaultCanvasContext().cssToDeviceRatio();
+    model.setBindings({palette, bitmap: bitmapOf(device, (testBits && selection) || NO_ROWS)});
+    model.shaderInputs.setProps({
+      points: {...projection(viewport), sizes: [size * ratio, maxSize * ratio], opacity, testBits: Number(testBits)}
+    });
+    if (drawn === 0 || model.draw(renderPass, this.getModelDrawOptions(model, options))) onDraw?.(drawn);
+    else this.setNeedsRedraw();
+  }
+
+  override finalizeState(context: Layer['context']): void {
+    super.finalizeState(context);
+    for (const resource of [this.state.palette, ...Object.values(this.state.buffers)]) resource?.destroy();
+  }
+}

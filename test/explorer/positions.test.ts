@@ -1,0 +1,28 @@
+import {expect, test} from 'vitest';
+import {choosePosition} from '../../src/explorer/positions.js';
+import {DOUBLE, TEXT, TIMESTAMP} from '../../src/types/type.js';
+
+const fields = (names: string) =>
+  names.split(' ').map(name => ({name, type: {name: TEXT, when: TIMESTAMP}[name] ?? DOUBLE}));
+
+test.each([
+  ['id LAT Lng', {}, 'map Lng LAT'],
+  ['pickup_lon dropoff_lat pickup_lat', {}, 'map pickup_lon pickup_lat'],
+  ['home_lon home_lat longitude latitude', {}, 'map longitude latitude'],
+  ['a_lon a_lat b_lon b_lat', {lon: 'B_LON'}, 'map b_lon b_lat'],
+  ['decimalLatitude decimalLongitude', {}, 'map decimalLongitude decimalLatitude'],
+  ['name when salon flat', {}, 'plot salon flat'],
+  ['when price', {}, 'plot price when'],
+  ['lon lat price', {y: 'price'}, 'plot lon price'],
+  ['name price', {}, '']
+])('%s with %j', (names, options, expected) => {
+  expect(Object.values(choosePosition(fields(names), options) ?? {}).join(' ')).toBe(expected);
+});
+
+test.each([
+  [{lon: 'a'}, /needs lat/],
+  [{x: 'name', y: 'a'}, /x needs numbers or times, and name is text/],
+  [{lon: 'a', y: 'b'}, /not both/]
+])('refuses %j', (options, message) => {
+  expect(() => choosePosition(fields('name a b'), options)).toThrow(message);
+});

@@ -1,0 +1,113 @@
+import {createServer} from 'node:http';
+import {fileURLToPath} from 'node:url';
+import {type Table, tableToIPC} from 'apache-arrow';
+import {build} from 'esbuild';
+import {PNG} from 'pngjs';
+import {launchChromium} from '../../scripts/chromium.js';
+
+const ENTRY = `
+import * as core from './src/index.ts';
+import * as deck from './src/deck.ts';
+import {explore} from './src/explorer/index.ts';
+import {Table} from './src/columns/table.ts';
+import {bind} from './src/binder/bind.ts';
+import {makePlan} from './src/plan/planner.ts';
+import {explainPlan} from './src/plan/explain.ts';
+import {runPlan} from './src/cpu/run.ts';
+import {webgl2Adapter} from '@luma.gl/core/webgl';
+import * as arrow from 'apache-arrow';
+globalThis.wd = {...core, ...deck, explore, Table, bind, makePlan, explainPlan, runPlan, webgl2Adapter, arrow};
+globalThis.bytesAt = async path => new Uint8Array(await (await fetch(path)).arrayBuffer());
+`;
+
+/** Counts the real calls, under whatever luma.gl wraps around them. */
+function countGlCalls() {
+  const calls = {compiles: 0, columnUploads: 0, bufferBytes: 0, points: []};
+  const spies = {
+    compileShader: () => calls.compiles++,
+    texSubImage2D: args => args[6] === WebGL2RenderingContext.RGBA_INTEGER && calls.columnUploads++,
+    bufferData: ([target, data]) => {
+      if (target === WebGL2RenderingContext.ARRAY_BUFFER) calls.bufferBytes += data.byteLength ?? data;
+    },
+    drawArrays: ([mode, , count]) => mode === 0 && calls.points.push(count),
+    drawElements: ([mode, count]) => mode === 0 && calls.points.push(count)
+  };
+  for (const [name, spy] of Object.entries(spies)) {
+    const original = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...args) {
+      spy(args);
+      return original.apply(this, args);
+    };
+  }
+  globalThis.takeGlCalls = () => {
+    const taken = {...calls};
+    Object.assign(calls, {compiles: 0, columnUploads: 0, bufferBytes: 0, points: []});
+    return taken;
+  };
+}
+
+/** A page in Chromium where `wd` holds the library. `serve` gives a path for `bytesAt` to fetch there. */
+export async function openPage() {
+  const bundle = await build({
+    stdin: {contents: ENTRY, resolveDir: fileURLToPath(new URL('../..', import.meta.url))},
+    bundle: true,
+    write: false,
+    conditions: ['visgl:webgl-only']
+  });
+  const files = new Map<string, string | Uint8Array>([
+    ['/', '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><script src="/wd.js"></script><body>'],
+    ['/wd.js', bundle.outputFiles[0].contents]
+  ]);
+  const server = createServer((request, response) => response.end(files.get(request.url)));
+  await new Promise(resolve => server.listen(0, '127.0.0.1', resolve));
+  const origin = `http://127.0.0.1:${server.address().port}`;
+
+  const browser = await launchChromium();
+  const page = await browser.newPage({viewport: {width: 800, height: 640}});
+  /** Errors, warnings and requests to other hosts. */
+  const complaints: string[] = [];
+  page.on('pageerror', error => complaints.push(error.stack));
+  page.on('console', message => {
+    const isAdvice = /GPU stall|performance warning/i.test(message.text());
+    if (['error', 'warning'].includes(message.type()) && !isAdvice) complaints.push(message.text());
+  });
+  page.on('request', request => request.url().startsWith(origin) || complaints.push(request.url()));
+  await page.addInitScript(countGlCalls);
+  await page.goto(origin);
+
+  return {
+    page,
+    complaints,
+    serve(data: Table | Uint8Array): string {
+      const path = `/${files.size}.arrow`;
+      files.set(path, data instanceof Uint8Array ? data : tableToIPC(data));
+      return path;
+    },
+    async close() {
+      await browser.close();
+      server.close();
+    }
+  };
+}
+
+/** The centre and colour of each patch of strongly coloured pixels in a screenshot. Greys are the backdrop. */
+export function blobsIn(screenshot: Buffer): {x: number; y: number; color: number[]; area: number}[] {
+  const {width, height, data} = PNG.sync.read(screenshot);
+  const colorAt = (pixel: number) => [...data.subarray(pixel * 4, pixel * 4 + 3)];
+  const open = new Set<number>();
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const color = colorAt(pixel);
+    if (Math.max(...color) - Math.min(...color) > 60) open.add(pixel);
+  }
+  const blobs = [];
+  for (const first of open) {
+    const patch = [first];
+    open.delete(first);
+    for (const pixel of patch)
+      patch.push(...[1, -1, width, -width].map(step => pixel + step).filter(next => open.delete(next)));
+    const mean = (of: (pixel: number) => number) => patch.reduce((sum, pixel) => sum + of(pixel), 0) / patch.length;
+    const [x, y] = [mean(pixel => pixel % width), mean(pixel => Math.floor(pixel / width))];
+    blobs.push({x: x + 0.5, y: y + 0.5, color: colorAt(Math.round(y) * width + Math.round(x)), area: patch.length});
+  }
+  return blobs.sort((a, b) => a.x - b.x);
+}
