@@ -43,9 +43,13 @@ export function scaleFor(sample: Float64Array, type: Type): Scale {
   if (isMoment(type) || Math.abs(linear(median) - 0.5) < 0.3) return linear;
   if (domain[0] > 0) return linear(median) < 0.5 ? scaleLog(domain, [0, 1]).clamp(true) : linear;
   const sizes = sample.map(Math.abs).filter(Boolean).sort();
-  return scaleSymlog(domain, [0, 1])
-    .constant(sizes[sizes.length >> 1] ?? 1)
-    .clamp(true);
+  const typical = sizes[sizes.length >> 1] ?? 1;
+  const scales = [1, 4, 16].map(part =>
+    scaleSymlog(domain, [0, 1])
+      .constant(typical / part)
+      .clamp(true)
+  );
+  return scales.find(scale => Math.abs(scale(median) - 0.5) < 0.2) ?? scales[2];
 }
 
 /**

@@ -4,6 +4,7 @@ import type {Selection} from '../selection/selection.js';
 import {type Colors, colorsOf, oneColor} from './colors.js';
 import type {Settings, Slice} from './options.js';
 import {type Points, toPoints} from './points.js';
+import {same} from './same.js';
 import {domainOf, quantise, sampleOf} from './scales.js';
 import type {Loaded, Source} from './source.js';
 
@@ -26,7 +27,7 @@ export interface Scene {
 function lastOf<Made>(): (keys: readonly unknown[], make: () => Made) => Made {
   let last: {keys: readonly unknown[]; made: Made} | undefined;
   return (keys, make) => {
-    if (!last?.keys.every((key, i) => key === keys[i])) last = {keys, made: make()};
+    if (!last || !same(keys, last.keys)) last = {keys, made: make()};
     return last.made;
   };
 }

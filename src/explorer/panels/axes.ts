@@ -1,6 +1,7 @@
 import type {Extent} from '../../layers/fixed-point.js';
 import {type Camera, valueAt} from '../camera.js';
 import type {Points} from '../points.js';
+import {same} from '../same.js';
 import {ticksOf, titleOf} from '../scales.js';
 import {svg} from './dom.js';
 
@@ -13,7 +14,7 @@ export class Axes {
 
   show(points: Points, camera: Camera, size: readonly number[]): void {
     const keys = [points, camera, ...size];
-    if (keys.every((key, i) => key === this.#shown[i])) return;
+    if (same(keys, this.#shown)) return;
     this.#shown = keys;
     const [width, height] = size;
     const parts = points.extents.flatMap((extent, axis) => {

@@ -4,6 +4,7 @@ import {type Camera, carryOver, fitCamera} from '../camera.js';
 import type {Gpu} from '../evaluate.js';
 import {GESTURE_MS, type Stage} from '../live.js';
 import {Pace} from '../pace.js';
+import {same} from '../same.js';
 import type {Scene} from '../scene.js';
 import {Surface, viewProps} from '../surface.js';
 import {Axes} from './axes.js';
@@ -43,6 +44,8 @@ export class Picture implements Stage {
   /** The camera follows the data and the size until the user moves it, or the data is replaced. */
   #fitted = true;
   #fittedTo?: unknown[];
+  /** All that went into the frame on the canvas, if it is a full one. */
+  #finished?: unknown[];
   #finishing?: ReturnType<typeof setTimeout>;
   #version = 0;
   #latest = Promise.resolve(true);
@@ -61,7 +64,8 @@ export class Picture implements Stage {
     const [before, after] = [this.#scene?.points, scene.points];
     if (JSON.stringify(before?.position) !== JSON.stringify(after?.position)) this.#fitted = true;
     else if (before && after && before !== after && this.#camera) {
-      if (this.#scene?.complete) this.#fitted = false;
+      const hadPicture = before.fixed.length / 2 > (before.missing?.count ?? 0) && !before.problem;
+      if (this.#scene?.complete && hadPicture) this.#fitted = false;
       if (after.position.kind === 'plot') this.#camera = carryOver(this.#camera, before.extents, after.extents);
     }
     this.#scene = scene;
@@ -71,7 +75,7 @@ export class Picture implements Stage {
 
   dispose(): void {
     this.#disposed = true;
-    this.#scene = this.#fittedTo = undefined;
+    this.#scene = this.#fittedTo = this.#finished = undefined;
     clearTimeout(this.#finishing);
     this.#frame.dispose();
     this.#close();
@@ -106,7 +110,10 @@ export class Picture implements Stage {
   }
 
   #reshow(): void {
-    if (this.#scene) this.#gesture();
+    if (!this.#scene) return;
+    // A first picture is not held back by a preview.
+    if (this.#camera) this.#gesture();
+    else this.#draw(!this.#scene.complete);
   }
 
   async #gesture(): Promise<void> {
@@ -136,16 +143,24 @@ export class Picture implements Stage {
     if (!scene || !surface || this.#disposed) return true;
     const {points, source, selection, slice, colors, sizeCodes, rows, complete} = scene;
     const size = this.#frame.measure();
+    const finishedBefore = this.#finished;
+    this.#finished = undefined;
     if (!points || points.problem) surface.setProps({layers: []});
     // Off the page there is nothing to draw on, and the frame says when there is.
     if (!points || points.problem || size.includes(0)) return true;
 
     const fittedTo = [points, ...size];
-    if (!this.#camera || (this.#fitted && fittedTo.some((key, i) => key !== this.#fittedTo?.[i]))) {
+    if (!this.#camera || (this.#fitted && !same(fittedTo, this.#fittedTo))) {
       this.#camera = fitCamera(points, source, size);
     }
     this.#fittedTo = this.#fitted ? fittedTo : undefined;
     const camera = this.#camera;
+    const look = lookOf(scene);
+    const inputs = [surface, points, selection, `${slice}`, colors, sizeCodes, camera, ...size, ...Object.values(look)];
+    if (same(inputs, finishedBefore)) {
+      this.#finished = inputs;
+      return true;
+    }
     const kept = slice ? selection.within(Math.min(slice[0], rows), slice[1]).count : selection.count;
     let drawn: number | undefined;
     const layer = new PointLayer({
@@ -156,7 +171,7 @@ export class Picture implements Stage {
       colorCodes: colors.codes ?? null,
       palette: colors.palette,
       sizeCodes: sizeCodes ?? null,
-      ...lookOf(scene),
+      ...look,
       limit: preview ? this.#pace.limit : Infinity,
       onDraw: count => {
         drawn = count;
@@ -182,6 +197,7 @@ export class Picture implements Stage {
     await finished(surface.webgl);
     this.#pace.record(drawn, performance.now() - started);
     await outlined;
+    if (drawn === kept && version === this.#version) this.#finished = inputs;
     return drawn === kept;
   }
 }

@@ -54,7 +54,7 @@ export const STYLE = `
 .wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; }
 .wheredeck .wheredeck-picture[data-kind=plot] { --wd-inset: 28px 16px 40px 68px; }
 .wheredeck .wheredeck-picture[data-kind=none] { display: none; }
-.wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; overflow: hidden; user-select: none; }
+.wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; user-select: none; }
 .wheredeck canvas, .wheredeck .wheredeck-outline { position: absolute; inset: 0; width: 100%; height: 100%; max-width: none; outline: 0; }
 .wheredeck .wheredeck-outline { z-index: -1; fill: var(--wd-faint); stroke: var(--wd-line); stroke-linejoin: round; will-change: opacity; }
 .wheredeck .wheredeck-axes { position: absolute; inset: var(--wd-inset); width: 1px; height: 1px; overflow: visible; }
@@ -62,6 +62,7 @@ export const STYLE = `
 .wheredeck .wheredeck-axes text { fill: var(--wd-muted); font-size: 11px; font-variant-numeric: tabular-nums; }
 .wheredeck .wheredeck-axes .wheredeck-title { fill: currentColor; font-size: 12px; }
 .wheredeck .wheredeck-buttons { position: absolute; right: 8px; bottom: 8px; display: grid; border: 1px solid var(--wd-line); border-radius: 6px; }
+.wheredeck [data-kind=plot] .wheredeck-buttons { inset: -27px 0 auto auto; display: flex; border: 0; }
 .wheredeck .wheredeck-buttons button { width: 26px; height: 26px; padding: 0; border: 0; background: none; font-size: 16px; line-height: 1; }
 .wheredeck .wheredeck-buttons button:hover { background: var(--wd-faint); }
 .wheredeck .wheredeck-buttons button:empty::before { content: ''; display: inline-block; width: 9px; height: 9px; border: 1.5px solid; border-radius: 2px; }
