@@ -1,4 +1,18 @@
-import {BINARY, BOOLEAN, DATE, DOUBLE, decimal, FLOAT, type IntType, int, MAX_PRECISION, NULL, TEXT, type Type, type Unit} from '../types/type.js';
+import {
+  BINARY,
+  BOOLEAN,
+  DATE,
+  DOUBLE,
+  decimal,
+  FLOAT,
+  type IntType,
+  int,
+  MAX_PRECISION,
+  NULL,
+  TEXT,
+  type Type,
+  type Unit
+} from '../types/type.js';
 
 /** Arrow's type ids. They are fixed by the format, so they hold for any copy of the library. */
 export const ID = {

@@ -33,7 +33,10 @@ function writeNegatable(op: string, args: readonly Expr[], not: string): Written
       return [`${part(0)} ${not}BETWEEN ${part(1)} AND ${part(2)}`, LEVEL.membership];
     case 'like':
     case 'ilike':
-      return [`${part(0)} ${not}${op.toUpperCase()} ${part(1)}${args[2] ? ` ESCAPE ${part(2)}` : ''}`, LEVEL.membership];
+      return [
+        `${part(0)} ${not}${op.toUpperCase()} ${part(1)}${args[2] ? ` ESCAPE ${part(2)}` : ''}`,
+        LEVEL.membership
+      ];
     default:
       return undefined;
   }
@@ -56,7 +59,12 @@ function writeCall(op: string, args: readonly Expr[]): Written {
     case 'or':
       return [args.map(arg => within(LEVEL[op] + 1, arg)).join(` ${op.toUpperCase()} `), LEVEL[op]];
     case 'not':
-      return (first.kind === 'call' && writeNegatable(first.op, first.args, 'NOT ')) || [`NOT ${within(LEVEL.concat, args[0])}`, LEVEL.not];
+      return (
+        (first.kind === 'call' && writeNegatable(first.op, first.args, 'NOT ')) || [
+          `NOT ${within(LEVEL.concat, args[0])}`,
+          LEVEL.not
+        ]
+      );
     case 'negate':
     case 'plus': {
       const operand = first.kind === 'number' ? `(${first.text})` : within(LEVEL.atom, args[0]);
@@ -70,7 +78,10 @@ function writeCall(op: string, args: readonly Expr[]): Written {
       return [writeCase(args[0], args.slice(1)), LEVEL.atom];
     case 'interval of': {
       const [amount, unit] = args.map(format);
-      return [`INTERVAL ${/^\d+$/.test(amount) ? amount : `(${amount})`} ${unit.replace(/\W/g, '').toUpperCase()}`, LEVEL.atom];
+      return [
+        `INTERVAL ${/^\d+$/.test(amount) ? amount : `(${amount})`} ${unit.replace(/\W/g, '').toUpperCase()}`,
+        LEVEL.atom
+      ];
     }
     default: {
       const written = writeNegatable(op, args, '');
@@ -96,11 +107,15 @@ function write({node}: Expr): Written {
     case 'cast': {
       const {arg, type, orNull} = node;
       const onText = arg.node.kind === 'literal' && typeof arg.node.value === 'string';
-      if (onText && !orNull && /^(DATE|TIME|TIMESTAMP|TIMESTAMPTZ|INTERVAL)$/.test(type)) return [`${type} ${format(arg)}`, LEVEL.atom];
+      if (onText && !orNull && /^(DATE|TIME|TIMESTAMP|TIMESTAMPTZ|INTERVAL)$/.test(type))
+        return [`${type} ${format(arg)}`, LEVEL.atom];
       return [`${orNull ? 'TRY_CAST' : 'CAST'}(${format(arg)} AS ${type})`, LEVEL.atom];
     }
     case 'custom':
-      return [`<${node.glsl === undefined ? 'custom' : 'glsl'} on ${node.columns.map(nameText).join(', ')}>`, LEVEL.atom];
+      return [
+        `<${node.glsl === undefined ? 'custom' : 'glsl'} on ${node.columns.map(nameText).join(', ')}>`,
+        LEVEL.atom
+      ];
   }
 }
 

@@ -1,4 +1,11 @@
-import {EmbeddedActionsParser, type IParserErrorMessageProvider, type IToken, type TokenType, tokenLabel, tokenMatcher} from 'chevrotain';
+import {
+  EmbeddedActionsParser,
+  type IParserErrorMessageProvider,
+  type IToken,
+  type TokenType,
+  tokenLabel,
+  tokenMatcher
+} from 'chevrotain';
 import {type Span, WhereError} from '../predicate/diagnostics.js';
 import {callAt, castAt, Expr, type Node} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
@@ -108,13 +115,15 @@ export class Grammar extends EmbeddedActionsParser {
     return left;
   });
 
-  private operation = this.RULE('operation', (left: Expr, start: number): Expr =>
-    this.OR([
-      {ALT: () => this.SUBRULE(this.infix, {ARGS: [left, start]})},
-      {ALT: () => this.SUBRULE(this.chain, {ARGS: [left, start]})},
-      {ALT: () => this.SUBRULE(this.is, {ARGS: [left, start]})},
-      {ALT: () => this.SUBRULE(this.membership, {ARGS: [left, start]})}
-    ])
+  private operation = this.RULE(
+    'operation',
+    (left: Expr, start: number): Expr =>
+      this.OR([
+        {ALT: () => this.SUBRULE(this.infix, {ARGS: [left, start]})},
+        {ALT: () => this.SUBRULE(this.chain, {ARGS: [left, start]})},
+        {ALT: () => this.SUBRULE(this.is, {ARGS: [left, start]})},
+        {ALT: () => this.SUBRULE(this.membership, {ARGS: [left, start]})}
+      ])
   );
 
   private infix = this.RULE('infix', (left: Expr, start: number): Expr => {
@@ -205,7 +214,8 @@ export class Grammar extends EmbeddedActionsParser {
     });
     return this.ACTION(() => {
       const [op, rest] = test;
-      if (op === 'in' && rest.length === 0) throw new WhereError('syntax', 'IN needs at least one value.', this.#since(start));
+      if (op === 'in' && rest.length === 0)
+        throw new WhereError('syntax', 'IN needs at least one value.', this.#since(start));
       return this.#call(op, [left, ...rest], start, negated);
     });
   });
@@ -319,7 +329,12 @@ export class Grammar extends EmbeddedActionsParser {
       SEP: T.Dot,
       ERR_MSG: 'a name',
       DEF: () => {
-        path.push(this.OR({ERR_MSG: 'a name', DEF: [{ALT: () => this.CONSUME(T.Name).image}, {ALT: () => T.unquote(this.CONSUME(T.QuotedName))}]}));
+        path.push(
+          this.OR({
+            ERR_MSG: 'a name',
+            DEF: [{ALT: () => this.CONSUME(T.Name).image}, {ALT: () => T.unquote(this.CONSUME(T.QuotedName))}]
+          })
+        );
       }
     });
     return this.ACTION(() => this.#leaf({kind: 'column', path}, first));
@@ -348,7 +363,9 @@ export class Grammar extends EmbeddedActionsParser {
     const start = this.LA(1).startOffset;
     const type = this.SUBRULE(this.typeName);
     const text = this.CONSUME(T.Text);
-    return this.ACTION(() => castAt(this.#leaf({kind: 'literal', value: T.unquote(text)}, text), type, false, this.#since(start)));
+    return this.ACTION(() =>
+      castAt(this.#leaf({kind: 'literal', value: T.unquote(text)}, text), type, false, this.#since(start))
+    );
   });
 
   private cast = this.RULE('cast', (): Expr => {

@@ -83,7 +83,10 @@ export function rejectHabits(tokens: readonly IToken[], clause: string): void {
       const name = `"${tokens[i + 2].image.slice(1, -1)}"`;
       throw new WhereError('habit', 'A column is written by its name alone.', spanOf(token, tokens[i + 3]), name);
     }
-    if (/^(none|nan|undefined)$/i.test(token.image) && (is(i - 1, Keyword.IS) || (is(i - 2, Keyword.IS) && is(i - 1, Keyword.NOT)))) {
+    if (
+      /^(none|nan|undefined)$/i.test(token.image) &&
+      (is(i - 1, Keyword.IS) || (is(i - 2, Keyword.IS) && is(i - 1, Keyword.NOT)))
+    ) {
       throw new WhereError('habit', 'A missing value is NULL in SQL.', span, 'NULL');
     }
   });

@@ -18,14 +18,24 @@ function syntaxError({message: expected, token}: IRecognitionException, tokens: 
   const message = `Expected ${expected}, but found ${token.image}.`;
   if (!tokenMatcher(token, Name)) return new WhereError('syntax', message, spanOf(token));
   if (/^(order|group|limit|having)$/i.test(token.image)) {
-    return new WhereError('unsupported', `A clause is only a condition, so it cannot hold ${token.image}.`, spanOf(token));
+    return new WhereError(
+      'unsupported',
+      `A clause is only a condition, so it cannot hold ${token.image}.`,
+      spanOf(token)
+    );
   }
   const keyword = closest(token.image, [...RESERVED, 'THEN', 'WHEN', 'ELSE', 'END']);
   const before = tokens[tokens.indexOf(token) - 1];
-  if (keyword || !before || !tokenMatcher(before, Name)) return new WhereError('syntax', message, spanOf(token), keyword);
+  if (keyword || !before || !tokenMatcher(before, Name))
+    return new WhereError('syntax', message, spanOf(token), keyword);
   const span = spanOf(before, token);
   const words = clause.slice(span.start, span.end);
-  return new WhereError('syntax', `${message} A name with spaces needs double quotes, and text single ones.`, span, `"${words}"`);
+  return new WhereError(
+    'syntax',
+    `${message} A name with spaces needs double quotes, and text single ones.`,
+    span,
+    `"${words}"`
+  );
 }
 
 /** Reads a clause into a predicate tree. An empty clause is TRUE. */

@@ -47,7 +47,12 @@ export const QuotedName = quoted('QuotedName', '"`', 'a name');
 export const Numeral = token('Numeral', NUMERAL, 'a number');
 export const Parameter = token('Parameter', new RegExp(`[$:]${WORD}|\\$\\d+`));
 export const Unclosed = token('Unclosed', /(?:['"`]|\/\*)[\s\S]*/);
-export const Comment = createToken({name: 'Comment', pattern: /--[^\n\r]*|\/\*[\s\S]*?\*\//, group: 'comments', line_breaks: false});
+export const Comment = createToken({
+  name: 'Comment',
+  pattern: /--[^\n\r]*|\/\*[\s\S]*?\*\//,
+  group: 'comments',
+  line_breaks: false
+});
 /** Not SQL, and caught before parsing. */
 export const Foreign = token('Foreign', /[\s\S]/);
 const LongForeign = createToken({name: 'LongForeign', pattern: /===|!==|=>|=<|&&/, categories: Foreign});

@@ -89,7 +89,8 @@ export function fold(call: BoundCall): Bound {
     if (arg.kind !== 'constant') return call;
     values.push(arg.value);
   }
-  const value = !call.seesNulls && values.includes(null) ? null : call.op === 'list' ? values : call.compile(call.args)(...values);
+  const value =
+    !call.seesNulls && values.includes(null) ? null : call.op === 'list' ? values : call.compile(call.args)(...values);
   return {...constant(call.type, value, call.span), params: paramsOf(call)};
 }
 

@@ -16,7 +16,7 @@ export type ParamValue = Scalar | Iterable<Scalar>;
 export type Params = Readonly<Record<string, ParamValue>>;
 export type Operand = Expr | ParamValue;
 
-/** Takes a row's values, in the order of the columns named. NULL goes in and comes out as null. */
+/** Takes a row's values, in the order of the columns named. Where one is NULL, so is the result, with no call. */
 // biome-ignore lint/suspicious/noExplicitAny: the caller knows the types of the columns that it names
 export type RowTest = (...values: any[]) => boolean | null | undefined;
 
@@ -120,12 +120,16 @@ export class Expr {
 /** A chain of AND, or of OR, is always one node, however it was bracketed. */
 export function callAt(op: string, args: readonly Expr[], span?: Span): Expr {
   const chained = op === 'and' || op === 'or';
-  const terms = (arg: Expr): readonly Expr[] => (arg.node.kind === 'call' && arg.node.op === op ? arg.node.args : [arg]);
+  const terms = (arg: Expr): readonly Expr[] =>
+    arg.node.kind === 'call' && arg.node.op === op ? arg.node.args : [arg];
   return new Expr({kind: 'call', op, args: chained ? args.flatMap(terms) : args}, span);
 }
 
 export function castAt(arg: Expr, type: string, orNull: boolean, span?: Span): Expr {
-  const name = type.trim().toUpperCase().replace(/\s*([(),])\s*/g, '$1');
+  const name = type
+    .trim()
+    .toUpperCase()
+    .replace(/\s*([(),])\s*/g, '$1');
   if (!/^[A-Z_][\w ]*(\(\d+(,\d+)?\))?$/.test(name)) throw new WhereError('type', `${type} is not a type name.`, span);
   return new Expr({kind: 'cast', arg, type: name, orNull}, span);
 }

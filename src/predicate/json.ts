@@ -43,7 +43,11 @@ function read(json: unknown, depth: number): Expr {
   if (literal === null || typeof literal === 'boolean' || typeof literal === 'string') return lit(literal);
   if (typeof number === 'string') return lit({type: 'NUMBER', value: number});
   if (typeof name === 'string') return param(name);
-  if (typeof op === 'string' && Array.isArray(args)) return callAt(op, args.map(arg => read(arg, depth + 1)));
+  if (typeof op === 'string' && Array.isArray(args))
+    return callAt(
+      op,
+      args.map(arg => read(arg, depth + 1))
+    );
   if (typeof type === 'string') return castAt(read(cast, depth + 1), type, orNull === true);
   throw new WhereError('syntax', `Not a predicate node: ${JSON.stringify(json)?.slice(0, 80)}.`);
 }

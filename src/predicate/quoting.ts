@@ -6,7 +6,8 @@ export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-const KEYWORD = /^(and|or|not|in|is|between|i?like|null|true|false|case|when|then|else|end|as|from|interval|where|select)$/i;
+const KEYWORD =
+  /^(and|or|not|in|is|between|i?like|null|true|false|case|when|then|else|end|as|from|interval|where|select)$/i;
 
 /** A name as a person would type it: quoted only if it has to be. */
 export function nameText(name: string): string {

@@ -1,7 +1,15 @@
 /** Values to text with every digit, as DuckDB's cast to VARCHAR writes them. */
 import {dayOf, monthOf, yearOf} from './calendar.js';
 import {type Exact, floorDivide, modulo, negate, quotient, remainder} from './exact.js';
-import {type Interval, MIXED_ZONES, SECONDS_PER_DAY, TICKS_PER_SECOND, type Type, type Unit, type Value} from './type.js';
+import {
+  type Interval,
+  MIXED_ZONES,
+  SECONDS_PER_DAY,
+  TICKS_PER_SECOND,
+  type Type,
+  type Unit,
+  type Value
+} from './type.js';
 import {zoneRule} from './zones.js';
 
 const pad = (value: Exact, width = 2): string => String(value).padStart(width, '0');

@@ -1,0 +1,87 @@
+import type {Data} from 'apache-arrow';
+import {copyBits, validityOf} from './bits.js';
+import {valuesOf} from './fixed-width.js';
+import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage, type Values} from './storage.js';
+
+/** Chunks laid end to end. */
+export class Chunked {
+  readonly chunks: readonly Data[];
+  /** The first row of each chunk, then the number of rows. */
+  readonly starts: number[] = [0];
+
+  constructor(chunks: readonly Data[]) {
+    this.chunks = chunks.filter(chunk => chunk.length > 0);
+    for (const chunk of this.chunks) this.starts.push(this.length + chunk.length);
+  }
+
+  get length(): number {
+    return this.starts[this.starts.length - 1];
+  }
+
+  /** Visits the part `[from, to)` of each chunk that has rows in `[start, end)`; `at` counts the rows before it. */
+  each(start: number, end: number, visit: (chunk: Data, from: number, to: number, at: number) => void): void {
+    const {starts, chunks} = this;
+    let index = 0;
+    for (let above = chunks.length; above - index > 1; ) {
+      const middle = (index + above) >>> 1;
+      if (starts[middle] <= start) index = middle;
+      else above = middle;
+    }
+    for (; index < chunks.length && starts[index] < end; index++) {
+      const first = Math.max(start, starts[index]);
+      visit(chunks[index], first - starts[index], Math.min(end, starts[index + 1]) - starts[index], first - start);
+    }
+  }
+}
+
+/** A block within one chunk is a view of it. Only one that spans chunks is gathered, into a reused array. */
+export class ChunkReader implements Reader {
+  readonly length: number;
+  readonly nullable: boolean;
+  #gathered: Values | undefined;
+  #valid: Int32Array | undefined;
+
+  constructor(
+    private readonly rows: Chunked,
+    readonly storage: Storage
+  ) {
+    this.length = rows.length;
+    this.nullable = rows.chunks.some(validityOf);
+  }
+
+  block(start: number): Block {
+    const end = Math.min(start + BLOCK_ROWS, this.length);
+    return {values: this.#values(start, end), valid: this.nullable ? this.#validity(start, end) : undefined};
+  }
+
+  #scratch(): Values {
+    this.#gathered ??= allocate(this.storage, Math.min(BLOCK_ROWS, Math.ceil(this.length / 32) * 32));
+    return this.#gathered;
+  }
+
+  #values(start: number, end: number): Values {
+    if (this.storage === 'bit') {
+      const words = (this.#scratch() as Int32Array<ArrayBuffer>).fill(0);
+      this.rows.each(start, end, (chunk, from, to, at) =>
+        copyBits(chunk.values, chunk.offset + from, to - from, words, at)
+      );
+      return words;
+    }
+    let view: Values | undefined;
+    this.rows.each(start, end, (chunk, from, to, at) => {
+      const part = valuesOf(chunk).subarray(from, to);
+      if (part.length === BLOCK_ROWS) view = part;
+      else this.#scratch().set(part as never, at);
+    });
+    return view ?? this.#scratch();
+  }
+
+  #validity(start: number, end: number): Int32Array {
+    this.#valid ??= new Int32Array(BLOCK_ROWS / 32);
+    const words = this.#valid.fill(0);
+    this.rows.each(start, end, (chunk, from, to, at) =>
+      copyBits(validityOf(chunk), chunk.offset + from, to - from, words, at)
+    );
+    return words;
+  }
+}

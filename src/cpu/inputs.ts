@@ -1,0 +1,92 @@
+/** A plan's inputs on a table: stored columns, derived columns and dictionary lookups, with their caches. */
+import type {Column} from '../columns/column.js';
+import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage} from '../columns/storage.js';
+import {type Bound, keyOf, walk} from '../functions/bound.js';
+import type {Input, LookupTest} from '../plan/nodes.js';
+import {makePlan} from '../plan/planner.js';
+import {type Columns, compileRows, type RowLoop, valueOnNull} from './rows.js';
+import {runPlan} from './run.js';
+
+/** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
+class DerivedReader implements Reader {
+  readonly nullable = true;
+  readonly length: number;
+  readonly #loop: RowLoop;
+  readonly #kept = new Map<number, Block>();
+  readonly #seen = new Set<number>();
+  #scratch: Required<Block> | undefined;
+
+  constructor(
+    expr: Bound,
+    table: Columns,
+    readonly storage: Storage
+  ) {
+    this.length = table.numRows;
+    this.#loop = compileRows(expr, table, storage);
+  }
+
+  block(start: number): Block {
+    const known = this.#kept.get(start);
+    if (known) return known;
+    const keep = this.storage === 'bit' || this.#seen.has(start);
+    const rows = Math.min(BLOCK_ROWS, Math.ceil(this.length / 32) * 32);
+    const block = (!keep && this.#scratch) || {values: allocate(this.storage, rows), valid: new Int32Array(rows / 32)};
+    this.#loop(start, block.values, block.valid.fill(0));
+    if (keep) this.#kept.set(start, block);
+    else this.#scratch = block;
+    this.#seen.add(start);
+    return block;
+  }
+}
+
+const CACHED_PER_COLUMN = 16;
+const caches = new WeakMap<object, Map<string, unknown>>();
+
+/** What is cached lives no longer than its owner, and the least recently used goes first. */
+function cached<T>(owner: object, key: string, make: () => T): T {
+  const cache = caches.get(owner) ?? new Map<string, unknown>();
+  caches.set(owner, cache);
+  const value = cache.has(key) ? (cache.get(key) as T) : make();
+  cache.delete(key);
+  cache.set(key, value);
+  if (cache.size > CACHED_PER_COLUMN) cache.delete(cache.keys().next().value as string);
+  return value;
+}
+
+const columnIds = new WeakMap<Column, number>();
+let nextColumnId = 0;
+
+function idOf(column: Column): number {
+  if (!columnIds.has(column)) columnIds.set(column, nextColumnId++);
+  return columnIds.get(column) as number;
+}
+
+/** Gives the same object for the same values, for as long as they are cached. */
+export function readerFor(input: Input, table: Columns): Reader {
+  if (input.kind === 'scan') return table.column(input.path).reader;
+  const columns = [...walk(input.expr)].flatMap(node => (node.kind === 'column' ? [table.column(node.path)] : []));
+  return cached(
+    columns[0] ?? table,
+    `${columns.map(idOf)} ${input.key}`,
+    () => new DerivedReader(input.expr, table, input.storage)
+  );
+}
+
+export interface Lookup {
+  /** A bit for each code. */
+  bits: Int32Array;
+  /** Whether a row with no code is kept. */
+  whenNull: boolean;
+}
+
+export function lookupFor({input, expr, negated}: LookupTest, table: Columns): Lookup {
+  const column = table.column(input.path);
+  const labels = column.labels as Column;
+  return cached(column, `lookup ${negated} ${keyOf(expr)}`, () => {
+    const plan = makePlan(expr, () => labels.layout, 'cpu', negated);
+    return {
+      bits: runPlan(plan, {numRows: labels.length, column: () => labels}).words,
+      whenNull: valueOnNull(expr) === !negated
+    };
+  });
+}

@@ -1,0 +1,48 @@
+/**
+ * The inner loops. Each is generated once for a storage and a test, so it sees one kind of array, and
+ * stays optimised from one clause to the next. A word's 32 rows are unrolled, with no branch among them.
+ */
+import {bitsOf, isFloat, type Storage} from '../columns/storage.js';
+
+/** Clears the bits of `live` whose rows fail, or pass if `flip` is -1. Words that are already 0 are not read. */
+export type Kernel = (live: Int32Array, words: number, flip: number, a: unknown, b: unknown) => void;
+
+const kernels = new Map<string, Kernel>();
+
+/** `test` is JavaScript over the arrays `a` and `b`, in which `#` stands for the row. */
+export function kernel(name: string, setup: string, test: string): Kernel {
+  const key = `${name} ${test}`;
+  let made = kernels.get(key);
+  if (!made) {
+    const bits = Array.from({length: 32}, (_, bit) => `(${test.replaceAll('#', `(i + ${bit})`)}) << ${bit}`);
+    const loop = `for (let w = 0; w < words; w++) {
+      if (live[w] === 0) continue;
+      const i = w << 5;
+      live[w] &= (${bits.join(' | ')}) ^ flip;
+    }`;
+    // The name keeps the engine from sharing one compiled loop among storages.
+    made = new Function('live', 'words', 'flip', 'a', 'b', `/* ${name} */ let x, y; ${setup}; ${loop}`) as Kernel;
+    kernels.set(key, made);
+  }
+  return made;
+}
+
+/** `b` holds the least and the greatest value, in the storage's own kind of array. */
+export function rangeKernel(storage: Storage, openBelow: boolean, openAbove: boolean, fromNaN: boolean): Kernel {
+  if (!isFloat(storage) && bitsOf(storage) <= 32) {
+    return kernel(storage, 'const low = b[0] | 0, width = (b[1] - low) >>> 0', '(((a[#] | 0) - low) >>> 0) <= width');
+  }
+  const both = '((x = a[#]) >= low) & (x <= high)';
+  const test = fromNaN ? '(x = a[#]) !== x' : openAbove ? '!(a[#] < low)' : openBelow ? 'a[#] <= high' : both;
+  return kernel(storage, 'const low = b[0], high = b[1]', test);
+}
+
+const ON_FLOATS = {
+  '=': '((x = a[#]) === (y = b[#])) | ((x !== x) & (y !== y))',
+  '<': '((x = a[#]) < (y = b[#])) | ((x === x) & (y !== y))',
+  '<=': '(a[#] <= (y = b[#])) | (y !== y)'
+};
+
+export function compareKernel(op: '=' | '<' | '<=', left: Storage, right: Storage): Kernel {
+  return kernel(`${left} ${right}`, '', isFloat(left) ? ON_FLOATS[op] : `a[#] ${op === '=' ? '==' : op} b[#]`);
+}

@@ -1,0 +1,93 @@
+import {BLOCK_ROWS} from '../columns/storage.js';
+import type {Analysis, Figures, Input, Plan, PlanNode} from '../plan/nodes.js';
+import {countBits, Selection, wordsFor} from '../selection/selection.js';
+import type {Columns} from './rows.js';
+import {blockBitmap, intersect, keepNone, type Step, Tests} from './tests.js';
+
+function anyLive(live: Int32Array, words: number): boolean {
+  for (let w = 0; w < words; w++) if (live[w] !== 0) return true;
+  return false;
+}
+
+function all(steps: Step[]): Step {
+  return (live, words, start) => {
+    for (let i = 0; i < steps.length && anyLive(live, words); i++) steps[i](live, words, start);
+  };
+}
+
+/** The rows that none of the steps keeps. Each step sees only the rows that are still undecided. */
+function none(steps: Step[]): Step {
+  const kept = blockBitmap();
+  return all(
+    steps.map(step => (live, words, start) => {
+      kept.set(live);
+      step(kept, words, start);
+      intersect(live, words, kept, -1);
+    })
+  );
+}
+
+class Compiler {
+  readonly #tests: Tests;
+
+  constructor(
+    table: Columns,
+    private readonly analysis?: Analysis
+  ) {
+    this.#tests = new Tests(table, analysis && (input => this.#figures(input, {rows: 0, bytes: 0, skipped: 0, ms: 0})));
+  }
+
+  #figures<T extends Figures>(node: PlanNode | Input, zero: T): T {
+    if (!this.analysis?.has(node)) this.analysis?.set(node, zero);
+    return this.analysis?.get(node) as T;
+  }
+
+  compile(node: PlanNode): Step {
+    const step = this.#step(node);
+    if (!this.analysis) return step;
+    const figures = this.#figures(node, {rows: 0, ms: 0});
+    return (live, words, start) => {
+      const began = performance.now();
+      step(live, words, start);
+      figures.ms += performance.now() - began;
+      figures.rows += countBits(live, 0, words);
+    };
+  }
+
+  #step(node: PlanNode): Step {
+    switch (node.kind) {
+      case 'all':
+        return all(node.children.map(child => this.compile(child)));
+      case 'any':
+        return none([none(node.children.map(child => this.compile(child)))]);
+      case 'invert':
+        return none([this.compile(node.child)]);
+      case 'constant':
+        return node.keep ? () => {} : keepNone;
+      case 'glsl':
+        throw new TypeError('A plan for the GPU cannot run on the CPU.');
+      default:
+        return this.#tests[node.kind](node as never);
+    }
+  }
+}
+
+/**
+ * One pass over the table: each block goes through every test while it is in the cache, and nothing is
+ * stored but the answer's bits. Only rows in `among` can be kept.
+ */
+export function runPlan(
+  plan: Plan,
+  table: Columns,
+  analysis?: Analysis,
+  among = Selection.all(table.numRows)
+): Selection {
+  const step = new Compiler(table, analysis).compile(plan.root);
+  const kept = among.words.slice();
+  for (let start = 0; start < table.numRows; start += BLOCK_ROWS) {
+    const words = wordsFor(Math.min(BLOCK_ROWS, table.numRows - start));
+    const live = kept.subarray(start / 32, start / 32 + words);
+    if (anyLive(live, words)) step(live, words, start);
+  }
+  return new Selection(kept, table.numRows);
+}

@@ -1,0 +1,52 @@
+import {BIGINT, BOOLEAN, NULL, type Type} from '../types/type.js';
+import {type Bound, constant} from './bound.js';
+import {cast} from './cast.js';
+import {finder, listOf} from './comparison.js';
+import {type Operator, type Site, sqlCall} from './operator.js';
+import {unify} from './unify.js';
+
+function itemType({type}: Bound, site: Site): Type {
+  return type.kind === 'list' ? type.item : type.kind === 'null' ? NULL : site.mismatch();
+}
+
+export const LISTS: Operator[] = [
+  {
+    name: 'list',
+    aliases: ['list_value'],
+    syntax: '[a, b, …]',
+    doc: 'A list.',
+    arity: [0, Infinity],
+    bind(given, site) {
+      const items = unify(given, 'mix');
+      return listOf(items, items[0]?.type ?? NULL, site);
+    }
+  },
+  {
+    name: 'list_contains',
+    aliases: ['list_has', 'array_contains'],
+    syntax: 'list_contains(list, x)',
+    doc: 'Whether the list holds x. NULL items are passed over.',
+    arity: [2, 2],
+    bind([given, wanted], site) {
+      const item = itemType(given, site);
+      if (item.kind === 'duration' || item.kind === 'unsupported') site.mismatch();
+      const [, value] = unify([constant(item, null, given.span), wanted], 'mix');
+      return site.make({
+        type: BOOLEAN,
+        args: [cast(given, {kind: 'list', item: value.type}), value],
+        compile: ([list]) => finder(list, value.type),
+        sql: sqlCall('list_contains')
+      });
+    }
+  },
+  {
+    name: 'array_length',
+    syntax: 'len(list)',
+    doc: 'The number of items, NULLs included.',
+    arity: [1, 1],
+    bind(args, site) {
+      itemType(args[0], site);
+      return site.make({type: BIGINT, args, compile: () => list => list.length, sql: sqlCall('len')});
+    }
+  }
+];

@@ -1,0 +1,33 @@
+import type {Diagnostic, Span} from '../predicate/diagnostics.js';
+import type {Bound, Variant} from './bound.js';
+
+/** One use of an operator in a clause. */
+export interface Site {
+  readonly span?: Span;
+  /** The node for this use, folded if its arguments are constant. `op` tells apart an operator's variants. */
+  make(variant: Variant, op?: string): Bound;
+  /** Another operator, for those that are defined through others. */
+  call(op: string, ...args: Bound[]): Bound;
+  /** Throws the error for arguments whose types fit no variant. */
+  mismatch(advice?: string): never;
+  hint(diagnostic: Diagnostic): void;
+}
+
+/** All that is known of one function or operator. The function reference is generated from these. */
+export interface Operator {
+  name: string;
+  aliases?: readonly string[];
+  /** How it is written. */
+  syntax: string;
+  doc: string;
+  /** The fewest and most arguments. */
+  arity: readonly [number, number];
+  /** Checks the types, adds the casts and picks the variant. */
+  bind(args: Bound[], site: Site): Bound;
+}
+
+/** The SQL for a function that DuckDB knows by this name. */
+export const sqlCall =
+  (name: string) =>
+  (...args: string[]): string =>
+    `${name}(${args.join(', ')})`;

@@ -1,0 +1,150 @@
+import {addMonths} from '../types/calendar.js';
+import {add, type Exact, floorDivide, modulo, multiply, negate, subtract} from '../types/exact.js';
+import * as T from '../types/type.js';
+import {fixedOffset} from '../types/zones.js';
+import {type Bound, constant, type Run} from './bound.js';
+import {cast} from './cast.js';
+import {castLiteral, isTextLiteral} from './literals.js';
+import {checked} from './number-casts.js';
+import type {Site} from './operator.js';
+import {ticksPerDay} from './time-casts.js';
+import {unify} from './unify.js';
+
+const isMoment = (node: Bound): boolean => node.type.kind === 'date' || node.type.kind === 'timestamp';
+const isSpan = (node: Bound): boolean => node.type.kind === 'interval' || node.type.kind === 'duration';
+const inLong = checked(T.BIGINT);
+
+function scaleInterval({months, days, micros}: T.Interval, by: Exact): T.Interval | null {
+  const scaled = {months: months * Number(by) + 0, days: days * Number(by) + 0, micros: multiply(micros, by)};
+  return Math.max(Math.abs(scaled.months), Math.abs(scaled.days)) < 2 ** 31 && inLong(scaled.micros) !== null
+    ? scaled
+    : null;
+}
+
+function infix(
+  op: string,
+  type: T.Type,
+  args: Bound[],
+  run: Run,
+  site: Site,
+  sql?: (a: string, b: string) => string
+): Bound {
+  return site.make({type, args, fails: true, compile: () => run, sql: sql ?? ((a, b) => `${a} ${op} ${b}`)}, op);
+}
+
+function scale(span: Bound, by: Bound, site: Site): Bound {
+  const run: Run = span.type.kind === 'interval' ? scaleInterval : (a, b) => inLong(multiply(a, b));
+  return infix('*', span.type, [span, cast(by, T.BIGINT)], run, site);
+}
+
+export function negateTime(span: Bound, site: Site): Bound {
+  return scale(span, constant(T.BIGINT, -1), site);
+}
+
+/** A zoned timestamp as the wall clock of UTC, where adding and subtracting is by elapsed time. */
+export function inUtc(moment: Bound): Bound {
+  const {type} = moment;
+  return T.isZoned(type) ? cast(cast(moment, {...type, zone: 'UTC'}), {kind: 'timestamp', unit: type.unit}) : moment;
+}
+
+function shiftWallClock(moment: Bound, span: Bound, site: Site): Bound {
+  const unit = [moment.type, span.type].some(type => 'unit' in type && type.unit === 'ns') ? 'ns' : 'us';
+  const type: T.Type = {kind: 'timestamp', unit};
+  if (span.type.kind === 'duration') {
+    const sql = (a: string, b: string): string =>
+      unit === 'ns' ? `make_timestamp_ns(epoch_ns(${a}) + ${b})` : `${a} + to_microseconds(${b})`;
+    return infix(
+      '+',
+      type,
+      [cast(moment, type), cast(span, {...span.type, unit})],
+      (a, b) => inLong(add(a, b)),
+      site,
+      sql
+    );
+  }
+  const day = ticksPerDay(unit);
+  const run = (ticks: Exact, {months, days, micros}: T.Interval): Exact | null => {
+    const date = months === 0 ? 0 : Number(floorDivide(ticks, day));
+    const shift = months === 0 ? days : addMonths(date, months) - date + days;
+    return inLong(add(ticks, add(multiply(shift, day), multiply(micros, unit === 'ns' ? 1000 : 1))));
+  };
+  return infix('+', type, [cast(moment, type), span], run, site);
+}
+
+/** In a zone, months and days move the wall clock, and anything shorter is elapsed time. */
+function shift(moment: Bound, span: Bound, site: Site): Bound {
+  const {type} = moment;
+  if (!T.isZoned(type)) return shiftWallClock(moment, span, site);
+  if (span.type.kind === 'duration' || fixedOffset(type.zone) === 0) {
+    const moved = shiftWallClock(inUtc(moment), span, site);
+    const {unit} = moved.type as T.TimestampType;
+    return cast(cast(moved, {...type, unit, zone: 'UTC'}), {...type, unit});
+  }
+  const byCalendar = (by: Bound): Bound =>
+    cast(shiftWallClock(cast(moment, {kind: 'timestamp', unit: type.unit}), by, site), type);
+  if (span.kind !== 'constant' || span.value === null) return byCalendar(span);
+  const {months, days, micros} = span.value as T.Interval;
+  const moved = months || days ? byCalendar({...span, value: {months, days, micros: 0}}) : moment;
+  return micros === 0 ? moved : shift(moved, {...span, type: {kind: 'duration', unit: 'us'}, value: micros}, site);
+}
+
+function difference(left: Bound, right: Bound, site: Site): Bound {
+  const args = unify([left, right], 'mix').map(inUtc);
+  if (args[0].type.kind === 'date') return infix('-', T.BIGINT, args, subtract, site);
+  const unit = T.finerUnit((args[0].type as T.TimestampType).unit, 'us');
+  const ticks = args.map(arg => cast(arg, {kind: 'timestamp', unit}));
+  const sql = (a: string, b: string): string => `epoch_${unit}(${a}) - epoch_${unit}(${b})`;
+  return infix('-', {kind: 'duration', unit, inDays: true}, ticks, (a, b) => inLong(subtract(a, b)), site, sql);
+}
+
+function sum(left: Bound, right: Bound, site: Site): Bound | undefined {
+  if (left.type.kind === 'date' && right.type.kind === 'int') {
+    const inDates = checked(T.DATE);
+    return infix('+', T.DATE, [left, cast(right, T.INTEGER)], (a, b) => inDates(add(a, b)), site);
+  }
+  if (left.type.kind === 'date' && right.type.kind === 'time' && right.type.unit === 'us') {
+    return infix('+', T.TIMESTAMP, [left, right], (a, b) => inLong(add(multiply(a, ticksPerDay('us')), b)), site);
+  }
+  if (!isSpan(right)) return undefined;
+  if (isMoment(left)) return shift(left, right, site);
+  if (left.type.kind === 'time' && left.type.unit === 'us' && !('unit' in right.type && right.type.unit === 'ns')) {
+    const run: Run = (a, b) => modulo(add(a, b), ticksPerDay('us'));
+    const elapsed = cast(right, {kind: 'duration', unit: 'us'});
+    return infix('+', left.type, [left, elapsed], run, site, (a, b) => `${a} + to_microseconds(${b})`);
+  }
+  if (!isSpan(left)) return undefined;
+  const args = unify([left, right], 'mix');
+  const addIntervals = (a: T.Interval, b: T.Interval): T.Interval | null =>
+    scaleInterval({months: a.months + b.months, days: a.days + b.days, micros: add(a.micros, b.micros)}, 1);
+  return infix(
+    '+',
+    args[0].type,
+    args,
+    args[0].type.kind === 'interval' ? addIntervals : (a, b) => inLong(add(a, b)),
+    site
+  );
+}
+
+/** `+`, `-` and `*` where an operand is not a number. */
+export function timeArithmetic(op: string, left: Bound, given: Bound, site: Site): Bound {
+  if (left.type.kind === 'null' || given.type.kind === 'null') return constant(T.NULL, null, site.span);
+  const right =
+    op === '+' && isTextLiteral(given) && left.type.kind !== 'text' ? castLiteral(given, T.INTERVAL) : given;
+  let result: Bound | undefined;
+  if (op === '+') result = sum(left, right, site) ?? sum(right, left, site);
+  else if (op === '*') {
+    const [span, by] = isSpan(left) ? [left, right] : [right, left];
+    if (isSpan(span) && by.type.kind === 'int') result = scale(span, by, site);
+  } else if (op === '-') {
+    if ([left, right].some(isMoment) && [left, right].every(side => isMoment(side) || isTextLiteral(side))) {
+      result = difference(left, right, site);
+    } else if (isSpan(right) || right.type.kind === 'int') result = sum(left, site.call('negate', right), site);
+  }
+  const types = [left.type.kind, right.type.kind];
+  const advice = types.includes('text')
+    ? 'Text is joined with ||.'
+    : types.includes('timestamp')
+      ? 'A length of time is written like INTERVAL 3 DAY.'
+      : undefined;
+  return result ?? site.mismatch(advice);
+}
