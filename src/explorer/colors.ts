@@ -3,6 +3,7 @@ import {interpolateViridis, schemeObservable10, schemeTableau10} from 'd3-scale-
 import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
+import type {Selection} from '../selection/selection.js';
 import {isContinuous} from './positions.js';
 import {labelOf, quantise, sampleOf, scaleFor, titleOf} from './scales.js';
 
@@ -49,11 +50,11 @@ export function oneColor(color: string = CATEGORIES[0]): Colors {
   return {palette: paletteOf([color])};
 }
 
-function commonest(column: Column): string[] {
+function commonest(column: Column, only?: Selection): string[] {
   const counts = new Map<string, number>();
-  const step = Math.ceil(column.length / 10_000) | 1;
+  const step = Math.ceil((only?.count ?? column.length) / 10_000) | 1;
   for (let row = 0; row < column.length; row += step) {
-    const label = column.get(row) as string | null;
+    const label = only?.has(row) === false ? null : (column.get(row) as string | null);
     if (label !== null) counts.set(label, (counts.get(label) ?? 0) + 1);
   }
   const ranked = [...counts].sort(([, a], [, b]) => b - a).map(([label]) => label);
@@ -61,8 +62,8 @@ function commonest(column: Column): string[] {
   return ranked.length > CATEGORIES.length ? ranked.slice(0, CATEGORIES.length) : ranked.sort();
 }
 
-function textCodes(column: Column): {codes: Uint8Array; labels: string[]} {
-  const places = new Map(commonest(column).map((label, code) => [label, code]));
+function textCodes(column: Column, only?: Selection): {codes: Uint8Array; labels: string[]} {
+  const places = new Map(commonest(column, only).map((label, code) => [label, code]));
   const codeOf = (label: string | null): number => {
     if (label === null) return MISSING;
     if (!places.has(label) && places.size < CATEGORIES.length) places.set(label, places.size);
@@ -98,7 +99,8 @@ function booleanCodes(column: Column): {codes: Uint8Array; labels: string[]} {
   return {codes, labels: ['false', 'true']};
 }
 
-export function colorsOf(column: Column): Colors {
+/** Categories are ranked by the rows in `only`, if it is given. */
+export function colorsOf(column: Column, only?: Selection): Colors {
   const {type} = column;
   const title = titleOf(column);
   const extras = (codes: Uint8Array): Swatch[] => [
@@ -106,7 +108,7 @@ export function colorsOf(column: Column): Colors {
     ...(codes.includes(MISSING) ? [MISSING_SWATCH] : [])
   ];
   if (!isContinuous(type)) {
-    const {codes, labels} = type.kind === 'boolean' ? booleanCodes(column) : textCodes(column);
+    const {codes, labels} = type.kind === 'boolean' ? booleanCodes(column) : textCodes(column, only);
     const swatches = labels.map((label, code) => ({label, color: CATEGORIES[code]}));
     return {codes, palette: paletteOf(CATEGORIES), legend: {title, swatches: [...swatches, ...extras(codes)]}};
   }

@@ -60,6 +60,8 @@ export function explore(data: Data, options: Options = {}): Explorer {
     picture.dispose();
     throw error;
   }
+  // The context is made while the first columns load. If there is none, the first refresh says so.
+  picture.gpu().catch(() => {});
   const clause = new Clause(where => edit({where}));
   const slice = new SliceControl(range => edit({slice: range}));
   const status = new Status();

@@ -19,9 +19,7 @@ export interface Stage {
 export interface Shown extends Scene {
   table: Table;
   evaluation: Evaluation;
-  /** After the slice. */
-  kept: Selection;
-  /** How many of them have no position. */
+  /** How many of the kept rows have no position. */
   unplaced: number;
 }
 
@@ -179,8 +177,8 @@ export class Live {
     const encoded = this.#encoder.encode(source, settings, loaded);
     const missing = encoded.points?.missing;
     const unplaced = missing ? both(kept, missing).count : 0;
-    const scene = {source, settings, rows, complete, selection, slice: slice ?? undefined, ...encoded};
-    const shown = {...scene, table, evaluation, kept, unplaced};
+    const scene = {source, settings, rows, complete, selection, slice: slice ?? undefined, kept, ...encoded};
+    const shown = {...scene, table, evaluation, unplaced};
     this.shown = shown;
 
     const current = complete && settings === this.settings;

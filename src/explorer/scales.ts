@@ -23,9 +23,9 @@ export function sampleOf(column: Column): Float64Array {
   return Float64Array.from(sample).sort();
 }
 
-/** Leaves out the ends of a large sample, so that one wild value does not take up the scale. */
-export function domainOf(sample: Float64Array): Extent {
-  const cut = Math.floor(sample.length / 500);
+/** Leaves out a `share` at each end, so that wild values do not take up the scale. */
+export function domainOf(sample: Float64Array, share: number): Extent {
+  const cut = Math.floor(sample.length * share);
   const skip = sample[cut] < sample[sample.length - 1 - cut] ? cut : 0;
   return [sample[skip] ?? 0, sample[sample.length - 1 - skip] ?? 0];
 }
@@ -37,7 +37,7 @@ export interface Scale {
 
 /** Onto 0 to 1: linear, unless that would crowd half of the values into one end. */
 export function scaleFor(sample: Float64Array, type: Type): Scale {
-  const domain = domainOf(sample);
+  const domain = domainOf(sample, 0.01);
   const linear = scaleLinear(domain, [0, 1]).clamp(true);
   const median = sample[sample.length >> 1] ?? 0;
   if (isMoment(type) || Math.abs(linear(median) - 0.5) < 0.3) return linear;

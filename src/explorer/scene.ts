@@ -18,6 +18,8 @@ export interface Scene {
   /** Before the slice. */
   selection: Selection;
   slice?: Slice;
+  /** After it. */
+  kept: Selection;
   points?: Points;
   colors: Colors;
   sizeCodes?: Uint8Array;
@@ -34,7 +36,7 @@ function lastOf<Made>(): (keys: readonly unknown[], make: () => Made) => Made {
 
 /** Area goes with the value. */
 function sizesOf(column: Column): Uint8Array {
-  const [least, greatest] = domainOf(sampleOf(column));
+  const [least, greatest] = domainOf(sampleOf(column), 0.001);
   const fromLeast = scaleSqrt([0, greatest - least], [0, 1]).clamp(true);
   const scale = Object.assign((value: number) => fromLeast(value - least), {
     invert: (place: number) => least + fromLeast.invert(place)
@@ -54,8 +56,8 @@ export class Encoder {
     const [color, size] = [colorColumn, sizeColumn].map(name => (name === undefined ? name : exact.column(name)));
     return {
       points: position && this.#points([position.kind, ...columns], () => toPoints(position, columns, source)),
-      colors: this.#colors([color ?? options.color], () =>
-        color ? colorsOf(color) : oneColor(options.color ?? undefined)
+      colors: this.#colors([color ?? options.color, source.only], () =>
+        color ? colorsOf(color, source.only) : oneColor(options.color ?? undefined)
       ),
       sizeCodes: this.#sizes([size], () => size && sizesOf(size))
     };

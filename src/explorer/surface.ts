@@ -65,6 +65,12 @@ export class Surface extends Deck<Views> {
     });
   }
 
+  /** The canvas learns its size a frame late, and a frame drawn before that would be drawn again. */
+  hasSize([width, height]: readonly number[]): boolean {
+    const {isInitialized} = this.webgl.getDefaultCanvasContext();
+    return isInitialized && Math.abs(this.width - width) < 1 && Math.abs(this.height - height) < 1;
+  }
+
   /** Without waiting for the next animation frame, which a background tab never gets. */
   drawNow(): void {
     this.layerManager?.updateLayers();

@@ -150,6 +150,7 @@ test('compiles and uploads nothing for a new parameter, number, operator, list o
   await page.evaluate(() => takeGlCalls());
   await show(table, {where: where('>', 50, '1, 3, 5', 'even'), params: {min: 0}, color: 'kind'});
   const first = await page.evaluate(() => takeGlCalls());
+  expect(first.points).toEqual([3]);
   expect(Math.min(first.compiles, first.columnUploads, first.bufferBytes)).toBeGreaterThan(0);
   await update({params: {min: 200}});
   expect(await rowsDrawn()).toEqual([3, 5]);
@@ -253,6 +254,45 @@ test('draws once it is put on the page, again after losing its context, and free
   });
   await page.waitForFunction(() => gl.isContextLost());
   browser.complaints.push(...browser.complaints.splice(0).filter(complaint => !/CONTEXT_LOST_WEBGL/.test(complaint)));
+});
+
+test('draws each of more views than there are contexts when it is scrolled to', async () => {
+  await page.evaluate(async path => {
+    const bytes = await bytesAt(path);
+    globalThis.views = Array.from({length: 20}, (_, i) =>
+      document.body.appendChild(wd.explore(bytes, {where: `a <= ${i}`}))
+    );
+    await Promise.all(views.map(view => view.update({})));
+  }, browser.serve(LINE));
+  expect(await page.evaluate(() => views.map(view => view.count))).toEqual(range(20).map(i => i + 1));
+  for (const i of [0, 2, 19]) {
+    const frame = page.locator('.wheredeck-frame').nth(i);
+    await expect.poll(async () => blobsIn(await frame.screenshot()).length, {timeout: 30_000}).toBe(i + 1);
+  }
+  await page.evaluate(() => views.map(view => view.dispose()));
+  browser.complaints.push(
+    ...browser.complaints.splice(0).filter(complaint => !/Too many active|CONTEXT_LOST/.test(complaint))
+  );
+});
+
+test('draws a marked part of a large table during a drag, and all of it afterwards', async () => {
+  await page.evaluate(async () => {
+    const column = turns => Float32Array.from({length: 1e6}, (_, i) => Math.sin(i * turns));
+    globalThis.view = document.body.appendChild(wd.explore(wd.arrow.makeTable({a: column(1), b: column(0.7)})));
+    await view.update({});
+    globalThis.notes = [];
+    const note = view.querySelector('.wheredeck-partial');
+    new MutationObserver(() => notes.push(note.textContent)).observe(note, {childList: true});
+    takeGlCalls();
+  });
+  await page.mouse.move(400, 250);
+  await page.mouse.down();
+  await page.mouse.move(440, 250, {steps: 4});
+  await page.mouse.up();
+  await update({});
+  const [{points}, notes] = await page.evaluate(() => [takeGlCalls(), globalThis.notes]);
+  expect([points.at(-1), await text('partial')]).toEqual([1e6, '']);
+  if (!process.env.WHEREDECK_GPU) expect(notes[0]).toMatch(/^Drawing [\d,]+ of 1,000,000 points/);
 });
 
 test('counts on the CPU without WebGL2, and says so', async () => {

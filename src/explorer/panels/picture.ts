@@ -12,15 +12,24 @@ import {commas, html, setText} from './dom.js';
 import {Frame} from './frame.js';
 import {Outline} from './outline.js';
 
-/** A shader links in the background, and a canvas learns its size a frame late. */
 const RETRY_MS = 8;
-const MAX_RETRIES = 2000;
+/** How long to wait for a canvas to be measured, and for a shader to link. */
+const [MEASURE_MS, LINK_MS] = [1000, 20_000];
 
-/** Smaller and fainter as the table grows. The filter plays no part, so that points hold still while it changes. */
-function lookOf({source, settings, sizeCodes}: Scene): {size: number; maxSize: number; opacity: number} {
-  const rows = source.only?.count ?? source.numRows;
-  const [size, opacity] =
-    rows <= 2000 ? [7, 0.9] : rows <= 50_000 ? [4, 0.85] : rows <= 500_000 ? [2.5, 0.8] : [2, 0.7];
+const pause = (): Promise<void> => new Promise(resolve => setTimeout(resolve, RETRY_MS));
+
+async function until(done: () => boolean, ms: number): Promise<void> {
+  for (let waited = 0; !done() && waited < ms; waited += RETRY_MS) await pause();
+}
+
+/** Smaller and fainter as more rows are kept, so that a crowd has shape and a few matches can be found. */
+function lookOf(
+  {source, settings, rows, sizeCodes}: Scene,
+  kept: number
+): {size: number; maxSize: number; opacity: number} {
+  const expected = (kept * source.numRows) / (rows || 1);
+  const size = Math.max(2, Math.min(7, 7 * (500 / expected) ** 0.2));
+  const opacity = 0.62 + size / 25;
   if (sizeCodes) return {size: Math.min(size, 3), maxSize: size * 4 + 4, opacity: 0.7};
   const given = settings.options.size;
   return typeof given === 'number' ? {size: given, maxSize: given, opacity: 1} : {size, maxSize: size, opacity};
@@ -70,7 +79,7 @@ export class Picture implements Stage {
     }
     this.#scene = scene;
     this.element.dataset.kind = after?.position.kind ?? 'none';
-    return this.#draw(mode === 'preview' || (mode === 'auto' && this.#pace.isSlow(scene.selection.count)));
+    return this.#draw(mode === 'preview' || (mode === 'auto' && this.#pace.isSlow(scene.kept.count)));
   }
 
   dispose(): void {
@@ -129,7 +138,7 @@ export class Picture implements Stage {
     this.#latest = this.#drawFrame(preview, ++this.#version);
     let all = await this.#latest;
     while (!preview && !all && !this.#disposed) {
-      await new Promise(resolve => setTimeout(resolve, GESTURE_MS));
+      await pause();
       all = await this.#latest;
       if (!this.#scene?.complete) break;
     }
@@ -139,6 +148,9 @@ export class Picture implements Stage {
   async #drawFrame(preview: boolean, version: number): Promise<boolean> {
     const scene = this.#scene;
     const surface = await this.#open().catch(() => undefined);
+    const measured = (size: number[]): boolean =>
+      document.hidden || size.includes(0) || surface?.hasSize(size) !== false;
+    if (!preview) await until(() => version !== this.#version || measured(this.#frame.measure()), MEASURE_MS);
     if (version !== this.#version) return false;
     if (!scene || !surface || this.#disposed) return true;
     const {points, source, selection, slice, colors, sizeCodes, rows, complete} = scene;
@@ -155,13 +167,13 @@ export class Picture implements Stage {
     }
     this.#fittedTo = this.#fitted ? fittedTo : undefined;
     const camera = this.#camera;
-    const look = lookOf(scene);
+    const kept = scene.kept.count;
+    const look = lookOf(scene, kept);
     const inputs = [surface, points, selection, `${slice}`, colors, sizeCodes, camera, ...size, ...Object.values(look)];
     if (same(inputs, finishedBefore)) {
       this.#finished = inputs;
       return true;
     }
-    const kept = slice ? selection.within(Math.min(slice[0], rows), slice[1]).count : selection.count;
     let drawn: number | undefined;
     const layer = new PointLayer({
       id: 'points',
@@ -183,15 +195,15 @@ export class Picture implements Stage {
     this.#axes.show(points, camera, size);
 
     let started = 0;
-    for (let tries = 0; drawn === undefined; tries++) {
-      if (tries > 0) await new Promise(resolve => setTimeout(resolve, RETRY_MS));
-      if (version !== this.#version) return false;
-      if (surface.webgl.isLost || tries > MAX_RETRIES) return true;
-      const sized = Math.abs(surface.width - size[0]) < 1 && Math.abs(surface.height - size[1]) < 1;
-      if (!sized && (document.hidden || tries > 50)) return true;
+    // The shader links in the background, and draws nothing until it has.
+    await until(() => {
+      if (drawn !== undefined || version !== this.#version || surface.webgl.isLost) return true;
       started = performance.now();
-      if (sized && drawn === undefined) surface.drawNow();
-    }
+      surface.drawNow();
+      return drawn !== undefined;
+    }, LINK_MS);
+    if (version !== this.#version) return false;
+    if (drawn === undefined) return true;
     const outlined = this.#outline.show(points.position.kind === 'map' ? camera : undefined, size);
     if (!complete) return false;
     await finished(surface.webgl);
