@@ -1,0 +1,114 @@
+// wheredeck beside lonboard in one JupyterLab. Each run has a new page and a new kernel.
+import {execFileSync} from 'node:child_process';
+import {readFileSync, statSync} from 'node:fs';
+import {join} from 'node:path';
+import {PYTHON, ROOT} from '../scripts/commands.js';
+import {startLab} from '../test/widget/lab.js';
+
+const CASES = [
+  {name: '100,000 rows', rows: 100_000, columns: 6, runs: 3, targets: {ms: 1}},
+  {name: '1M rows', rows: 1_000_000, columns: 6, runs: 3, targets: {ms: 3, sent: 2, memory: 2}},
+  {name: '1M rows of 30 columns', rows: 1_000_000, columns: 30, runs: 1, targets: {ms: 3, sent: 5, memory: 2}},
+  {name: '10M rows', rows: 10_000_000, columns: 6, runs: 1, targets: {ms: 3, sent: 2, memory: 2}}
+];
+const MEASURES = [
+  ['ms', 'cell start to draw call', 'ms'],
+  ['sent', 'data and code sent', 'MB'],
+  ['memory', 'extra kernel memory', 'MB']
+];
+const WASM = join(ROOT, 'node_modules/parquet-wasm/esm/parquet_wasm_bg.wasm');
+const CELLS = readFileSync(new URL('notebook_cells.py', import.meta.url), 'utf8');
+
+/**
+ * Runs in the page, the same for both sides. `drawn` resolves when one frame's draw calls have covered
+ * every row. Those calls are not passed on, since drawing millions of points in software takes minutes.
+ */
+function instrument(rows) {
+  let [socketBytes, inFrame] = [0, 0];
+  const {promise, resolve} = Promise.withResolvers();
+  window.WebSocket = class extends WebSocket {
+    constructor(...args) {
+      super(...args);
+      this.addEventListener('message', ({data}) => {
+        socketBytes += data.byteLength ?? data.length;
+      });
+    }
+  };
+  const points = {
+    drawArrays: ([mode, , count]) => (mode === 0 ? count : 0),
+    drawElements: ([mode, count]) => (mode === 0 ? count : 0),
+    drawArraysInstanced: ([mode, , count, instances]) => (mode === 0 ? count * instances : instances),
+    drawElementsInstanced: ([mode, count, , , instances]) => (mode === 0 ? count * instances : instances)
+  };
+  for (const [name, pointsOf] of Object.entries(points)) {
+    const original = WebGL2RenderingContext.prototype[name];
+    WebGL2RenderingContext.prototype[name] = function (...args) {
+      if (pointsOf(args) <= 1) return original.apply(this, args);
+      if (inFrame === 0) queueMicrotask(() => (inFrame = 0));
+      inFrame += pointsOf(args);
+      if (inFrame >= rows) resolve({at: performance.now(), socketBytes, points: inFrame});
+    };
+  }
+  performance.setResourceTimingBufferSize(10_000);
+  window.measure = async () => {
+    const [start, before] = [performance.now(), socketBytes];
+    window.jupyterapp.commands.execute('notebook:run-cell');
+    const drawn = await promise;
+    const code = performance
+      .getEntriesByType('resource')
+      .filter(({name, startTime}) => name.includes('/lab/extensions/') && startTime > start && startTime < drawn.at);
+    const bytes = code.reduce((total, {encodedBodySize}) => total + encodedBodySize, drawn.socketBytes - before);
+    return {ms: drawn.at - start, bytes, points: drawn.points};
+  };
+}
+
+export async function measure(lab, side, {rows, columns}) {
+  let wasmBytes = 0;
+  const notebook = await lab.open(['m = show(frame)\nm'], {
+    async prepare(page) {
+      await page.addInitScript(instrument, rows);
+      await page.route(/parquet_wasm_bg\.wasm$/, route => {
+        wasmBytes = statSync(WASM).size;
+        return route.fulfill({path: WASM, headers: {'access-control-allow-origin': '*'}});
+      });
+    }
+  });
+  await notebook.python(`${CELLS}\nshow = load_${side}()\nframe = make_frame(${rows}, ${columns})`);
+  // JupyterLab goes on starting up for a moment after it is ready.
+  await notebook.page.waitForTimeout(1000);
+  await notebook.python('watch = MemoryWatch()');
+  const {ms, bytes, points} = await (await notebook.page.waitForFunction(() => window.measure())).jsonValue();
+  if (points !== rows) throw new Error(`${side} drew ${points} points, not ${rows}.`);
+  const memory = Number(await notebook.python('print(watch.extra())'));
+  await notebook.close();
+  return {ms, sent: (bytes + wasmBytes) / 1e6, memory: memory / 1e6};
+}
+
+const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+function importTime(name) {
+  const code = `import time; t = time.perf_counter(); import ${name}; print((time.perf_counter() - t) * 1000)`;
+  return median([0, 1, 2].map(() => Number(execFileSync(PYTHON, ['-c', code], {encoding: 'utf8'}))));
+}
+
+export default async function notebookBench(cases = CASES) {
+  const peerName = 'lonboard';
+  const [ours, peer] = ['wheredeck', peerName].map(importTime);
+  const results = [{work: 'Python import', ours, peer, peerName, unit: 'ms', note: 'to be under 300 ms'}];
+  const lab = await startLab();
+  try {
+    for (const one of cases) {
+      const runs = {wheredeck: [], lonboard: []};
+      for (let run = 0; run < one.runs; run++) {
+        for (const side of Object.keys(runs)) runs[side].push(await measure(lab, side, one));
+      }
+      for (const [key, what, unit] of MEASURES) {
+        const [ours, peer] = Object.values(runs).map(figures => median(figures.map(figure => figure[key])));
+        results.push({work: `${one.name}: ${what}`, ours, peer, peerName, unit, target: one.targets[key]});
+      }
+    }
+  } finally {
+    await lab.stop();
+  }
+  return results;
+}

@@ -1,0 +1,242 @@
+import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
+import {blobsIn} from '../support/page.js';
+import {startLab} from './lab.js';
+
+let lab: Awaited<ReturnType<typeof startLab>>;
+let notebook: Awaited<ReturnType<typeof lab.open>>;
+let traffic: {down: Buffer[]; up: Buffer[]};
+
+beforeAll(async () => {
+  lab = await startLab();
+});
+afterAll(() => lab?.stop());
+afterEach(() => expect(notebook.problems).toEqual([]));
+
+const SLOWLY = {timeout: 30_000};
+
+async function open(source) {
+  traffic = {down: [], up: []};
+  const prepare = page =>
+    page.on('websocket', socket => {
+      socket.on('framereceived', ({payload}) => traffic.down.push(Buffer.from(payload)));
+      socket.on('framesent', ({payload}) => traffic.up.push(Buffer.from(payload)));
+    });
+  notebook = await lab.open(source, {prepare});
+}
+
+const total = frames => frames.reduce((sum, frame) => sum + frame.length, 0);
+const pulled = () => [...new Set(traffic.up.flatMap(frame => /"column":"(\w+)"/.exec(frame.toString())?.[1] ?? []))];
+const explorer = (index = 0) => notebook.page.locator('.wheredeck').nth(index);
+const status = (index = 0) => expect.poll(() => explorer(index).locator('.wheredeck-status').textContent(), SLOWLY);
+const python = code => expect.poll(() => notebook.python(code), SLOWLY);
+const clause = (index = 0) => explorer(index).locator('.wheredeck-clause');
+const commas = number => Number(number).toLocaleString('en-US');
+
+async function shows(text, index = 0) {
+  await status(index).toBe(text);
+  await expect.poll(() => explorer(index).getAttribute('data-state'), SLOWLY).toBe('ready');
+}
+
+async function blobs(index = 0) {
+  const style = '.wheredeck-picture :not(canvas, :has(canvas)) {visibility: hidden}';
+  return blobsIn(await explorer(index).locator('canvas').screenshot({style}));
+}
+
+describe('the tour', () => {
+  beforeAll(() => open('notebooks/tour.ipynb'));
+  afterAll(() => notebook.close());
+
+  const judge = (select, from, where) =>
+    notebook
+      .python(
+        `import duckdb, json\nprint(json.dumps(duckdb.sql("""SELECT ${select} FROM ${from} WHERE ${where}""").fetchall()))`
+      )
+      .then(JSON.parse);
+
+  test('a typed clause gives the count that DuckDB does, and the kernel agrees', async () => {
+    await notebook.runCell(1);
+    const [[all]] = await judge('count(*)', 'cities', 'TRUE');
+    const where = "population > 500000 AND NOT (country = 'CN' OR country = 'IN') OR name LIKE 'San %'";
+    const [[count]] = await judge('count(*)', 'cities', where);
+    await clause().fill('');
+    await clause().pressSequentially(where);
+    await shows(`${commas(count)} of ${commas(all)} rows`);
+    await python('print(m.where, m.count, len(m.filtered))').toBe(`${where} ${count} ${count}`);
+  });
+
+  test('the pixels are where the rows are', async () => {
+    const where = "(name = 'Lima' OR name = 'Cairo' OR name = 'Sydney' OR name = 'Tokyo') AND NOT population < 1e6";
+    const rows = await judge('longitude, latitude', 'cities', `${where} ORDER BY longitude`);
+    await notebook.python('m.size = 8');
+    await clause().fill(where);
+    await status().toMatch(/^4 of/);
+    await expect.poll(async () => (await blobs()).length, SLOWLY).toBe(4);
+    const found = await blobs();
+    const mercator = rows.map(([lon, lat]) => [(lon * Math.PI) / 180, -Math.asinh(Math.tan((lat * Math.PI) / 180))]);
+    const scale = (found[3].x - found[0].x) / (mercator[3][0] - mercator[0][0]);
+    for (const [i, {x, y}] of found.entries()) {
+      const [east, south] = mercator[i].map((value, axis) => (value - mercator[0][axis]) * scale);
+      expect(Math.hypot(found[0].x + east - x, found[0].y + south - y)).toBeLessThan(1.5);
+    }
+    expect(new Set(found.map(({color}) => `${color}`)).size).toBe(4);
+  });
+
+  test('the rest runs, and the flights are counted as DuckDB counts them', async () => {
+    for (const cell of [3, 5, 7, 9]) await notebook.runCell(cell);
+    await explorer(2).scrollIntoViewIfNeeded();
+    const file = "'../node_modules/vega-datasets/data/flights-3m.parquet'";
+    const [[count]] = await judge('count(*)', file, await notebook.python('print(flights.where)'));
+    await shows(`${commas(count)} of 3,000,000 rows`, 2);
+    await python('print(flights.count)').toBe(`${count}`);
+    await python('print(flights.explain(analyze=True))').toMatch(/\d ms/);
+    await notebook.runCell(11);
+    expect(await notebook.page.locator('[data-mime-type$="stderr"], [data-mime-type$="error"]').count()).toBe(0);
+  });
+});
+
+describe('a widget', () => {
+  const ROWS = 600_000;
+  const SETUP = `
+import ctypes, ipywidgets, numpy as np, pyarrow as pa, wheredeck as wd
+n = np.arange(${ROWS})
+random = np.random.default_rng(0)
+noise = {name: random.random(len(n)) for name in ("a", "b", "c", "d", "e")}
+table = pa.table({"lon": n * 1e-4, "lat": n * 5e-5, "n": n, "kind": np.array(["p", "q", "r"])[n % 3], **noise})
+m = wd.explore(table, where="n < $most", params={"most": 10}, color="kind", size=8, height=200)
+m`;
+
+  beforeAll(() => open([SETUP, 'm']));
+  afterAll(() => notebook.close());
+
+  test('loads its code late, and pulls only the columns in use', async () => {
+    const loads = () =>
+      notebook.page.evaluate(
+        () => performance.getEntriesByType('resource').filter(({name}) => /wheredeck\/static\/widget/.test(name)).length
+      );
+    await notebook.page.evaluate(() => performance.setResourceTimingBufferSize(10_000));
+    expect(await loads()).toBe(0);
+    await notebook.runCell(0);
+    await shows('10 of 600,000 rows');
+    expect(await loads()).toBe(1);
+    expect(pulled().sort()).toEqual(['kind', 'lat', 'lon', 'n']);
+    expect(total(traffic.down)).toBeLessThan(ROWS * 13);
+    expect(notebook.page.workers()).toHaveLength(1);
+  });
+
+  test('where, params and slice go both ways', async () => {
+    await notebook.python(
+      'm.update(where="n < $most AND kind = $kind", params={"most": 30, "kind": "q"}, slice=(3, 100))'
+    );
+    await shows('9 of 600,000 rows');
+    await clause().fill('n < $most');
+    await python('print(m.where, m.count)').toBe('n < $most 27');
+    await explorer().locator('.wheredeck-slice input').first().fill('20');
+    await explorer().locator('.wheredeck-slice input').first().blur();
+    await python('print(m.slice, m.count)').toBe('(20, 100) 10');
+    await notebook.python('m.slice = None');
+    await shows('30 of 600,000 rows');
+  });
+
+  test('a typo stays in the page', async () => {
+    await clause().fill('knd = 1');
+    await expect.poll(() => explorer().locator('.wheredeck-error').textContent(), SLOWLY).toMatch(/Did you mean kind/);
+    await python('print(m.where)').toBe('n < $most');
+  });
+
+  test('a clause of a megabyte reaches the kernel in bounded messages', async () => {
+    await clause().fill(`n < 7 AND kind <> '${'x'.repeat(1 << 20)}'`);
+    await python('print(m.count, len(m.where) >> 20)').toBe('7 1');
+    await notebook.python('m.where = "n < 5"');
+    await shows('5 of 600,000 rows');
+    expect(Math.max(...traffic.up.map(frame => frame.length))).toBeLessThanOrEqual(512 << 10);
+    expect(Math.max(...traffic.down.map(frame => frame.length))).toBeLessThanOrEqual(4 << 20);
+  });
+
+  test('a burst of edits is merged', async () => {
+    const before = traffic.up.length;
+    await explorer()
+      .locator('.wheredeck-slice input')
+      .first()
+      .evaluate(input => {
+        for (let start = 300; start >= 2; start--) {
+          input.value = start;
+          for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, {bubbles: true}));
+        }
+      });
+    await python('print(m.count)').toBe('3');
+    expect(traffic.up.slice(before).filter(frame => frame.includes('"method":"update"')).length).toBeLessThanOrEqual(2);
+    await notebook.python('m.slice = None');
+  });
+
+  test('a second view shares the columns and the clause', async () => {
+    traffic.up.length = 0;
+    await notebook.runCell(1);
+    await shows('5 of 600,000 rows', 1);
+    await clause(1).fill('n % 100000 = 0');
+    await shows('6 of 600,000 rows', 0);
+    expect(pulled()).toEqual([]);
+  });
+
+  test('append and new data keep the camera, and append sends only its rows', async () => {
+    const before = await blobs();
+    expect(before).toHaveLength(6);
+    traffic.down.length = 0;
+    await notebook.python('m.append([table.slice(50_000, 1).to_pylist()[0] | {"n": 10**12, "kind": "new"}])');
+    await shows('7 of 600,001 rows');
+    expect(total(traffic.down)).toBeLessThan(30_000);
+    const after = await blobs();
+    expect(after).toHaveLength(7);
+    expect(after.at(-1).x).toBeCloseTo(before.at(-1).x, 0);
+    await notebook.python('m.data = table.slice(0, 100_001)');
+    await shows('2 of 100,001 rows');
+    expect((await blobs())[1].x).toBeCloseTo(before[1].x, 0);
+  });
+
+  test('comes back after a reload', async () => {
+    await notebook.command('docmanager:save');
+    await notebook.page.reload();
+    await notebook.ready();
+    await shows('2 of 100,001 rows');
+    await clause().fill('n < 4');
+    await python('print(m.count)').toBe('4');
+  });
+
+  test('while the kernel is busy, loaded columns filter and others wait', async () => {
+    // It keeps the interpreter's lock, so that not even a subshell can answer.
+    const busy = notebook.python('ctypes.PyDLL(None).sleep(8)');
+    await notebook.page.waitForFunction(
+      () => window.jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'busy'
+    );
+    await clause().fill('n < 3');
+    await shows('3 of 100,001 rows');
+    await clause().fill('n < 2 AND a < 2');
+    await status().toMatch(/^Waiting for a.*waiting for the kernel/);
+    await busy;
+    await shows('2 of 100,001 rows');
+    await python('print(m.count)').toBe('2');
+  });
+
+  test('after a restart it says so, and gives no count that it cannot know', async () => {
+    await notebook.kernel('restart');
+    await status().toMatch(/^2 of 100,001 rows.*restarted or stopped/);
+    await clause().fill('b < 2');
+    await status().toMatch(/^Waiting for b.*restarted or stopped/);
+    await notebook.ready();
+    await notebook.runCell(0);
+    await shows('10 of 600,000 rows');
+  });
+
+  test('a compressed file is decoded in the page', async () => {
+    await notebook.python(`
+coded = table.set_column(3, "kind", table["kind"].dictionary_encode())
+with pa.ipc.new_file("a.arrow", coded.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as file:
+    file.write_table(coded, max_chunksize=65_536)
+m.update(data="a.arrow", where="kind = 'q' AND n >= 599_990")`);
+    await shows('3 of 600,000 rows');
+  });
+
+  test('a kernel that is shut down is reported', async () => {
+    await notebook.page.evaluate(() => window.jupyterapp.shell.currentWidget.sessionContext.shutdown());
+    await status().toMatch(/restarted or stopped/);
+  });
+});

@@ -1,0 +1,39 @@
+import {type Decode, decodeHere} from './chunks.js';
+import {readSchema} from './schema.js';
+import {fromPlain, type PlainArray} from './transfer.js';
+
+/** Decoding this much takes less time than starting a worker. */
+const BRIEF_BYTES = 64 << 10;
+
+let starting: Promise<Worker | undefined> | undefined;
+
+/** Undefined on a page whose policy forbids workers. */
+function startWorker(): Promise<Worker | undefined> {
+  return new Promise<Worker>((resolve, reject) => {
+    const worker = new Worker(new URL(WORKER_FILE, import.meta.url));
+    worker.onmessage = () => resolve(worker);
+    worker.onerror = reject;
+  }).catch(() => undefined);
+}
+
+/** Set by the build. */
+declare const WORKER_FILE: string;
+
+/** Decodes on a worker that all widgets share, so that typing and dragging go on. */
+export const decompress: Decode = async bytes => {
+  if (bytes.length <= BRIEF_BYTES) return decodeHere(bytes);
+  starting ??= startWorker();
+  const worker = await starting;
+  if (!worker) return decodeHere(bytes);
+  const {type} = readSchema(bytes).fields[0];
+  const {port1, port2} = new MessageChannel();
+  // The host may share the buffer that a message came in, so the worker is given a copy.
+  const own = bytes.slice();
+  worker.postMessage(own, [port2, own.buffer]);
+  const {data} = await new Promise<MessageEvent<{arrays?: PlainArray[]; error?: string}>>(resolve => {
+    port1.onmessage = resolve;
+  });
+  port1.close();
+  if (!data.arrays) throw new Error(data.error);
+  return data.arrays.map(array => fromPlain(array, type));
+};

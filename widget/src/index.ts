@@ -1,0 +1,2 @@
+export {ExplorerModel} from './model.js';
+export {ExplorerView} from './view.js';

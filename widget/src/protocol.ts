@@ -1,0 +1,50 @@
+// The messages between a browser and the kernel. docs/wire.md says how they are used.
+
+/** What the kernel says of its table. It is widget state; the rows are not. */
+export interface Manifest {
+  /** Stays the same while rows are only appended. */
+  id: string;
+  rows: number;
+  /** Rows at which a chunk ends, in order. One also ends at `rows`. */
+  cuts: readonly number[];
+  /** It is small, so every column should be fetched. */
+  whole: boolean;
+  /** Each column that has no Arrow form, and why. */
+  problems: readonly (readonly [name: string, reason: string])[];
+  /** The declared types, as an Arrow IPC message. */
+  schema: ArrayBufferView;
+}
+
+export interface Pull {
+  type: 'pull';
+  table: string;
+  column: string;
+  /** It may be rounded, since it is only drawn. */
+  drawn: boolean;
+  start: number;
+  end: number;
+  part: number;
+}
+
+/** A part of a chunk. The parts, joined, are an Arrow IPC stream of one column. */
+export interface ChunkHeader {
+  parts: number;
+  compressed: boolean;
+  /** No chunk of this column is rounded. */
+  exact: boolean;
+  /** The values are uint32 steps from `offset`. The greatest uint32 stands for no value. */
+  fixed?: {offset: number; step: number};
+  extent?: [number, number] | null;
+}
+
+/** Every page that shows the widget hears every reply, so a reply names the page that asked. */
+export interface Envelope {
+  client: string;
+  serial: number;
+}
+
+export type Request = (Pull | {type: 'ping'}) & Envelope;
+export type Reply = (({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope;
+
+/** Leaves room in 512 KiB for the envelope. */
+export const MAX_UPWARD_BYTES = 480 << 10;

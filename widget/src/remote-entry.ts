@@ -1,0 +1,45 @@
+// The one file that JupyterLab loads on every page. It is a module federation container, which is two
+// functions; written out, it lets esbuild make the extension, with no second bundler.
+import type * as Base from '@jupyter-widgets/base';
+
+/** Set by the build. */
+declare const VERSION: string;
+declare const WIDGET_FILE: string;
+
+/** For each package that the page shares, each version that is on offer. */
+type ShareScope = Record<string, Record<string, {loaded?: unknown; get(): Promise<() => unknown>}>>;
+
+const page = globalThis as {_JUPYTERLAB?: Record<string, unknown>; wheredeckWidgetBase?: unknown};
+const widgetUrl = new URL(WIDGET_FILE, (document.currentScript as HTMLScriptElement).src).href;
+let shared: ShareScope;
+
+/** The copy that the widget manager uses: the one already loaded, or else the newest. */
+async function sharedBase(): Promise<typeof Base> {
+  const offers = Object.entries(shared['@jupyter-widgets/base'] ?? {})
+    .sort(([a], [b]) => b.localeCompare(a, 'en', {numeric: true}))
+    .map(([, offer]) => offer);
+  if (offers.length === 0)
+    throw new Error('wheredeck needs the jupyterlab_widgets package, which comes with ipywidgets.');
+  return (await (offers.find(offer => offer.loaded) ?? offers[0]).get())() as typeof Base;
+}
+
+page._JUPYTERLAB ??= {};
+page._JUPYTERLAB.wheredeck = {
+  init(scope: ShareScope): void {
+    shared = scope;
+  },
+  async get(): Promise<() => unknown> {
+    const base = await sharedBase();
+    // The build makes the widget's imports of that package read this.
+    page.wheredeckWidgetBase = base;
+    const plugin = {
+      id: 'wheredeck:widget',
+      autoStart: true,
+      requires: [base.IJupyterWidgetRegistry],
+      activate(_app: unknown, registry: Base.IJupyterWidgetRegistry): void {
+        registry.registerWidget({name: 'wheredeck', version: VERSION, exports: () => import(widgetUrl)});
+      }
+    };
+    return () => ({__esModule: true, default: plugin});
+  }
+};

@@ -1,0 +1,63 @@
+"""The kernel keeps the rows that the picture does."""
+
+import json
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from nbclient import NotebookClient
+
+import wheredeck as wd
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cases")
+    script = ROOT / ".cache/cases.mjs"
+    esbuild = shutil.which("esbuild", path=ROOT / "node_modules/.bin")
+    options = ["--bundle", "--packages=external", "--format=esm", "--platform=node", f"--outfile={script}"]
+    subprocess.run([esbuild, "widget/tests/cases.ts", *options], cwd=ROOT, check=True)
+    subprocess.run(["node", script, folder], cwd=ROOT, check=True)
+    return json.loads((folder / "cases.json").read_text(encoding="utf-8"))
+
+
+def disagreements(cases):
+    explore = cache(wd.explore)
+    for case in cases:
+        m = explore(case["file"])
+        try:
+            m.where = case["where"]
+            rows = np.flatnonzero(m.mask).tolist()
+        except wd.WhereError as error:
+            if case["rows"] is not None:
+                yield f"{case['where']}: {error.message}"
+        else:
+            if rows != case["rows"]:
+                yield f"{case['where']} ({Path(case['file']).name}): {m.sql()}"
+
+
+def test_corpus(cases):
+    if not cases["corpus"]:
+        pytest.skip("There is no corpus at ../shared/corpus.")
+    assert len(cases["corpus"]) == 2276
+    assert list(disagreements(cases["corpus"])) == []
+
+
+def test_random_clauses(cases):
+    assert sum(bool(case["rows"]) for case in cases["random"]) > len(cases["random"]) / 2
+    assert list(disagreements(cases["random"])) == []
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_tour_runs_with_no_browser():
+    notebook = nbformat.read(ROOT / "notebooks/tour.ipynb", as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    notebook.cells.append(nbformat.v4.new_code_cell("assert 0 < flights.count == len(flights.filtered) < 3e6"))
+    NotebookClient(notebook, resources={"metadata": {"path": ROOT / "notebooks"}}).execute()
+    assert "stderr" not in [output.get("name") for cell in notebook.cells for output in cell.get("outputs", [])]

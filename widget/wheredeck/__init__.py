@@ -1,0 +1,25 @@
+"""Type a WHERE clause in a notebook and see the matching rows of a dataframe at once, exactly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import WhereError
+
+if TYPE_CHECKING:
+    from .csv_files import read_csv
+    from .explorer import Explorer, explore
+
+__all__ = ["Explorer", "WhereError", "explore", "read_csv"]
+
+# These bring in pyarrow and ipywidgets, which take most of a second to import.
+_LAZY = {"Explorer": "explorer", "explore": "explorer", "read_csv": "csv_files"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_LAZY[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,122 @@
+"""A frame and the rows appended to it, as Arrow columns with distinct names."""
+
+from collections.abc import Iterable
+from copy import copy
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import types
+
+from .arrow_types import convert, describe, is_text, portable
+from .frames import Mask
+from .inputs import open_frame
+
+
+def _distinct_names(labels: Iterable[Any]) -> list[str]:
+    parts = [label if isinstance(label, tuple) else (label,) for label in labels]
+    texts = ["_".join(filter(None, map(str, label))) or f"column{i}" for i, label in enumerate(parts)]
+    taken = set(texts)
+    names: dict[str, None] = {}
+    for text in texts:
+        name, number = text, 0
+        while name in names or (number and name in taken):
+            number += 1
+            name = f"{text}_{number}"
+        names[name] = None
+    return list(names)
+
+
+def _decoded(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return column.cast(column.type.value_type) if types.is_dictionary(column.type) else column
+
+
+def _family(kind: pa.DataType) -> object:
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind):
+        return "number"
+    if types.is_timestamp(kind):
+        return "timestamp", kind.tz is None
+    return "text" if is_text(kind) else str(kind).removeprefix("large_")[:4]
+
+
+def _fit(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """`column` as `kind`. Raises unless every value stays what it was."""
+    if column.type == kind:
+        return column
+    if column.null_count == len(column):
+        return pa.chunked_array([pa.nulls(len(column), kind)])
+    column = _decoded(column)
+    if types.is_dictionary(kind):
+        return _fit(column, kind.value_type).dictionary_encode().cast(kind)
+    if _family(column.type) != _family(kind):
+        raise ValueError(f"they are {column.type}")
+    fitted = column.cast(kind)
+    # A cast to a narrower float rounds without complaint.
+    if types.is_floating(column.type):
+        kept = pc.or_(pc.equal(fitted.cast(column.type), column), pc.is_nan(column))
+        if not pc.all(kept).as_py():
+            raise ValueError(f"{column.filter(pc.invert(kept))[0]} would be rounded")
+    return fitted
+
+
+class Dataset:
+    """Immutable: `append` gives a new one, which shares the old one's memory and `id`."""
+
+    def __init__(self, data: Any) -> None:
+        self.id = uuid4().hex
+        self.frame = open_frame(data)
+        self.num_rows = self.frame.num_rows
+        self.positions = {name: index for index, name in enumerate(_distinct_names(self.frame.labels))}
+        #: Why each column that has no Arrow form has none. Its type is then null.
+        self.problems: dict[str, str] = {}
+        self.schema = pa.schema([(name, self._type(name)) for name in self.positions])
+        self.fields = [
+            {"name": field.name, "type": describe(field.type), "problem": self.problems.get(field.name)}
+            for field in self.schema
+        ]
+        self._converted: dict[str, pa.ChunkedArray] = {}
+        self._appended: tuple[pa.Table, ...] = ()
+        self._adopted: tuple[Any, ...] = ()
+
+    def _type(self, name: str) -> pa.DataType:
+        try:
+            return portable(self.frame.type(self.positions[name]))
+        except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+            self.problems[name] = str(error.args[0] if error.args else error).rstrip(".")
+            return pa.null()
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        if name in self.problems:
+            raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
+        kind = self.schema.field(name).type
+        if name not in self._converted:
+            self._converted[name] = convert(self.frame.column(self.positions[name]), kind)
+        parts = [self._converted[name], *(table.column(name) for table in self._appended)]
+        return pa.chunked_array([chunk for part in parts for chunk in part.chunks], kind)
+
+    def native(self, mask: Mask | None = None) -> Any:
+        return self.frame.native(self._adopted, mask)
+
+    def append(self, rows: Any) -> "Dataset":
+        added = Dataset(rows)
+        if added.num_rows == 0:
+            return self
+        if differing := set(added.positions) ^ set(self.positions):
+            names = ", ".join(sorted(differing))
+            raise ValueError(f"Appended rows must have the same columns as the data, but only one of them has {names}.")
+        columns = {}
+        for name, kind in zip(self.schema.names, self.schema.types, strict=True):
+            try:
+                columns[name] = pa.nulls(added.num_rows) if name in self.problems else _fit(added.column(name), kind)
+            except (pa.ArrowException, ValueError) as error:
+                raise ValueError(
+                    f"Cannot append these values to the column {name}, which is {kind}: {error}. "
+                    "Cast them first, or assign the whole table to data."
+                ) from error
+        table = pa.table(columns)
+        grown = copy(self)
+        grown.num_rows += added.num_rows
+        grown._appended += (table,)
+        grown._adopted += (self.frame.adopt(table, rows),)
+        return grown

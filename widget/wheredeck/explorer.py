@@ -1,0 +1,250 @@
+"""The widget."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from threading import RLock
+from typing import Any
+
+import ipywidgets
+import traitlets
+
+from . import engine
+from .dataset import Dataset
+from .errors import WhereError
+from .feed import PART_BYTES, Feed
+from .frames import Mask
+from .state import DEFAULTS, State
+from .traits import Computed, Option
+
+_VERSION = version("wheredeck")
+engine.start()
+
+
+def _split_controls(params: Any) -> tuple[Any, dict[str, Any]]:
+    """The parameters with each widget replaced by its value, and those widgets."""
+    items = params.items() if isinstance(params, Mapping) else ()
+    controls = {name: value for name, value in items if isinstance(value, ipywidgets.ValueWidget)}
+    return {**params, **{name: control.value for name, control in controls.items()}} if controls else params, controls
+
+
+class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
+    """A dataframe, a clause, and a picture of the rows that match. Made by `explore`."""
+
+    _model_name = traitlets.Unicode("ExplorerModel").tag(sync=True)
+    _view_name = traitlets.Unicode("ExplorerView").tag(sync=True)
+    _model_module = traitlets.Unicode("wheredeck").tag(sync=True)
+    _view_module = traitlets.Unicode("wheredeck").tag(sync=True)
+    _model_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
+    _view_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
+    _table = Computed[dict[str, Any]](lambda self: self._feed.manifest()).tag(sync=True)
+
+    where = Option[str]()
+    params = Option[dict[str, Any]]()
+    slice = Option[tuple[int, int] | None]()
+    lon = Option[str | None]()
+    lat = Option[str | None]()
+    x = Option[str | None]()
+    y = Option[str | None]()
+    color = Option[str | None]()
+    size = Option[str | float | None]()
+    height = Option[float | None]()
+    #: How many rows match. It is worked out when read, or on each change while it is observed.
+    count = Computed[int](lambda self: self._state.count)
+
+    def __init__(self, data: Any, **options: Any) -> None:
+        options["params"], controls = _split_controls(options.get("params"))
+        self._state = State(Dataset(data), DEFAULTS, options)
+        self._feed = Feed(self._state.dataset)
+        # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
+        self._lock = RLock()
+        self._controls: dict[str, Any] = {}
+        self._report: dict[str, Any] = {}
+        self._long_edit = bytearray()
+        super().__init__()
+        self.on_msg(Explorer._receive)
+        self._connect(controls)
+
+    def __repr__(self) -> str:
+        return f"Explorer({self._state.dataset.num_rows:,} rows, where={self.where[:200]!r})"
+
+    @property
+    def mask(self) -> Mask:
+        """For each row of the data, whether it matches and lies in the slice. Read-only."""
+        return self._state.mask
+
+    @property
+    def filtered(self) -> Any:
+        """The matching rows, as the same kind of dataframe as the data. A file or a stream gives a pyarrow Table."""
+        state = self._state
+        return state.dataset.native(state.mask)
+
+    @property
+    def data(self) -> Any:
+        """Every row, appended ones included. Assigning keeps the clause and the camera."""
+        return self._state.dataset.native()
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        self._change({}, Dataset(data))
+
+    def update(self, **changes: Any) -> None:
+        """Changes any options, and `data`, in one step. If it raises, nothing has changed."""
+        dataset = Dataset(changes.pop("data")) if "data" in changes else None
+        controls: dict[str, Any] = {}
+        if "params" in changes:
+            changes["params"], controls = _split_controls(changes["params"])
+        self._change(changes, dataset)
+        self._connect(controls)
+
+    def append(self, rows: Any) -> None:
+        """Adds rows that have the same columns, in any form that `explore` takes. Only they are sent."""
+        with self._lock:
+            self._change({}, self._state.dataset.append(rows))
+
+    def bind(self, **controls: Any) -> None:
+        """Ties parameters to widgets that have a `value`, both ways: `m.bind(min=slider)`."""
+        for name, control in controls.items():
+            if not isinstance(control, ipywidgets.ValueWidget):
+                raise TypeError(f"{name} must be a widget that has a value, not {type(control).__name__}.")
+        self.update(params=self.params | controls)
+
+    def link(self, other: "Explorer") -> None:
+        """Gives `other` this clause and its parameters. From then on, a change to either goes to both."""
+
+        def follow(source: Explorer, target: Explorer) -> None:
+            target.update(where=source.where, params=source.params)
+            source.observe(lambda _: target.update(where=source.where, params=source.params), ["where", "params"])
+
+        follow(self, other)
+        follow(other, self)
+
+    def sql(self, table: str | None = None) -> str:
+        """The clause as a DuckDB condition, or, given a table's name, a whole SELECT with the slice."""
+        return self._state.sql(table)
+
+    def explain(self, analyze: bool = False) -> str:
+        """The plan that the browser runs. `analyze` adds the rows, bytes and times of its latest run."""
+        state = self._state
+        if not analyze:
+            return state.plan(self._feed)
+        current = {"table": state.dataset.id, "rows": state.dataset.num_rows}
+        current |= {name: state.json(name) for name in ("where", "params", "slice")}
+        if all(self._report.get(name) == value for name, value in current.items()):
+            return str(self._report.get("plan"))
+        return f"{state.plan(self._feed)}\nNo figures yet: no browser has finished running this clause."
+
+    def _connect(self, controls: Mapping[str, Any]) -> None:
+        for name, control in controls.items():
+            self._controls[name] = control
+            control.observe(self._follow_control, "value")
+
+    def _follow_control(self, change: Any) -> None:
+        with self._lock:
+            if values := {name: change.new for name, control in self._controls.items() if control is change.owner}:
+                self._change({"params": self.params | values})
+
+    def _is_observed(self, name: str) -> bool:
+        return any(any(self._trait_notifiers.get(key, {}).values()) for key in (name, traitlets.All))
+
+    def _change(
+        self, changes: Mapping[str, Any], dataset: Dataset | None = None, known: Mapping[str, Any] | None = None
+    ) -> None:
+        """`known` is what the browser already has."""
+        with self._lock:
+            old = self._state
+            new = State(dataset or old.dataset, old.options, changes)
+            if new.rows_key == old.rows_key and "mask" in vars(old):
+                new.mask = old.mask
+            # Counted first, so that a failure changes nothing.
+            counts = (old.count, new.count) if self._is_observed("count") else (0, 0)
+            changed = [name for name in DEFAULTS if old.options[name] != new.options[name] and name != "params"]
+            if old.params.text != new.params.text:
+                changed.insert(0, "params")
+            self._state = new
+            if new.dataset.id != old.dataset.id:
+                self._feed = Feed(new.dataset)
+            self._feed.dataset = new.dataset
+            unsent = [name for name in changed if not known or name not in known or known[name] != new.json(name)]
+            self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
+        self._controls = {name: control for name, control in self._controls.items() if name in new.params}
+        for name in changed:
+            self._announce(name, old.options[name], new.options[name])
+        if counts[0] != counts[1] and self._state.rows_key == new.rows_key:
+            self._announce("count", *counts)
+        for name, control in self._controls.items():
+            if "params" in changed and control.value is not self.params[name]:
+                control.value = self.params[name]
+
+    def _announce(self, name: str, old: Any, new: Any) -> None:
+        # Widget's own method would send each trait in a message of its own, and a browser needs them together.
+        change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
+        traitlets.HasTraits.notify_change(self, change)
+
+    def set_state(self, sync_data: Any) -> None:
+        """Takes a browser's edit. One that is refused is answered with the state that stands."""
+        edit = {name: sync_data[name] for name in DEFAULTS if name in sync_data} if isinstance(sync_data, dict) else {}
+        state = self._state
+        try:
+            changes = edit | {"params": state.params.edited(edit["params"])} if "params" in edit else edit
+            # The echo tells the page that made the edit to heed updates again, and gives the edit to other pages.
+            self._send({"method": "echo_update", "state": edit, "buffer_paths": []})
+            self._change(changes, known=edit)
+        except WhereError:
+            if self._state is not state:
+                raise
+            self.send_state(list(edit))
+
+    def _receive(self, content: Any, buffers: list[memoryview]) -> None:
+        if not isinstance(content, dict):
+            return
+        envelope = {name: content.get(name) for name in ("client", "serial")}
+        match content.get("type"):
+            case "pull":
+                try:
+                    header, part = self._feed.chunk(content)
+                except Exception as error:  # Without a reply the browser would ask for ever.
+                    self.send({"type": "refused", "reason": str(error), **envelope})
+                else:
+                    self.send({"type": "chunk", **header, **envelope}, [part])
+            case "ping":
+                self.send({"type": "pong", **envelope})
+            case "report":
+                self._report = content
+            case "edit" if buffers:
+                self._take_piece(content.get("at"), content.get("size"), buffers[0])
+
+    def _take_piece(self, at: object, size: object, piece: memoryview) -> None:
+        """An edit too long for one message comes in pieces."""
+        if at == 0:
+            self._long_edit.clear()
+        if at == len(self._long_edit) and len(self._long_edit) <= PART_BYTES:
+            self._long_edit += piece
+            if len(self._long_edit) != size:
+                return
+            with suppress(json.JSONDecodeError, UnicodeDecodeError):
+                return self.set_state(json.loads(self._long_edit))
+        self.send_state(list(DEFAULTS))
+
+    def close(self) -> None:
+        """Removes every view, and stops following bound widgets, so that the data can be freed."""
+        for control in vars(self).get("_controls", {}).values():
+            with suppress(ValueError):
+                control.unobserve(self._follow_control, "value")
+        super().close()
+
+
+def explore(data: Any, where: str = "", **options: Any) -> Explorer:
+    """A map or a plot of the rows of `data` that match a clause.
+
+    `data` is a pandas, Polars or pyarrow table, a DuckDB relation, any Arrow stream, or the path of a
+    Parquet, Arrow or CSV file. The options, each also an attribute of the result, are:
+
+    - `where`: what would follow WHERE in SQL. A bad clause raises `WhereError`.
+    - `params`: a value, or an ipywidgets control, for each `$name` in the clause.
+    - `slice`: `(start, end)` in row positions.
+    - `lon` and `lat` for a map, or `x` and `y` for a plot. By default they are found by name.
+    - `color`: a column or a CSS colour. `size`: a column or a diameter in pixels. `height`: in pixels.
+    """
+    return Explorer(data, where=where, **options)

@@ -1,0 +1,67 @@
+"""Recognises what the user passed as data."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import pyarrow as pa
+
+from .csv_files import read_csv
+from .file_frames import IpcFrame, ParquetFrame
+from .frames import ArrowFrame, BatchFrame, Frame, NarwhalsFrame, RelationFrame
+
+_TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """Asks without importing: nothing can be of a library's type before the library is loaded."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def _open_path(path: Path) -> Frame:
+    if path.is_dir():
+        import pyarrow.parquet as pq
+
+        return ArrowFrame(pq.read_table(path))
+    with path.open("rb") as file:
+        start = file.read(6)
+    try:
+        if start.startswith(b"PAR1"):
+            return ParquetFrame(path)
+        if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+            # Not mapped: writing to a mapped file would crash the kernel.
+            return IpcFrame(pa.py_buffer(path.read_bytes()))
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"Cannot read {path}: {error}") from error
+    if _TEXT_SUFFIXES.intersection(suffix.lower() for suffix in path.suffixes):
+        return ArrowFrame(read_csv(path))
+    raise ValueError(f"{path} is not a Parquet or Arrow file, and its name does not end in .csv, .tsv or .txt.")
+
+
+def open_frame(data: Any) -> Frame:
+    if isinstance(data, str | os.PathLike):
+        return _open_path(Path(data).expanduser())
+    if isinstance(data, pa.Table):
+        return ArrowFrame(data)
+    if isinstance(data, pa.RecordBatch):
+        return BatchFrame(pa.table(data))
+    if _is_instance(data, "pandas", "DataFrame"):
+        from .pandas_frame import PandasFrame
+
+        return PandasFrame(data)
+    if _is_instance(data, "duckdb", "DuckDBPyRelation"):
+        return RelationFrame(data)
+    if isinstance(known := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
+        return NarwhalsFrame(known)
+    if hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping):
+        return ArrowFrame(pa.table(data))
+    if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return ArrowFrame(pa.table({name: [row.get(name) for row in data] for name in names}))
+    raise TypeError(
+        "Expected a dataframe, an Arrow table or stream, a DuckDB relation, or the path of a Parquet, Arrow "
+        f"or CSV file, not {type(data).__name__}."
+    )

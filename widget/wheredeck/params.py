@@ -1,0 +1,157 @@
+"""Parameter values, to and from the JSON form that the TypeScript core reads."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from enum import Enum
+from typing import Any, NoReturn
+
+import numpy as np
+import pyarrow as pa
+
+from .errors import WhereError
+
+_MAX_SAFE_INTEGER = 2**53 - 1
+
+
+def _typed(kind: str, value: object) -> dict[str, str]:
+    return {"type": kind, "value": str(value)}
+
+
+def _is_missing(value: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NaT or value is pandas.NA):
+        return True
+    return value is None or (isinstance(value, np.datetime64 | np.timedelta64) and bool(np.isnat(value)))
+
+
+def _timestamp(value: datetime) -> dict[str, str]:
+    precision = "_NS" if getattr(value, "nanosecond", 0) else ""
+    if value.utcoffset() is None:
+        return _typed(f"TIMESTAMP{precision}", value.isoformat(" "))
+    return _typed(f"TIMESTAMPTZ{precision}", value.astimezone(UTC).isoformat(" "))
+
+
+def _interval(nanoseconds: int) -> dict[str, str]:
+    micros, rest = divmod(nanoseconds, 1000)
+    return _typed("INTERVAL", f"{nanoseconds} nanoseconds" if rest else f"{micros} microseconds")
+
+
+def _numpy_scalar(value: "np.generic[Any]") -> Any:
+    item = value.item()
+    # `item` gives a bare count for a time that Python's own types cannot hold.
+    if isinstance(value, np.datetime64) and isinstance(item, int):
+        return _typed("TIMESTAMP_NS", value)
+    if isinstance(value, np.timedelta64) and isinstance(item, int):
+        unit = np.datetime_data(value.dtype)[0]
+        if unit in ("Y", "M"):
+            return _typed("INTERVAL", f"{item * (12 if unit == 'Y' else 1)} months")
+        return _interval(int(value.astype("timedelta64[ns]").astype(np.int64)))
+    return _scalar(float(item) if isinstance(item, np.floating) else item)
+
+
+def _scalar(value: Any) -> Any:
+    if _is_missing(value):
+        return None
+    match value:
+        case np.generic():
+            return _numpy_scalar(value)
+        case pa.Scalar():
+            return _scalar(value.as_py())
+        case Enum():
+            return _scalar(value.value)
+        case bool() | str():
+            return value
+        case int():
+            return value if abs(value) <= _MAX_SAFE_INTEGER else _typed("NUMBER", value)
+        case float() if math.isfinite(value):
+            # JSON would make 2.0 an integer, and `x // 2` is not `x // 2.0`.
+            return _typed("NUMBER", repr(value)) if value.is_integer() else value
+        case Decimal() if value.is_finite():
+            return _typed("NUMBER", format(value, "f"))
+        case float() | Decimal():
+            return _typed("DOUBLE", float(value))
+        case datetime():
+            return _timestamp(value)
+        case date():
+            return _typed("DATE", value.isoformat())
+        case time() if value.tzinfo is None:
+            return _typed("TIME", value.isoformat())
+        case timedelta():
+            micros = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
+            return _interval(micros * 1000 + getattr(value, "nanoseconds", 0))
+        case bytes() | bytearray():
+            return _typed("BLOB", "".join(f"\\x{byte:02X}" for byte in value))
+        case {"type": str(kind), "value": str(text)}:
+            return _typed(kind, text)
+    raise TypeError(f"expected a number, text, boolean, date, time, duration, None or list, not {type(value).__name__}")
+
+
+def _encode(name: object, value: Any) -> Any:
+    if not isinstance(name, str):
+        raise WhereError(f"A parameter's name is text, not {name!r}.")
+    try:
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            return _scalar(value[()])
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray | Mapping):
+            return [_scalar(item) for item in value]
+        return _scalar(value)
+    except TypeError as error:
+        raise WhereError(f"Cannot use the parameter ${name}: {error}.") from None
+
+
+_READERS: dict[str, Any] = {
+    "NUMBER": (int, float, Decimal),
+    "DOUBLE": (float,),
+    "DATE": (date.fromisoformat,),
+    "TIME": (time.fromisoformat,),
+    "TIMESTAMP": (datetime.fromisoformat,),
+    "TIMESTAMPTZ": (datetime.fromisoformat,),
+}
+
+
+def _decode(value: Any) -> Any:
+    """The Python object that means just the same. Where there is none, the tagged form stays."""
+    if isinstance(value, list):
+        return [_decode(item) for item in value]
+    if isinstance(value, dict):
+        for read in _READERS.get(str(value.get("type")), ()):
+            with suppress(ValueError, TypeError, ArithmeticError):
+                if _scalar(found := read(value.get("value"))) == value:
+                    return found
+    return value
+
+
+class Params(dict[str, Any]):
+    """The parameters as they were given. It is read-only, since a change in place would reach nobody."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        if not isinstance(values, Mapping):
+            raise WhereError(f"params is a dict of names and values, not {type(values).__name__}.")
+        super().__init__(values)
+        self.encoded = {name: _encode(name, value) for name, value in values.items()}
+        self.text = json.dumps(self.encoded, sort_keys=True)
+
+    def edited(self, encoded: Any) -> "Params":
+        """The set that a browser sent, with the original object wherever a value is unchanged."""
+        if not isinstance(encoded, dict):
+            return Params(encoded)
+        same = {
+            name for name in self if name in encoded and json.dumps(encoded[name]) == json.dumps(self.encoded[name])
+        }
+        return Params({name: self[name] if name in same else _decode(value) for name, value in encoded.items()})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Params, (dict(self),)
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError('params cannot be changed in place. Assign a new set: m.params = m.params | {"name": value}')
+
+    __setitem__ = __delitem__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __ior__(self, other: Any) -> Any:  # type: ignore[misc]
+        return self | other

@@ -1,0 +1,109 @@
+"""All that an explorer shows, as one immutable value that is checked before it is adopted."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from .arrow_types import describe
+from .database import quote_name
+from .dataset import Dataset
+from .engine import ask
+from .errors import WhereError
+from .feed import PART_BYTES, Feed
+from .frames import Mask
+from .matching import match
+from .params import Params
+
+DEFAULTS: dict[str, Any] = {
+    "where": "",
+    "params": Params({}),
+    **dict.fromkeys(("slice", "lon", "lat", "x", "y", "color", "size", "height")),
+}
+
+
+def _plain(name: str, value: Any, num_rows: int) -> Any:
+    """An option as JSON. The core decides whether it is a good one."""
+    if name == "slice" and isinstance(value, slice | range) and value.step in (None, 1):
+        start, end, _ = slice(value.start, value.stop).indices(num_rows)
+        return [start, max(start, end)]
+    if isinstance(value, tuple | list):
+        return [_plain(name, item, num_rows) for item in value]
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real) and np.isfinite(float(value)):
+        return float(value)
+    raise WhereError(f"{name} cannot be {value!r}.", "type")
+
+
+class State:
+    def __init__(self, dataset: Dataset, before: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
+        """Raises WhereError unless `before`, with `changes`, can be shown on `dataset`."""
+        merged = {**before, **changes}
+        where = "" if merged["where"] is None else merged["where"]
+        if not isinstance(where, str):
+            raise WhereError(f"where is a clause as text, not {type(where).__name__}.", "type")
+        params = merged["params"]
+        self.params = params if isinstance(params, Params) else Params({} if params is None else params)
+        self.where = where
+        self.dataset = dataset
+        if len(json.dumps(where)) + len(self.params.text) > PART_BYTES:
+            raise WhereError("The limit is 4 MiB for a clause and its parameters together.", "limit")
+        answer = self._ask(before, changes)
+        self._columns: list[str] = answer["columns"]
+        self._condition: str = answer["sql"]
+        self._runnable: str = answer["runnable"]
+        self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}
+        if self.options["slice"] is not None:
+            self.options["slice"] = tuple(self.options["slice"])
+
+    def _ask(self, before: Mapping[str, Any], changes: Mapping[str, Any], **request: Any) -> dict[str, Any]:
+        def plain(options: Mapping[str, Any]) -> dict[str, Any]:
+            others = {name: value for name, value in options.items() if name not in ("where", "params")}
+            return {name: _plain(name, value, self.dataset.num_rows) for name, value in others.items()}
+
+        options = {**plain(before), "where": self.where, "params": self.params.encoded}
+        return ask(self.where, fields=self.dataset.fields, options=options, changes=plain(changes), **request)
+
+    def json(self, name: str) -> Any:
+        return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)
+
+    @property
+    def rows_key(self) -> tuple[Any, ...]:
+        """Equal for two states that keep the same rows by the same means."""
+        return self.dataset, self._runnable, self._columns, self.options["slice"]
+
+    @cached_property
+    def mask(self) -> Mask:
+        rows = self.dataset.num_rows
+        start, end = (min(row, rows) for row in self.options["slice"] or (0, rows))
+        mask = np.zeros(rows, np.bool_)
+        if not self.where.strip():
+            mask[start:end] = True
+        elif start < end:
+            columns = {f"c{i}": self.dataset.column(name)[start:end] for i, name in enumerate(self._columns)}
+            mask[start:end] = match(columns, end - start, self._runnable)
+        mask.flags.writeable = False
+        return mask
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def sql(self, table: str | None) -> str:
+        if table is None:
+            return self._condition
+        source = quote_name(table)
+        if self.options["slice"]:
+            start, end = self.options["slice"]
+            source = f"(SELECT * FROM {source} LIMIT {end - start} OFFSET {start})"
+        return f"SELECT * FROM {source} WHERE {self._condition}"
+
+    def plan(self, feed: Feed) -> str:
+        stored = {name: describe(feed.stored_type(name)) for name in self._columns}
+        return str(self._ask(self.options, {}, stored=stored)["plan"])

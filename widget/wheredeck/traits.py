@@ -1,0 +1,29 @@
+"""Traits that hold nothing: they read an explorer's state, and assigning one goes through its checks."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from traitlets import TraitType
+
+Value = TypeVar("Value")
+
+
+class Option(TraitType[Value, Any]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tag(sync=True, to_json=lambda _, owner: owner._state.json(self.name))
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return obj._state.options[self.name]
+
+    def set(self, obj: Any, value: Any) -> None:
+        obj.update(**{str(self.name): value})
+
+
+class Computed(TraitType[Value, Any]):
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        super().__init__(read_only=True)
+        self._compute = compute
+
+    def get(self, obj: Any, cls: Any = None) -> Value:
+        return self._compute(obj)
