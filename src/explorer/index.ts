@@ -115,9 +115,11 @@ export function explore(data: Data, options: Options = {}): Explorer {
   }
 
   async function update(changes: Options = {}, source?: Source): Promise<void> {
+    // The clause in force, sent again, must not wipe out what the user is in the middle of typing.
+    const keepText = changes.where === undefined || (clause.focused && changes.where === live.settings.options.where);
     const done = live.update(changes, source);
     const reset = (): void => {
-      if (changes.where !== undefined) clause.reset(live.settings);
+      if (!keepText) clause.reset(live.settings);
       show();
     };
     reset();

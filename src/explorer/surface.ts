@@ -45,16 +45,13 @@ export class Surface extends Deck<Views> {
       .catch(() => {
         throw new GpuUnavailable('this browser gives no WebGL2');
       });
-    return new Promise((resolve, reject) => {
+    return new Promise(resolve => {
       const surface: Surface = new Surface(device, {
         ...viewProps('plot', {center: [0, 0], zoom: [0, 0]}),
         touchAction: 'pan-y',
         _pickable: false,
         onLoad: () => resolve(surface),
-        onError: error => {
-          if (device.isLost) reject(new GpuUnavailable('the WebGL context was lost'));
-          else reportError(error);
-        },
+        onError: error => device.isLost || reportError(error),
         onViewStateChange({viewState}) {
           const {longitude, latitude, zoom, target, zoomX, zoomY} = viewState as Record<string, never>;
           const north = Math.max(-85, Math.min(85, latitude));
@@ -62,6 +59,8 @@ export class Surface extends Deck<Views> {
           else onMove({center: mercator.projectFlat([longitude, north]), zoom: [zoom, zoom]});
         }
       });
+      // deck.gl may never load on a context that is taken away at once.
+      device.lost.then(() => resolve(surface));
     });
   }
 

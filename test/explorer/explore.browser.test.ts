@@ -95,6 +95,7 @@ test('filters as the user types, and keeps the picture through a bad clause', as
   await page.evaluate(() => events.splice(0));
   await page.fill('.wheredeck-clause', 'populaton > 1700');
   await state('error');
+  await update({where: 'a < 2 OR NOT a < 18'});
   expect(await page.textContent('.wheredeck-error mark')).toBe('populaton');
   expect(await rowsDrawn()).toEqual([0, 1, 18, 19]);
   expect(await page.evaluate(() => [view.where, view.count, events])).toEqual(['a < 2 OR NOT a < 18', 4, []]);
@@ -105,6 +106,37 @@ test('filters as the user types, and keeps the picture through a bad clause', as
   expect(await page.evaluate(() => [view.where, events])).toEqual(['population > 1700', ['change', 'input']]);
   await page.fill('.wheredeck-clause', 'population = NULL');
   expect(await text('hint')).toContain('IS NULL');
+});
+
+test('labels the axes at the places of their values, times too', async () => {
+  const days = BigInt64Array.from([0, 2, 6], day => BigInt(Date.UTC(2024, 2, 4 + day)) * 1000n);
+  await show(
+    new Table({when: makeVector(makeData({type: new TimestampMicrosecond(), data: days})), n: doubles([0, 40, 100])}),
+    {x: 'when', y: 'n'}
+  );
+  const canvas = await page.locator('canvas').boundingBox();
+  const [, point] = await blobs();
+  const [across, up] = await Promise.all(
+    ['Wed 06', '40'].map(label => page.getByText(label, {exact: true}).boundingBox())
+  );
+  expect(Math.abs(across.x + across.width / 2 - canvas.x - point.x)).toBeLessThan(2);
+  expect(Math.abs(up.y + up.height / 2 - canvas.y - point.y)).toBeLessThan(2);
+  await page.getByLabel('Zoom in').click();
+  await update({});
+  expect((await blobs())[0].x - canvas.width / 2).toBeCloseTo((point.x - canvas.width / 2) * 2, -0.5);
+});
+
+test('zooms a map about the pointer', async () => {
+  await show(new Table({lon: doubles([-10, 5, 30]), lat: doubles([35, 50, 60])}), {where: 'lon > 0'});
+  const canvas = await page.locator('canvas').boundingBox();
+  const [under, other] = await blobs();
+  await page.mouse.click(canvas.x + under.x, canvas.y + under.y);
+  await page.mouse.wheel(0, 100);
+  await expect.poll(async () => (await blobs())[1].x).toBeLessThan(other.x - 20);
+  const [after] = await blobs();
+  expect(Math.hypot(after.x - under.x, after.y - under.y)).toBeLessThan(2);
+  await page.getByLabel('Fit to the data').click();
+  await expect.poll(blobs).toEqual([under, other]);
 });
 
 test('slices from the control', async () => {
@@ -259,12 +291,12 @@ test('draws once it is put on the page, again after losing its context, and free
 test('draws each of more views than there are contexts when it is scrolled to', async () => {
   await page.evaluate(async path => {
     const bytes = await bytesAt(path);
-    globalThis.views = Array.from({length: 20}, (_, i) =>
+    globalThis.views = Array.from({length: 30}, (_, i) =>
       document.body.appendChild(wd.explore(bytes, {where: `a <= ${i}`}))
     );
     await Promise.all(views.map(view => view.update({})));
   }, browser.serve(LINE));
-  expect(await page.evaluate(() => views.map(view => view.count))).toEqual(range(20).map(i => i + 1));
+  expect(await page.evaluate(() => views.map(view => view.count))).toEqual(range(30).map(i => Math.min(i + 1, 20)));
   for (const i of [0, 2, 19]) {
     const frame = page.locator('.wheredeck-frame').nth(i);
     await expect.poll(async () => blobsIn(await frame.screenshot()).length, {timeout: 30_000}).toBe(i + 1);

@@ -204,3 +204,16 @@ test('gives each of several overlapping runs its own rows', async () => {
   });
   expect(counts).toEqual([10, 4000, 0, 77]);
 });
+
+test('reads its result back on a driver that can only read RGBA', async () => {
+  const rows = await browser.page.evaluate(async () => {
+    const device = await wd.webgl2Adapter.create({createCanvasContext: {canvas: new OffscreenCanvas(1, 1)}});
+    const {gl} = device;
+    const {getParameter} = gl;
+    gl.getParameter = name => (name === gl.IMPLEMENTATION_COLOR_READ_FORMAT ? gl.RGBA_INTEGER : getParameter(name));
+    const table = wd.Table.from(wd.arrow.makeTable({a: Int32Array.from({length: 70_000}, (_, i) => i)}));
+    const plan = wd.makePlan(wd.bind(wd.parse('a IN (1, 33, 69999)'), table.fields).root, table.layoutOf, 'gpu');
+    return [...(await new wd.GpuFilter(device).run(plan, table)).indices()];
+  });
+  expect(rows).toEqual([1, 33, 69_999]);
+});

@@ -42,6 +42,10 @@ export class Clause {
     return this.#box.value;
   }
 
+  get focused(): boolean {
+    return this.#box.matches(':focus');
+  }
+
   /** Replaces whatever has been typed. */
   reset({options: {where}, clause}: Settings): void {
     const text = typeof where === 'string' ? where : where ? format(where) : '';

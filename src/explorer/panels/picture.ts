@@ -149,7 +149,7 @@ export class Picture implements Stage {
     const scene = this.#scene;
     const surface = await this.#open().catch(() => undefined);
     const measured = (size: number[]): boolean =>
-      document.hidden || size.includes(0) || surface?.hasSize(size) !== false;
+      document.hidden || surface?.webgl.isLost || size.includes(0) || surface?.hasSize(size) !== false;
     if (!preview) await until(() => version !== this.#version || measured(this.#frame.measure()), MEASURE_MS);
     if (version !== this.#version) return false;
     if (!scene || !surface || this.#disposed) return true;
