@@ -9,9 +9,8 @@ test("puts a selection's rows where deck.gl projects them, on a tilted and turne
     const positions = new Uint32Array(18);
     wd.encodeDegrees(lon, lat, 9, positions);
     const selection = wd.DataFrame.from(wd.arrow.makeTable({lon, lat})).filter('lon > -73.98035').selection();
-    let deck;
     await new Promise(onDraw => {
-      deck = new wd.Deck({
+      globalThis.deck = new wd.Deck({
         width: 600,
         height: 400,
         deviceProps: {type: 'webgl'},
