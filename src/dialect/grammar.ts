@@ -48,6 +48,11 @@ export class Grammar extends EmbeddedActionsParser {
     return types.some(type => tokenMatcher(this.LA(ahead), type));
   }
 
+  #reads<Result>(type: TokenType, result: Result): Result {
+    this.CONSUME(type);
+    return result;
+  }
+
   #since(start: number): Span {
     return {start, end: T.spanOf(this.LA(0)).end};
   }
@@ -150,32 +155,35 @@ export class Grammar extends EmbeddedActionsParser {
   });
 
   private is = this.RULE('is', (left: Expr, start: number): Expr => {
-    const args = [left];
-    let op = 'is null';
-    let negated: unknown;
-    const word = (): void => {
-      this.CONSUME(K.IS);
-      negated = this.OPTION(() => this.CONSUME(K.NOT));
-      this.OR2({
-        ERR_MSG: 'NULL, TRUE, FALSE or DISTINCT FROM',
-        DEF: [
-          {ALT: () => this.CONSUME(K.NULL)},
-          {ALT: () => (this.CONSUME(K.TRUE), (op = 'is true'))},
-          {ALT: () => (this.CONSUME(K.FALSE), (op = 'is false'))},
-          {
-            ALT: () => {
-              this.CONSUME(K.DISTINCT);
-              this.CONSUME(K.FROM);
-              op = 'is distinct from';
-              args.push(this.SUBRULE(this.expression, {ARGS: [LEVEL.is + 1]}));
-            }
-          },
-          {GATE: () => /^unknown$/i.test(this.LA(1).image), ALT: () => this.CONSUME(T.Name)}
-        ]
-      });
+    const test = this.OR<[string, Expr[], boolean]>([
+      {ALT: () => this.SUBRULE(this.isWord)},
+      {ALT: () => this.#reads(K.ISNULL, ['is null', [], false])},
+      {ALT: () => this.#reads(K.NOTNULL, ['is null', [], true])}
+    ]);
+    return this.ACTION(() => this.#call(test[0], [left, ...test[1]], start, test[2]));
+  });
+
+  private isWord = this.RULE('isWord', (): [op: string, rest: Expr[], negated: boolean] => {
+    this.CONSUME(K.IS);
+    const negated = Boolean(this.OPTION(() => this.CONSUME(K.NOT)));
+    const rest: Expr[] = [];
+    const distinct = (): string => {
+      this.CONSUME(K.DISTINCT);
+      this.CONSUME(K.FROM);
+      rest.push(this.SUBRULE(this.expression, {ARGS: [LEVEL.is + 1]}));
+      return 'is distinct from';
     };
-    this.OR([{ALT: word}, {ALT: () => this.CONSUME(K.ISNULL)}, {ALT: () => (negated = this.CONSUME(K.NOTNULL))}]);
-    return this.ACTION(() => this.#call(op, args, start, negated));
+    const op = this.OR({
+      ERR_MSG: 'NULL, TRUE, FALSE or DISTINCT FROM',
+      DEF: [
+        {ALT: () => this.#reads(K.NULL, 'is null')},
+        {ALT: () => this.#reads(K.TRUE, 'is true')},
+        {ALT: () => this.#reads(K.FALSE, 'is false')},
+        {ALT: distinct},
+        {GATE: () => /^unknown$/i.test(this.LA(1).image), ALT: () => this.#reads(T.Name, 'is null')}
+      ]
+    });
+    return [op, rest, negated];
   });
 
   private membership = this.RULE('membership', (left: Expr, start: number): Expr => {
@@ -205,11 +213,14 @@ export class Grammar extends EmbeddedActionsParser {
           ALT: () => {
             const word = this.OR3([{ALT: () => this.CONSUME(K.LIKE)}, {ALT: () => this.CONSUME(K.ILIKE)}]);
             const args = [tighter(3)];
-            this.OPTION2(() => (this.CONSUME(K.ESCAPE), args.push(tighter(4))));
+            this.OPTION2(() => {
+              this.CONSUME(K.ESCAPE);
+              args.push(tighter(4));
+            });
             return [word.image?.toLowerCase(), args];
           }
         },
-        {ALT: () => (this.CONSUME(K.NULL), ['is null', []])}
+        {ALT: () => this.#reads(K.NULL, ['is null', []])}
       ]
     });
     return this.ACTION(() => {
@@ -288,9 +299,9 @@ export class Grammar extends EmbeddedActionsParser {
       {ALT: () => ({kind: 'number', text: this.CONSUME(T.Numeral).image})},
       {ALT: () => ({kind: 'literal', value: T.unquote(this.CONSUME(T.Text))})},
       {ALT: () => ({kind: 'param', name: this.CONSUME(T.Parameter).image.slice(1)})},
-      {ALT: () => (this.CONSUME(K.NULL), {kind: 'literal', value: null})},
-      {ALT: () => (this.CONSUME(K.TRUE), {kind: 'literal', value: true})},
-      {ALT: () => (this.CONSUME(K.FALSE), {kind: 'literal', value: false})},
+      {ALT: () => this.#reads(K.NULL, {kind: 'literal', value: null})},
+      {ALT: () => this.#reads(K.TRUE, {kind: 'literal', value: true})},
+      {ALT: () => this.#reads(K.FALSE, {kind: 'literal', value: false})},
       {
         ALT: () => {
           this.CONSUME(T.OpenList);
@@ -347,16 +358,15 @@ export class Grammar extends EmbeddedActionsParser {
   });
 
   private typeName = this.RULE('typeName', (): string => {
-    let name = this.OR({ERR_MSG: 'a type, such as INTEGER', DEF: [{ALT: () => this.CONSUME(T.Name).image}]});
-    this.MANY({GATE: () => TYPE_SUFFIX.test(this.LA(1).image), DEF: () => (name += ` ${this.CONSUME2(T.Name).image}`)});
+    const words = [this.OR({ERR_MSG: 'a type, such as INTEGER', DEF: [{ALT: () => this.CONSUME(T.Name).image}]})];
+    const sizes: string[] = [];
+    this.MANY({GATE: () => TYPE_SUFFIX.test(this.LA(1).image), DEF: () => words.push(this.CONSUME2(T.Name).image)});
     this.OPTION(() => {
-      const sizes: string[] = [];
       this.CONSUME(T.Open);
       this.AT_LEAST_ONE_SEP({SEP: T.Comma, ERR_MSG: 'a number', DEF: () => sizes.push(this.CONSUME(T.Numeral).image)});
       this.CONSUME(T.Close);
-      name += `(${sizes})`;
     });
-    return name;
+    return words.join(' ') + (sizes.length > 0 ? `(${sizes})` : '');
   });
 
   private typedLiteral = this.RULE('typedLiteral', (): Expr => {
@@ -417,7 +427,10 @@ export class Grammar extends EmbeddedActionsParser {
         next(3);
       }
     });
-    this.OPTION2(() => (this.CONSUME(K.ELSE), next(4)));
+    this.OPTION2(() => {
+      this.CONSUME(K.ELSE);
+      next(4);
+    });
     this.CONSUME(K.END);
     return this.ACTION(() => this.#call(subject ? 'case of' : 'case', args, word.startOffset));
   });

@@ -1,6 +1,6 @@
 import {WhereError} from '../predicate/diagnostics.js';
 import {quoteText} from '../predicate/quoting.js';
-import {type Exact, powerOfTen} from '../types/exact.js';
+import {type Exact, floorDivide, powerOfTen} from '../types/exact.js';
 import {toText} from '../types/to-text.js';
 import {
   finerUnit,
@@ -9,6 +9,8 @@ import {
   MIXED_ZONES,
   sameType,
   scaleOf,
+  TIMESTAMP,
+  TIMESTAMP_NS,
   type Type,
   typeName,
   type Value
@@ -64,6 +66,7 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   const {type: from, span} = node;
   if (sameType(from, to)) return node;
   if (node.kind === 'constant' && node.value === null) return {...node, type: to};
+  if (to.kind === 'date' && sameType(from, TIMESTAMP_NS)) return cast(floorToMicros(node), to);
   const step = stepTowards(from, to);
   if (step && !sameType(step, from) && !sameType(step, to)) return cast(cast(node, step, orNull), to, orNull);
   if (isZoned(from) !== isZoned(to) && [from, to].some(type => isZoned(type) && type.zone === MIXED_ZONES)) {
@@ -96,6 +99,20 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
     throw new WhereError('literal', `${shown} is not a valid ${typeName(to)}.${EXAMPLES[to.kind] ?? ''}`, span);
   }
   return result;
+}
+
+/** A wall-clock time in whole microseconds. DuckDB would round nanoseconds up, perhaps into the next day. */
+export function floorToMicros(node: Bound): Bound {
+  if (!sameType(node.type, TIMESTAMP_NS)) return node;
+  return fold({
+    kind: 'call',
+    op: 'floor_to_micros',
+    type: TIMESTAMP,
+    span: node.span,
+    args: [node, node],
+    compile: () => x => floorDivide(x, 1000),
+    sql: x => `make_timestamp(epoch_ns(${x}) // 1000 - CAST(epoch_ns(${x}) % 1000 < 0 AS INTEGER))`
+  });
 }
 
 const EXAMPLES: Partial<Record<Type['kind'], string>> = {

@@ -68,7 +68,7 @@ function whole(
 function roundFloat(x: number, digits: number): number {
   const unit = Number(`1e${Math.abs(digits)}`);
   const rounded = digits < 0 ? roundHalfAway(x / unit) * unit : roundHalfAway(x * unit) / unit;
-  return Number.isFinite(rounded) ? rounded : digits < 0 ? 0 : x;
+  return Number.isFinite(rounded) ? rounded : unit === Infinity && digits < 0 && Number.isFinite(x) ? 0 : x;
 }
 
 function roundExact(x: Exact, dropped: number, restored: number): Exact {

@@ -24,7 +24,7 @@ const NAMED: readonly [T.Type, string][] = [
   [T.TIMESTAMP, 'TIMESTAMP,DATETIME,TIMESTAMP_US,TIMESTAMP WITHOUT TIME ZONE'],
   [{kind: 'timestamp', unit: 's'}, 'TIMESTAMP_S'],
   [{kind: 'timestamp', unit: 'ms'}, 'TIMESTAMP_MS'],
-  [{kind: 'timestamp', unit: 'ns'}, 'TIMESTAMP_NS'],
+  [T.TIMESTAMP_NS, 'TIMESTAMP_NS'],
   [{kind: 'timestamp', unit: 'us', zone: T.NO_ZONE}, 'TIMESTAMPTZ,TIMESTAMP WITH TIME ZONE'],
   [{kind: 'timestamp', unit: 'ns', zone: T.NO_ZONE}, 'TIMESTAMPTZ_NS'],
   [T.INTERVAL, 'INTERVAL']

@@ -1,9 +1,9 @@
 import {addMonths} from '../types/calendar.js';
-import {add, type Exact, floorDivide, modulo, multiply, negate, subtract} from '../types/exact.js';
+import {add, type Exact, floorDivide, modulo, multiply, subtract} from '../types/exact.js';
 import * as T from '../types/type.js';
 import {fixedOffset} from '../types/zones.js';
 import {type Bound, constant, type Run} from './bound.js';
-import {cast} from './cast.js';
+import {cast, floorToMicros} from './cast.js';
 import {castLiteral, isTextLiteral} from './literals.js';
 import {checked} from './number-casts.js';
 import type {Site} from './operator.js';
@@ -62,11 +62,15 @@ function shiftWallClock(moment: Bound, span: Bound, site: Site): Bound {
       sql
     );
   }
+  if (unit === 'ns') {
+    const whole = floorToMicros(moment);
+    return shiftWallClock(shiftWallClock(whole, span, site), difference(moment, whole, site), site);
+  }
   const day = ticksPerDay(unit);
   const run = (ticks: Exact, {months, days, micros}: T.Interval): Exact | null => {
     const date = months === 0 ? 0 : Number(floorDivide(ticks, day));
     const shift = months === 0 ? days : addMonths(date, months) - date + days;
-    return inLong(add(ticks, add(multiply(shift, day), multiply(micros, unit === 'ns' ? 1000 : 1))));
+    return inLong(add(ticks, add(multiply(shift, day), micros)));
   };
   return infix('+', type, [cast(moment, type), span], run, site);
 }
@@ -80,12 +84,23 @@ function shift(moment: Bound, span: Bound, site: Site): Bound {
     const {unit} = moved.type as T.TimestampType;
     return cast(cast(moved, {...type, unit, zone: 'UTC'}), {...type, unit});
   }
-  const byCalendar = (by: Bound): Bound =>
-    cast(shiftWallClock(cast(moment, {kind: 'timestamp', unit: type.unit}), by, site), type);
-  if (span.kind !== 'constant' || span.value === null) return byCalendar(span);
+  const wallAfter = (from: Bound, by: Bound): Bound =>
+    shiftWallClock(cast(from, {kind: 'timestamp', unit: type.unit}), by, site);
+  if (span.kind !== 'constant' || span.value === null) return cast(wallAfter(moment, span), type);
   const {months, days, micros} = span.value as T.Interval;
-  const moved = months || days ? byCalendar({...span, value: {months, days, micros: 0}}) : moment;
-  return micros === 0 ? moved : shift(moved, {...span, type: {kind: 'duration', unit: 'us'}, value: micros}, site);
+  const step = (part: Partial<T.Interval>): Bound => ({...span, value: {months: 0, days: 0, micros: 0, ...part}});
+  const elapse = (from: Bound, time: Exact): Bound =>
+    time === 0 ? from : shift(from, {...span, type: {kind: 'duration', unit: 'us'}, value: time}, site);
+  // As in DuckDB, going back starts with the smallest part, and going forward ends with it.
+  const backwards = months < 0 || days < 0 || micros < 0;
+  let moved = backwards ? elapse(moment, micros) : moment;
+  if (months) moved = cast(wallAfter(moved, step({months})), type);
+  if (days) {
+    // Whole days that land on a time which occurs twice keep the offset that they started with.
+    const [wall, sameOffset] = [wallAfter(moved, step({days})), elapse(moved, multiply(days, ticksPerDay('us')))];
+    moved = site.call('case', site.call('=', cast(sameOffset, wall.type), wall), sameOffset, cast(wall, type));
+  }
+  return backwards ? moved : elapse(moved, micros);
 }
 
 function difference(left: Bound, right: Bound, site: Site): Bound {

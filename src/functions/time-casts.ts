@@ -3,7 +3,7 @@
  * or of nanoseconds if that is its unit, because DuckDB's INTERVAL cannot hold those.
  */
 import {quoteText} from '../predicate/quoting.js';
-import {add, type Exact, floorDivide, modulo, multiply, quotient, roundDivide} from '../types/exact.js';
+import {add, type Exact, floorDivide, modulo, multiply, roundDivide} from '../types/exact.js';
 import {BIGINT, type Interval, SECONDS_PER_DAY, TICKS_PER_SECOND, type Type, type Unit} from '../types/type.js';
 import {fixedOffset, toInstant, toWallClock} from '../types/zones.js';
 import type {Run} from './bound.js';
@@ -72,8 +72,6 @@ export function timeCast(from: Type, to: Type): Conversion | undefined {
   }
   if (from.kind !== 'timestamp' || from.zone !== undefined) return undefined;
   const day = ticksPerDay(from.unit);
-  if (to.kind === 'date') {
-    return {run: from.unit === 'ns' ? x => floorDivide(quotient(x, 1000), day / 1000) : x => floorDivide(x, day)};
-  }
+  if (to.kind === 'date') return {run: x => floorDivide(x, day)};
   return to.kind === 'time' && to.unit === from.unit ? {run: x => modulo(x, day)} : undefined;
 }

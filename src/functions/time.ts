@@ -5,7 +5,7 @@ import {type TimeUnit, timeUnit} from '../types/from-text.js';
 import * as T from '../types/type.js';
 import {fixedOffset} from '../types/zones.js';
 import {type Bound, constant, type Run} from './bound.js';
-import {cast} from './cast.js';
+import {cast, floorToMicros} from './cast.js';
 import {isTextLiteral} from './literals.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
 import {inUtc} from './time-arithmetic.js';
@@ -20,7 +20,7 @@ const MONTH_NAMES = 'January February March April May June July August September
 function wallClock(node: Bound, site: Site): Bound {
   const {type} = node;
   if (type.kind === 'null' || isTextLiteral(node)) return cast(node, T.TIMESTAMP);
-  if (type.kind === 'timestamp') return cast(node, {kind: 'timestamp', unit: type.unit});
+  if (type.kind === 'timestamp') return floorToMicros(cast(node, {kind: 'timestamp', unit: type.unit}));
   if (type.kind === 'date' || type.kind === 'time') return node;
   return site.mismatch(type.kind === 'text' ? 'Cast the text first, as in x::TIMESTAMP.' : undefined);
 }
@@ -118,10 +118,8 @@ function bindEpoch([given]: Bound[], site: Site): Bound {
     return site.make({type, args: [given], compile: () => run, sql: sqlCall('epoch')});
   }
   const local = wallClock(inUtc(given), site);
-  const isNanos = 'unit' in local.type && local.type.unit === 'ns';
-  const arg = isNanos || local.type.kind === 'time' ? local : cast(local, T.TIMESTAMP);
-  const run: Run = x => Number(isNanos ? floorDivide(x, 1000) : x) / 1e6;
-  return site.make({type, args: [arg], compile: () => run, sql: sqlCall('epoch')});
+  const arg = cast(local, local.type.kind === 'time' ? T.TIME : T.TIMESTAMP);
+  return site.make({type, args: [arg], compile: () => x => Number(x) / 1e6, sql: sqlCall('epoch')});
 }
 
 const quarterOf = (days: number): number => Math.ceil(C.monthOf(days) / 3);
@@ -194,9 +192,12 @@ function bindTruncate([part, given]: Bound[], site: Site): Bound {
   );
   if (!T.isZoned(given.type)) return truncated;
   const zoned: T.Type = {...given.type, unit: 'us'};
-  if (!step.nanos || fixedOffset(given.type.zone) !== undefined) return cast(truncated, zoned);
-  // Going back by elapsed time keeps apart the two hours that share a name when the clocks go back.
-  return site.call('-', cast(given, zoned), site.call('-', local, truncated));
+  if (!step.nanos || step.name === 'hour' || fixedOffset(given.type.zone) !== undefined) return cast(truncated, zoned);
+  // Going back by elapsed time keeps apart the two minutes that share a name when the clocks go back.
+  return cast(
+    site.call('-', given, site.call('-', cast(given, {kind: 'timestamp', unit: given.type.unit}), truncated)),
+    zoned
+  );
 }
 
 function bindDifference([part, ...given]: Bound[], site: Site): Bound {

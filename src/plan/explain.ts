@@ -88,11 +88,12 @@ function scanText(scan: Scan): string {
 
 function whyOnCpu({expr}: Derived): string {
   const parts = [...walk(expr)];
+  const calls = parts.filter(part => part.kind === 'call');
   const reason = parts.some(part => part.kind === 'custom')
     ? 'it is JavaScript'
     : parts.some(part => part.kind === 'column' && part.type.kind === 'text')
       ? 'it reads text row by row'
-      : `${expr.kind === 'call' ? expr.op : 'reading this column'} has no exact GLSL form here`;
+      : `${(calls.find(call => call.op !== 'cast') ?? calls[0])?.op ?? 'reading this column'} has no exact GLSL form here`;
   const params = paramsOf(expr).map(name => `$${name}`);
   return `${reason}; ${params.length > 0 ? `computed again when ${params.join(' or ')} changes` : 'cached'}`;
 }

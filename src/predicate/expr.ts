@@ -117,8 +117,20 @@ export class Expr {
   }
 }
 
+/** The fewest and most operands of what is not written as a function. The binder checks functions. */
+function arityOf(op: string): [number, number] {
+  if (/^(not|negate|plus|is (null|true|false))$/.test(op)) return [1, 1];
+  if (/^(and|or|in|case|case of)$/.test(op)) return [op === 'case of' ? 3 : 2, Infinity];
+  if (/^(between|i?like)$/.test(op)) return [op === 'between' ? 3 : 2, 3];
+  return /^[\p{L}\d_$]+$/u.test(op) ? [0, Infinity] : [2, 2];
+}
+
 /** A chain of AND, or of OR, is always one node, however it was bracketed. */
 export function callAt(op: string, args: readonly Expr[], span?: Span): Expr {
+  const [least, most] = arityOf(op);
+  if (args.length < least || args.length > most) {
+    throw new WhereError('syntax', `${op} cannot take ${args.length} operands.`, span);
+  }
   const chained = op === 'and' || op === 'or';
   const terms = (arg: Expr): readonly Expr[] =>
     arg.node.kind === 'call' && arg.node.op === op ? arg.node.args : [arg];

@@ -55,6 +55,7 @@ export const FLOAT: Type = {kind: 'float', bits: 32};
 export const DOUBLE: Type = {kind: 'float', bits: 64};
 export const TIME: Type = {kind: 'time', unit: 'us'};
 export const TIMESTAMP: TimestampType = {kind: 'timestamp', unit: 'us'};
+export const TIMESTAMP_NS: TimestampType = {kind: 'timestamp', unit: 'ns'};
 export const int = (bits: IntType['bits'], signed = true): IntType => ({kind: 'int', bits, signed});
 export const INTEGER = int(32);
 export const BIGINT = int(64);

@@ -31,7 +31,10 @@ function literal(vector, row) {
   const raw = () => vector.slice(row, row + 1).data.find(chunk => chunk.length > 0).values;
   const nanos = () => (BigInt(raw()[0]) * 10n ** 9n) / PER_SECOND[type.unit];
   if (DataType.isDecimal(type)) {
-    const unscaled = BigInt.asIntN(128, [...raw()].slice(0, 4).reduceRight((sum, word) => (sum << 32n) + BigInt(word), 0n));
+    const unscaled = BigInt.asIntN(
+      128,
+      [...raw()].slice(0, 4).reduceRight((sum, word) => (sum << 32n) + BigInt(word), 0n)
+    );
     const digits = String(unscaled < 0 ? -unscaled : unscaled).padStart(type.scale + 1, '0');
     const point = digits.length - type.scale;
     return quote(`${unscaled < 0 ? '-' : ''}${digits.slice(0, point)}.${digits.slice(point)}`);
@@ -61,6 +64,13 @@ export async function judge(table) {
   if (rows.length > 0) await connection.run(`INSERT INTO t VALUES ${rows}`);
   return {
     async rows(where, sessionZone = zone) {
+      const asTyped = sessionZone === zone;
+      if (asTyped && /ts_ns/.test(where) && /INTERVAL|zoned/.test(where))
+        throw new Error('DuckDB drops nanoseconds here.');
+      // Its rewriter turns date_trunc('hour', a_date) >= t into a test of whole days. Printed SQL must survive it.
+      await connection.run(
+        `SET disabled_optimizers = '${asTyped && /date_trunc/.test(where) ? 'expression_rewriter' : ''}'`
+      );
       const sql = `SELECT rowid, CAST((${where}\n) AS BOOLEAN) FROM t ORDER BY rowid`;
       const result = await connection.runAndReadAll(`SET TimeZone = ${quote(sessionZone)}; ${sql}`);
       return result.getRows().flatMap(([row, kept]) => (kept ? [Number(row)] : []));

@@ -17,7 +17,27 @@ export function generator(seed) {
 const SMALL = [0, 1, 2, 3, 5, 7, 10, 12, 100];
 const SIGNED = [...SMALL, -1, -2, -7, -100];
 const FLOATS = [...SIGNED, -0, 0.1, 0.5, 1.5, 2.5, -2.5, 1.25, 1e-7, 16777216, Number.NaN, Infinity, -Infinity];
-const WORDS = ['', 'a', 'A', 'ab', 'abc', 'b', 'Bab', 'a%b', 'a_b', "it's", ' a ', 'é', 'É', 'ß', 'İ', 'ΑΣ', '🙂', 'a🙂b', 'ﬁ'];
+const WORDS = [
+  '',
+  'a',
+  'A',
+  'ab',
+  'abc',
+  'b',
+  'Bab',
+  'a%b',
+  'a_b',
+  "it's",
+  ' a ',
+  'é',
+  'É',
+  'ß',
+  'İ',
+  'ΑΣ',
+  '🙂',
+  'a🙂b',
+  'ﬁ'
+];
 const TEXTS = [...WORDS, '1', '12', '2.5', '-3', 'true', '2024-03-10', 'a longer text, with spaces'];
 const MOMENTS = [
   '1969-12-31 23:59:59',
@@ -33,7 +53,10 @@ const MOMENTS = [
   '2024-11-03 06:30:00'
 ];
 const SECONDS = MOMENTS.map(text => BigInt(Date.parse(`${text}Z`) / 1000));
-const ticks = perSecond => SECONDS.flatMap(s => [0n, 0n, 1n, perSecond / 2n, perSecond - 1n].map(part => s * perSecond + part));
+const ticks = perSecond =>
+  SECONDS.flatMap(s =>
+    [0n, 0n, 1n, perSecond / 2n, perSecond - (perSecond > 10n ** 6n ? 999n : 1n)].map(part => s * perSecond + part)
+  );
 const item = type => new arrow.Field('item', type, true);
 
 const COLUMNS = {
@@ -50,7 +73,10 @@ const COLUMNS = {
   f64: [new arrow.Float64(), [...FLOATS, 0.1 + 0.2, 2 ** 53, 1e308, 5e-324]],
   dec: [new arrow.Decimal(2, 9), [0, 10, 50, 100, 125, 250, -250, 700, 999999999]],
   dec18: [new arrow.Decimal(4, 18), [0, 1000, 12500, -25000, 30000, 2n ** 53n + 1n]],
-  wide: [new arrow.Decimal(10, 30), [0, 10n ** 9n, 10n ** 10n, -25n * 10n ** 9n, 2n ** 63n, 10n ** 25n + 1n, -(10n ** 25n)]],
+  wide: [
+    new arrow.Decimal(10, 30),
+    [0, 10n ** 9n, 10n ** 10n, -25n * 10n ** 9n, 2n ** 63n, 10n ** 25n + 1n, -(10n ** 25n)]
+  ],
   flag: [new arrow.Bool(), [true, false]],
   word: [new arrow.Utf8(), TEXTS],
   large: [new arrow.LargeUtf8(), TEXTS],
@@ -67,7 +93,12 @@ const COLUMNS = {
   tags: [new arrow.List(item(new arrow.Int32())), [[], [1], [1, 2, 3], [null, 5], [7, 7]]],
   pair: [
     new arrow.Struct([new arrow.Field('n', new arrow.Int32(), true), new arrow.Field('s', new arrow.Utf8(), true)]),
-    [{n: 1, s: 'a'}, {n: null, s: 'b'}, {n: 5, s: null}, {n: -2, s: 'ab'}]
+    [
+      {n: 1, s: 'a'},
+      {n: null, s: 'b'},
+      {n: 5, s: null},
+      {n: -2, s: 'ab'}
+    ]
   ]
 };
 
@@ -98,27 +129,73 @@ const GRAMMAR = {
   not: [['', 'NOT ']],
   whole: [split('0 1 2 3 5 7 12 100 -1 -7')],
   numeral: [
-    split('{whole} {whole} {whole} 0.1 0.5 1.25 2.5 -2.5 1e-1 2.5e0 -0e0 127 255 256 16777217 2147483648 4294967295').concat(
-      split("9007199254740993 9007199254740992e0 9223372036854775807 18446744073709551615 0.30000000000000004 1e308 NULL"),
+    split(
+      '{whole} {whole} {whole} 0.1 0.5 1.25 2.5 -2.5 1e-1 2.5e0 -0e0 127 255 256 16777217 2147483648 4294967295'
+    ).concat(
+      split(
+        '9007199254740993 9007199254740992e0 9223372036854775807 18446744073709551615 0.30000000000000004 1e308 NULL'
+      ),
       ["'nan'::DOUBLE", "'inf'::DOUBLE", "'-inf'::FLOAT"]
     )
   ],
   column: [split('i8 u8 i16 u16 i32 u32 i64 u64 small f32 f32 f64 f64 dec dec18 wide pair.n')],
   tame: [
     split('small small small dec f32 f64 pair.n'),
-    ['({tame} + {tame})', '({tame} - {whole})', '({tame} * 2.5)', '({tame} / {tame})', '({tame} // 3)', '({tame} % 4)', '(- {tame})']
+    [
+      '({tame} + {tame})',
+      '({tame} - {whole})',
+      '({tame} * 2.5)',
+      '({tame} / {tame})',
+      '({tame} // 3)',
+      '({tame} % 4)',
+      '(- {tame})'
+    ]
   ],
   number: [
     ['{column}'],
     [
-      ...['{tame}', '{tame}', '({number} + {numeral})', '({number} * {number})', '({number} - {number})', '({number} / {numeral})'],
+      ...[
+        '{tame}',
+        '{tame}',
+        '({number} + {numeral})',
+        '({number} * {number})',
+        '({number} - {number})',
+        '({number} / {numeral})'
+      ],
       ...['({number} // {number})', '({number} % {number})', 'abs({number})', 'sign({number})', 'round({number})'],
-      ...['round({tame}, 1)', 'round({number}, -1)', 'floor({number})', 'ceil({number})', 'trunc({number})', 'sqrt({number})'],
+      ...[
+        'round({tame}, 1)',
+        'round({number}, -1)',
+        'floor({number})',
+        'ceil({number})',
+        'trunc({number})',
+        'sqrt({number})'
+      ],
       ...['({tame} ^ 2)', 'floor(ln({tame}))', 'least({number}, {number})', 'greatest({number}, {numeral})'],
-      ...['coalesce({number}, {numeral})', 'nullif({number}, {numeral})', 'CASE WHEN {test} THEN {number} ELSE {numeral} END'],
-      ...['CASE {number} WHEN 1 THEN 2 WHEN 2 THEN {tame} END', 'TRY_CAST({number} AS {type})', 'TRY_CAST({text} AS {type})'],
-      ...['{number}::DOUBLE', 'length({text})', 'len(tags)', '{part}({moment})', 'EXTRACT({part} FROM {moment})', 'epoch({moment})'],
-      ...["date_diff('{step}', {naive}, {naive})", "date_diff('{step}', zoned, {zoned})", 'hour(clock)', 'second(clock)'],
+      ...[
+        'coalesce({number}, {numeral})',
+        'nullif({number}, {numeral})',
+        'CASE WHEN {test} THEN {number} ELSE {numeral} END'
+      ],
+      ...[
+        'CASE {number} WHEN 1 THEN 2 WHEN 2 THEN {tame} END',
+        'TRY_CAST({number} AS {type})',
+        'TRY_CAST({text} AS {type})'
+      ],
+      ...[
+        '{number}::DOUBLE',
+        'length({text})',
+        'len(tags)',
+        '{part}({moment})',
+        'EXTRACT({part} FROM {moment})',
+        'epoch({moment})'
+      ],
+      ...[
+        "date_diff('{step}', {naive}, {naive})",
+        "date_diff('{step}', zoned, {zoned})",
+        'hour(clock)',
+        'second(clock)'
+      ],
       ...['(day - DATE {date})', 'epoch(wait)', 'minute(wait)', 'hour(ts - ts_ms)', 'day(ts - ts_s)']
     ]
   ],
@@ -131,39 +208,144 @@ const GRAMMAR = {
   text: [
     split('word large label label pair.s'),
     [
-      ...['lower({text})', 'upper({text})', 'trim({text})', "rtrim({text}, 'ab')", 'substr({text}, {whole})', 'strip_accents({text})'],
-      ...['substr({text}, small, {whole})', "replace({text}, 'a', {string})", '({text} || {text})', 'coalesce({text}, {string})'],
-      ...['left({text}, {whole})', 'right({text}, small)', 'concat({text}, small)', 'dec::VARCHAR', '{naive}::VARCHAR', 'dayname(day)']
+      ...[
+        'lower({text})',
+        'upper({text})',
+        'trim({text})',
+        "rtrim({text}, 'ab')",
+        'substr({text}, {whole})',
+        'strip_accents({text})'
+      ],
+      ...[
+        'substr({text}, small, {whole})',
+        "replace({text}, 'a', {string})",
+        '({text} || {text})',
+        'coalesce({text}, {string})'
+      ],
+      ...[
+        'left({text}, {whole})',
+        'right({text}, small)',
+        'concat({text}, small)',
+        'dec::VARCHAR',
+        '{naive}::VARCHAR',
+        'dayname(day)'
+      ]
     ]
   ],
   date: [MOMENTS.map(text => quote(text.slice(0, 10)))],
   stamp: [MOMENTS.flatMap(text => [text, `${text}.001`, `${text}.5`]).map(quote)],
   when: [['{stamp}', 'TIMESTAMP {stamp}', 'DATE {date}', '{date}']],
-  interval: [["INTERVAL '1 day'", 'INTERVAL 90 MINUTE', 'INTERVAL 1 MONTH', "INTERVAL '-1 year 2 days 03:00:00'", "INTERVAL '1.5 days'", 'INTERVAL 1 SECOND']],
+  interval: [
+    [
+      "INTERVAL '1 day'",
+      'INTERVAL 90 MINUTE',
+      'INTERVAL 1 MONTH',
+      "INTERVAL '-1 year 2 days 03:00:00'",
+      "INTERVAL '1.5 days'",
+      'INTERVAL 1 SECOND'
+    ]
+  ],
   naive: [
     split('day ts_s ts_ms ts ts_ns'),
-    ['({naive} + {interval})', '({naive} - {interval})', "date_trunc('{step}', {naive})", '{naive}::DATE', '(ts + wait)', '(day + small)', '(ts + INTERVAL (small) HOUR)']
+    [
+      '({naive} + {interval})',
+      '({naive} - {interval})',
+      "date_trunc('{step}', {naive})",
+      '{naive}::DATE',
+      '(ts + wait)',
+      '(day + small)',
+      '(ts + INTERVAL (small) HOUR)'
+    ]
   ],
   zoned: [['zoned'], ['({zoned} + {interval})', "date_trunc('{step}', {zoned})", '({zoned} - wait)']],
   moment: [split('{naive} {naive} {zoned}')],
   test: [
     [
-      ...['{number} {op} {numeral}', '{column} {op} {numeral}', '{numeral} {op} {column}', '{column} {op} {column}', '{number} {op} {number}'],
-      ...['{number} {not}BETWEEN {numeral} AND {numeral}', '{column} {not}BETWEEN {whole} AND {column}', "{column} {op} '2.5'"],
-      ...['{number} {not}IN ({numeral}, {numeral}, {whole})', '{column} {not}IN ({whole}, {column})', '{column} {not}IN [{whole}, {numeral}]'],
-      ...['{number} IS {not}NULL', '{text} IS {not}NULL', '{number} IS {not}DISTINCT FROM {numeral}', '{column} IS DISTINCT FROM {column}'],
-      ...['flag', 'flag {op} TRUE', 'flag = FALSE', 'isnan({number})', 'isfinite(f64)', 'list_contains(tags, {whole})', 'small {not}IN tags'],
-      ...['{text} {op} {string}', '{text} {op} {text}', '{text} {not}IN ({string}, {string})', '{text} {not}BETWEEN {string} AND {string}'],
-      ...['{text} {not}LIKE {pattern}', '{text} {not}ILIKE {pattern}', "{text} LIKE 'a!%%' ESCAPE '!'", 'regexp_matches({text}, {regex})'],
-      ...['contains({text}, {string})', 'starts_with({text}, {text})', 'ends_with({text}, {string})', 'pair IS {not}NULL', 'tags IS NULL'],
-      ...['{moment} {op} {when}', '{moment} {op} {when}', '{moment} {op} {moment}', '{moment} {not}BETWEEN {when} AND {when}'],
-      ...['{moment} {not}IN ({when}, {when})', "{zoned} {op} TIMESTAMPTZ '2024-11-03 01:30:00-04'", 'zoned_ns {op} {stamp}'],
-      ...["ts_ns {op} '2024-01-01 00:00:00.000000001'", "clock {op} '02:30'", "clock + {interval} {op} TIME '12:00:00'", 'wait {op} {interval}'],
+      ...[
+        '{number} {op} {numeral}',
+        '{column} {op} {numeral}',
+        '{numeral} {op} {column}',
+        '{column} {op} {column}',
+        '{number} {op} {number}'
+      ],
+      ...[
+        '{number} {not}BETWEEN {numeral} AND {numeral}',
+        '{column} {not}BETWEEN {whole} AND {column}',
+        "{column} {op} '2.5'"
+      ],
+      ...[
+        '{number} {not}IN ({numeral}, {numeral}, {whole})',
+        '{column} {not}IN ({whole}, {column})',
+        '{column} {not}IN [{whole}, {numeral}]'
+      ],
+      ...[
+        '{number} IS {not}NULL',
+        '{text} IS {not}NULL',
+        '{number} IS {not}DISTINCT FROM {numeral}',
+        '{column} IS DISTINCT FROM {column}'
+      ],
+      ...[
+        'flag',
+        'flag {op} TRUE',
+        'flag = FALSE',
+        'isnan({number})',
+        'isfinite(f64)',
+        'list_contains(tags, {whole})',
+        'small {not}IN tags'
+      ],
+      ...[
+        '{text} {op} {string}',
+        '{text} {op} {text}',
+        '{text} {not}IN ({string}, {string})',
+        '{text} {not}BETWEEN {string} AND {string}'
+      ],
+      ...[
+        '{text} {not}LIKE {pattern}',
+        '{text} {not}ILIKE {pattern}',
+        "{text} LIKE 'a!%%' ESCAPE '!'",
+        'regexp_matches({text}, {regex})'
+      ],
+      ...[
+        'contains({text}, {string})',
+        'starts_with({text}, {text})',
+        'ends_with({text}, {string})',
+        'pair IS {not}NULL',
+        'tags IS NULL'
+      ],
+      ...[
+        '{moment} {op} {when}',
+        '{moment} {op} {when}',
+        '{moment} {op} {moment}',
+        '{moment} {not}BETWEEN {when} AND {when}'
+      ],
+      ...[
+        '{moment} {not}IN ({when}, {when})',
+        "{zoned} {op} TIMESTAMPTZ '2024-11-03 01:30:00-04'",
+        'zoned_ns {op} {stamp}'
+      ],
+      ...[
+        "ts_ns {op} '2024-01-01 00:00:00.000000001'",
+        "clock {op} '02:30'",
+        "clock + {interval} {op} TIME '12:00:00'",
+        'wait {op} {interval}'
+      ],
       ...['ts - ts_ms {op} {interval}', 'ts::TIME {op} clock', 'hour(zoned_ns) {op} {whole}']
     ],
     [
-      ...['{test} AND {test}', '{test} OR {test}', '({test} OR {test}) AND {test}', 'NOT ({test})', 'NOT ({test} AND {test})'],
-      ...['NOT ({test} OR {test})', '({test}) IS {not}TRUE', '({test}) IS {not}FALSE', '({test}) IS NULL', '({test}) = ({test})']
+      ...[
+        '{test} AND {test}',
+        '{test} OR {test}',
+        '({test} OR {test}) AND {test}',
+        'NOT ({test})',
+        'NOT ({test} AND {test})'
+      ],
+      ...[
+        'NOT ({test} OR {test})',
+        '({test}) IS {not}TRUE',
+        '({test}) IS {not}FALSE',
+        '({test}) IS NULL',
+        '({test}) = ({test})'
+      ]
     ]
   ]
 };

@@ -24,7 +24,10 @@ export function tableOfChunks(names, batches) {
   const fields = names.map((name, i) => new arrow.Field(name, batches[0][i].type, true));
   const schema = new arrow.Schema(fields);
   const batch = children =>
-    new arrow.RecordBatch(schema, arrow.makeData({type: new arrow.Struct(fields), length: children[0].length, children}));
+    new arrow.RecordBatch(
+      schema,
+      arrow.makeData({type: new arrow.Struct(fields), length: children[0].length, children})
+    );
   return new arrow.Table(schema, batches.map(batch));
 }
 
