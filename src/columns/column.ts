@@ -1,12 +1,15 @@
 import * as arrow from 'apache-arrow';
 import type {Type, Value} from '../types/type.js';
+import {BinaryView} from './binary-view.js';
 import {bitAt, bitmapOf, validityOf} from './bits.js';
 import {Chunked, ChunkReader} from './chunked.js';
 import {decodeChunk, decodeRows} from './decode.js';
 import {repeats, withSharedLabels} from './dictionary.js';
 import {arrowTypeFor, encodeChunk} from './encode.js';
 import {layoutOf} from './layout.js';
-import {type ArrowType, typeOf} from './schema.js';
+import type {ArrowType} from './schema.js';
+import {typeOf} from './schema.js';
+import {encodingOf, typeOfField} from './spatial-fields.js';
 import type {Layout, Reader} from './storage.js';
 
 interface Scanned {
@@ -38,6 +41,15 @@ function fieldOf(chunk: arrow.Data, index: number): arrow.Data {
   ]);
 }
 
+function holdsWkbPoints(chunk: arrow.Data): boolean {
+  if (typeOf(chunk.type).kind !== 'binary') return false;
+  const bytesAt = BinaryView.cursor(chunk);
+  const isPoint = (wkb: BinaryView): boolean =>
+    wkb.length > 5 && (wkb.int32(1, wkb.uint8(0) === 1) & 0xffff) % 1000 === 1;
+  for (let row = 0; row < chunk.length; row++) if (chunk.getValid(row) && !isPoint(bytesAt(row))) return false;
+  return true;
+}
+
 /** An immutable column. It views its chunks in place; whatever more a scan needs is made on first use. */
 export class Column {
   readonly name: string;
@@ -57,7 +69,7 @@ export class Column {
     private readonly isLabels = false
   ) {
     this.name = field.name;
-    this.type = typeOf(field.type);
+    this.type = typeOfField(field);
     this.#source = chunks;
   }
 
@@ -151,6 +163,9 @@ export class Column {
   }
 
   #scanValues(): Scanned {
+    const encoding = encodingOf(this.field);
+    if (encoding)
+      return {layout: {points: encoding === 'point' || (encoding === 'wkb' && this.chunks.every(holdsWkbPoints))}};
     const declared: ArrowType = this.field.type.dictionary ?? this.field.type;
     const layouts = this.chunks.map(chunk => layoutOf(chunk.type, declared));
     const uniform = layouts.every(layout => sameLayout(layout, layouts[0]));

@@ -32,6 +32,8 @@ export interface Layout {
   dictionary?: boolean;
   /** Each stored tick is this many ticks of the declared unit. */
   factor?: number;
+  /** A geometry column of single points, whose coordinates can be read as its fields `x` and `y`. */
+  points?: boolean;
 }
 
 /** Rows are scanned this many at a time, so that all that a block needs stays in the processor's cache. */

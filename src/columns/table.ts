@@ -3,6 +3,7 @@ import type {Field} from '../types/type.js';
 import {adoptChunk, adoptField} from './adopt.js';
 import {Column} from './column.js';
 import {readIpc} from './ipc.js';
+import {withGeoParquet} from './spatial-fields.js';
 import type {Layout} from './storage.js';
 import {take} from './take.js';
 
@@ -38,7 +39,8 @@ export class Table {
     const columns = source.schema.fields.map((field, i) => {
       const chunks = batches.map(batch => adoptChunk(batch.data.children[i]));
       // Arrow's schema confuses the types of columns that share a name; their chunks do not.
-      return new Column(adoptField(field, chunks[0]?.type), chunks);
+      const metadata = withGeoParquet(field, source.schema.metadata);
+      return new Column(adoptField(field, chunks[0]?.type).clone({metadata}), chunks);
     });
     return new Table(columns, source.numRows, source.schema.metadata);
   }

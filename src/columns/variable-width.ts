@@ -8,8 +8,8 @@ export interface Packed {
   offsets: Int32Array;
 }
 
-const VIEW_BYTES = 16;
-const INLINE_BYTES = 12;
+export const VIEW_BYTES = 16;
+export const INLINE_BYTES = 12;
 
 /** A view, or a copy where the chunk's offsets are 64 bits wide. Entry `to` is included. */
 export function offsetsOf(chunk: Data, from: number, to: number): Int32Array {

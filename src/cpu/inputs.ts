@@ -4,7 +4,7 @@ import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage} from '../co
 import {type Bound, keyOf, walk} from '../functions/bound.js';
 import type {Input, LookupTest} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
-import {type Columns, compileRows, type RowLoop, valueOnNull} from './rows.js';
+import {type Columns, columnAt, compileRows, type RowLoop, valueOnNull} from './rows.js';
 import {runPlan} from './run.js';
 
 /** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
@@ -63,8 +63,8 @@ function idOf(column: Column): number {
 
 /** Gives the same object for the same values, for as long as they are cached. */
 export function readerFor(input: Input, table: Columns): Reader {
-  if (input.kind === 'scan') return table.column(input.path).reader;
-  const columns = [...walk(input.expr)].flatMap(node => (node.kind === 'column' ? [table.column(node.path)] : []));
+  if (input.kind === 'scan') return columnAt(table, input.path).reader;
+  const columns = [...walk(input.expr)].flatMap(node => (node.kind === 'column' ? [columnAt(table, node.path)] : []));
   return cached(
     columns[0] ?? table,
     `${columns.map(idOf)} ${input.key}`,

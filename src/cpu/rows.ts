@@ -1,18 +1,28 @@
 /** Compiles an expression to one loop over a block's rows. No user text enters the code: values go in by reference. */
+
 import {viewAs} from '../columns/bits.js';
 import type {Column} from '../columns/column.js';
 import {readLong} from '../columns/fixed-width.js';
 import {BLOCK_ROWS, type Storage} from '../columns/storage.js';
 import type {Bound, BoundColumn, BoundCustom, Run} from '../functions/bound.js';
 import {cast} from '../functions/cast.js';
+import {toJs} from '../functions/to-js.js';
+import {type Points, pointsOf, rowValues} from '../geometry/read.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {exact, multiply} from '../types/exact.js';
-import {toJs} from '../types/to-js.js';
-import {FLOAT, type Type, type Value} from '../types/type.js';
+import {FLOAT, isSpatial, type Type, type Value} from '../types/type.js';
 
 export interface Columns {
   readonly numRows: number;
   column(path: readonly string[]): Column;
+}
+
+/** As `table.column`, but a column of points has the fields `x` and `y`, however it is encoded. */
+export function columnAt(table: Columns, path: readonly string[]): Column {
+  const parent = path.length > 1 ? table.column(path.slice(0, -1)) : undefined;
+  return parent && isSpatial(parent.type)
+    ? (pointsOf(parent) as Points)[path[path.length - 1] as 'x' | 'y']
+    : table.column(path);
 }
 
 /** Writes the block's results into `out` and, if that is a typed array, sets the bits of `valid`, which start clear. */
@@ -56,7 +66,7 @@ class Generator {
   }
 
   emit(node: Bound): Slot {
-    const key = node.kind === 'column' ? this.table.column(node.path) : node;
+    const key = node.kind === 'column' ? columnAt(this.table, node.path) : node;
     let slot = this.#slots.get(key);
     if (slot) return slot;
     if (node.kind === 'constant')
@@ -69,11 +79,11 @@ class Generator {
   }
 
   #column({path}: BoundColumn): Slot {
-    const column = this.table.column(path);
+    const column = columnAt(this.table, path);
     const {storage, dictionary, factor = 1} = column.layout;
     const id = this.#slots.size;
     if (!storage || dictionary) {
-      this.setup.push(`const a${id} = ${this.refer(column)}.values(start, start + rows);`);
+      this.setup.push(`const a${id} = ${this.refer(rowValues)}(${this.refer(column)}, start, start + rows);`);
       this.body.push(`const v${id} = a${id}[i];`);
       return {value: `v${id}`, missing: `v${id} === null`};
     }

@@ -82,7 +82,9 @@ function candidates(tokens: readonly IToken[], typing: IToken | undefined, conte
     ...categories(tokens, context),
     ...columns(context.fields),
     ...params,
-    ...FUNCTIONS.map(({name, syntax}): Candidate => [name, {text: `${name}(`, kind: 'function', detail: syntax}]),
+    ...FUNCTIONS.map(
+      ({name, syntax}): Candidate => [name, {text: syntax.slice(0, name.length + 1), kind: 'function', detail: syntax}]
+    ),
     ...keywords('NOT,CASE,CAST,DATE,TIMESTAMP,INTERVAL,TRUE,FALSE,NULL')
   ];
 }

@@ -61,8 +61,8 @@ export function vectorColumn(name: string, vector: Vector, table: Table, kept: (
 
 /** Each value with the number of kept rows that have it: the most common first, then in order, NULL last. */
 export function countValues(column: Column, selection: Selection): Table {
-  if (column.type.kind === 'struct' || column.type.kind === 'unsupported') {
-    throw new WhereError('type', `The values of ${column.name} cannot be counted. Name one of its fields.`);
+  if (['struct', 'unsupported', 'geometry', 'geography'].includes(column.type.kind)) {
+    throw new WhereError('type', `The values of ${column.name} cannot be counted, because it is ${column.type.kind}.`);
   }
   const groups = new Map<unknown, {value: Value; count: number}>();
   const tally = (value: Value, count: number): void => {

@@ -7,13 +7,14 @@ import {Table, type TableInput} from '../columns/table.js';
 import {runPlan} from '../cpu/run.js';
 import {format} from '../dialect/format.js';
 import {toExpr, type Where} from '../dialect/parse.js';
+import {toJs} from '../functions/to-js.js';
+import {rowValues} from '../geometry/read.js';
 import {explainPlan} from '../plan/explain.js';
 import type {Analysis, Plan} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
 import type {Diagnostic} from '../predicate/diagnostics.js';
 import {col, type Params} from '../predicate/expr.js';
 import {Selection} from '../selection/selection.js';
-import {toJs} from '../types/to-js.js';
 import type {Field, Value} from '../types/type.js';
 import {computedColumn, countValues, vectorColumn} from './columns.js';
 
@@ -133,7 +134,7 @@ export class DataFrame {
       let block = blocks.get(name);
       if (block?.start !== start) {
         const column = block?.column ?? this.#find([name])[0];
-        block = {column, start, values: column.values(start, start + BLOCK_ROWS)};
+        block = {column, start, values: rowValues(column, start, start + BLOCK_ROWS)};
         blocks.set(name, block);
       }
       return toJs(block.values[row - start], block.column.type);

@@ -1,6 +1,8 @@
+import type {Layout} from '../columns/storage.js';
+import {valueText} from '../geometry/text.js';
 import type {Span} from '../predicate/diagnostics.js';
 import type {RowTest} from '../predicate/expr.js';
-import {type Type, typeName, type Value} from '../types/type.js';
+import {isSpatial, type Type, typeName, type Value} from '../types/type.js';
 
 /** A value for each row, with names resolved, a type on every node, and every cast spelled out. */
 export type Bound = BoundColumn | Constant | BoundCall | BoundCustom;
@@ -14,6 +16,8 @@ export interface BoundColumn extends Typed {
   kind: 'column';
   /** The column's exact name, then any struct fields. */
   path: readonly string[];
+  /** Known without asking the table, for the coordinates of a column of points. */
+  layout?: Layout;
 }
 
 export interface Constant extends Typed {
@@ -62,7 +66,7 @@ export function constant(type: Type, value: Value, span?: Span): Constant {
   return {kind: 'constant', type, value, span};
 }
 
-export function isCall(node: Bound, op: string): node is BoundCall {
+export function isCall<Op extends string>(node: Bound, op: Op): node is BoundCall & {op: Op} {
   return node.kind === 'call' && node.op === op;
 }
 
@@ -103,6 +107,7 @@ export function keyOf(node: Bound): string {
     case 'column':
       return JSON.stringify(node.path);
     case 'constant': {
+      if (isSpatial(node.type)) return valueText(node.value, node.type);
       const exactly = (_: string, value: unknown): unknown =>
         typeof value === 'bigint' || typeof value === 'number' ? (Object.is(value, -0) ? '-0' : `${value}`) : value;
       return `${typeName(node.type)}:${JSON.stringify(node.value, exactly)}`;

@@ -5,6 +5,7 @@ import {toText} from '../types/to-text.js';
 import {
   finerUnit,
   isNumeric,
+  isSpatial,
   isZoned,
   MIXED_ZONES,
   sameType,
@@ -35,6 +36,7 @@ function toTextCast(from: Type): Conversion | undefined {
 }
 
 function conversion(from: Type, to: Type): Conversion | undefined {
+  if (isSpatial(from)) return to.kind === 'geometry' && from.crs === undefined ? {run: x => x, sql: x => x} : undefined;
   if (from.kind === 'text') return textCast(to);
   if (to.kind === 'text') return toTextCast(from);
   if (isNumeric(from) && isNumeric(to)) return numberCast(from, to);
@@ -95,7 +97,10 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   } as const;
   const result = zoned ? call : fold(call);
   if (node.kind === 'constant' && result.kind === 'constant' && result.value === null && !orNull) {
-    const shown = from.kind === 'text' ? quoteText(node.value as string) : toText(node.value, from);
+    const shown =
+      from.kind === 'text'
+        ? quoteText((node.value as string).replace(/(?<=^.{80}).+/s, '…'))
+        : toText(node.value, from);
     throw new WhereError('literal', `${shown} is not a valid ${typeName(to)}.${EXAMPLES[to.kind] ?? ''}`, span);
   }
   return result;
@@ -116,6 +121,7 @@ export function floorToMicros(node: Bound): Bound {
 }
 
 const EXAMPLES: Partial<Record<Type['kind'], string>> = {
+  geometry: " Write it like 'POLYGON ((0 0, 1 0, 1 1, 0 0))'.",
   date: " Write it like '2024-05-31'.",
   time: " Write it like '13:45:00'.",
   timestamp: " Write it like '2024-05-31 13:45:00'.",

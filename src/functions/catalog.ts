@@ -5,6 +5,7 @@ import {LOGIC} from './logic.js';
 import {MATHS} from './maths.js';
 import type {Operator} from './operator.js';
 import {PATTERNS} from './patterns.js';
+import {SPATIAL} from './spatial.js';
 import {TEXTS} from './text.js';
 import {TIMES} from './time.js';
 
@@ -16,7 +17,8 @@ export const GROUPS: Readonly<Record<string, readonly Operator[]>> = {
   Maths: MATHS,
   Text: [...TEXTS, ...PATTERNS],
   Time: TIMES,
-  Lists: LISTS
+  Lists: LISTS,
+  Geometry: SPATIAL
 };
 
 export const OPERATORS: ReadonlyMap<string, Operator> = new Map(
@@ -27,5 +29,5 @@ export const OPERATORS: ReadonlyMap<string, Operator> = new Map(
 
 /** Those that are written as `name(…)`. */
 export const FUNCTIONS: readonly Operator[] = [...new Set(OPERATORS.values())].filter(({name, syntax}) =>
-  syntax.startsWith(`${name}(`)
+  syntax.toLowerCase().startsWith(`${name}(`)
 );

@@ -35,7 +35,8 @@ export const LISTS: Operator[] = [
         type: BOOLEAN,
         args: [cast(given, {kind: 'list', item: value.type}), value],
         compile: ([list]) => finder(list, value.type),
-        sql: sqlCall('list_contains')
+        // DuckDB finds NULL absent from an empty list, and unknown in any other.
+        sql: (list, x) => `CASE WHEN ${x} IS NOT NULL THEN list_contains(${list}, ${x}) END`
       });
     }
   },

@@ -27,7 +27,8 @@ const NAMED: readonly [T.Type, string][] = [
   [T.TIMESTAMP_NS, 'TIMESTAMP_NS'],
   [{kind: 'timestamp', unit: 'us', zone: T.NO_ZONE}, 'TIMESTAMPTZ,TIMESTAMP WITH TIME ZONE'],
   [{kind: 'timestamp', unit: 'ns', zone: T.NO_ZONE}, 'TIMESTAMPTZ_NS'],
-  [T.INTERVAL, 'INTERVAL']
+  [T.INTERVAL, 'INTERVAL'],
+  [T.GEOMETRY, 'GEOMETRY']
 ];
 
 const BY_NAME = new Map(NAMED.flatMap(([type, names]) => names.split(',').map(name => [name, type] as const)));
@@ -60,6 +61,8 @@ export function sqlType(type: T.Type): string {
       return `${sqlType(type.item)}[]`;
     case 'duration':
       return 'BIGINT';
+    case 'geography':
+      return 'GEOMETRY';
     case 'null':
       return 'INTEGER';
     default:

@@ -1,4 +1,7 @@
 /** Casts from text. */
+import {buildShape} from '../geometry/builder.js';
+import type {Shape} from '../geometry/shapes.js';
+import {readWkt} from '../geometry/wkt.js';
 import {add, type Exact, multiply, quotient, remainder, roundDivide} from '../types/exact.js';
 import {
   type Moment,
@@ -30,6 +33,14 @@ function parseBytes(text: string): Uint8Array | null {
   return Uint8Array.from(bytes, byte => (byte.length > 1 ? Number.parseInt(byte.slice(2), 16) : byte.charCodeAt(0)));
 }
 
+function parseShape(text: string): Shape | null {
+  try {
+    return buildShape(builder => readWkt(text, builder));
+  } catch {
+    return null;
+  }
+}
+
 function parserFor(to: Type): Conversion['run'] | undefined {
   const unless =
     <T, R>(parse: (text: string) => T | null, then: (parsed: T) => R) =>
@@ -42,6 +53,8 @@ function parserFor(to: Type): Conversion['run'] | undefined {
       return parseBoolean;
     case 'binary':
       return parseBytes;
+    case 'geometry':
+      return parseShape;
     case 'int':
       return unless(parseInteger, checked(to));
     case 'decimal':

@@ -72,6 +72,9 @@ function commonType(nodes: readonly Bound[], purpose: Purpose): T.Type {
       checked(type)(node.value as Exact) !== null
     )
       continue;
+    if (T.isSpatial(node.type)) {
+      throw new WhereError('type', 'A geometry is tested with the ST_ functions, such as ST_Equals.', node.span);
+    }
     const next = node.type.kind === 'struct' ? undefined : commonPair(type, node.type, purpose);
     if (!next) {
       const message =

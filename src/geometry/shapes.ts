@@ -41,3 +41,31 @@ export interface Shape {
   shapes: Shapes;
   row: number;
 }
+
+/** The row's vertices, as `[first, end)`. */
+export function verticesOf({rowStarts, partStarts, ringStarts}: Shapes, row: number): [number, number] {
+  return [ringStarts[partStarts[rowStarts[row]]], ringStarts[partStarts[rowStarts[row + 1]]]];
+}
+
+/** The vertices of each of the part's rings, as `[first, end)`. */
+export function ringsOf({partStarts, ringStarts}: Shapes, part: number): [number, number][] {
+  const rings: [number, number][] = [];
+  for (let ring = partStarts[part]; ring < partStarts[part + 1]; ring++)
+    rings.push([ringStarts[ring], ringStarts[ring + 1]]);
+  return rings;
+}
+
+export function isEmptyShape({shapes, row}: Shape): boolean {
+  return shapes.rowStarts[row] === shapes.rowStarts[row + 1];
+}
+
+export function isPolygonal({shapes, row}: Shape): boolean {
+  return shapes.types[row] === POLYGON || shapes.types[row] === POLYGON + 3;
+}
+
+/** x (axis 0) or y (axis 1) of a single point. Null for anything else, an empty point included. */
+export function coordinateOf({shapes, row}: Shape, axis: number): number | null {
+  const part = shapes.rowStarts[row];
+  if (shapes.types[row] !== POINT || part === shapes.rowStarts[row + 1]) return null;
+  return shapes.xy[2 * shapes.ringStarts[shapes.partStarts[part]] + axis];
+}

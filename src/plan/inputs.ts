@@ -70,7 +70,7 @@ export function viewOf(expr: Bound, layoutOf: LayoutOf): View {
     return view;
   }
   if (expr.kind !== 'column') return derivedView(expr);
-  const layout = layoutOf(expr.path);
+  const layout = expr.layout ?? layoutOf(expr.path);
   if (!layout.storage || layout.dictionary) return derivedView(expr);
   return {input: scan(expr, layout), type: expr.type, factor: layout.factor ?? 1, roundings: []};
 }

@@ -18,6 +18,7 @@ import {BIGINT, DOUBLE, FLOAT, type Value} from '../types/type.js';
 import {EMPTY, isEmpty, type Limit, storedRange} from './bounds.js';
 import {comparable, derive, derivedView, type LayoutOf, scan, storageFor, type View, viewOf} from './inputs.js';
 import type {Backend, CompareTest, Plan, PlanNode} from './nodes.js';
+import {pointTestOf} from './points.js';
 
 const OPPOSITE: Record<Comparison, Comparison> = {'=': '<>', '<>': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<'};
 const MIRRORED: Record<Comparison, Comparison> = {'=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<='};
@@ -115,8 +116,25 @@ class Planner {
             )
           : undefined;
       default:
-        return undefined;
+        return this.#points(expr, negated);
     }
+  }
+
+  #points(expr: BoundCall, negated: boolean): PlanNode | undefined {
+    const found = pointTestOf(expr, this.layoutOf);
+    if (!found) return undefined;
+    const {x, y, box, relation, onNumbers} = found;
+    const axes = [x, y];
+    if (!box) return {kind: 'bit', input: derive(onNumbers), expr, negated};
+    const strict = relation === 'within';
+    const outside = negated !== (relation === 'disjoint');
+    const ranges = axes.map(
+      (axis, i) => this.#range(axis, {value: box[i], strict}, {value: box[i + 2], strict}, outside, expr) as PlanNode
+    );
+    if (!outside) return {kind: 'all', children: ranges};
+    // A point with one NULL coordinate is not outside, wherever the other lies.
+    const known = axes.map(axis => this.#range(axis, undefined, undefined, false, expr) as PlanNode);
+    return {kind: 'all', children: [...known, {kind: 'any', children: ranges}]};
   }
 
   #glsl(expr: BoundCustom, negated: boolean): PlanNode | undefined {

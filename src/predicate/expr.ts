@@ -1,4 +1,5 @@
 import {type Span, WhereError} from './diagnostics.js';
+import {type GeoJson, geoJsonToWkt, isGeoJson} from './geojson.js';
 import {checkLimit} from './limits.js';
 
 /**
@@ -11,7 +12,7 @@ export interface TypedValue {
 }
 
 /** What a literal or a parameter can be given as. A `Date` is an instant. */
-export type Scalar = null | boolean | number | bigint | string | Date | TypedValue;
+export type Scalar = null | boolean | number | bigint | string | Date | TypedValue | GeoJson;
 export type ParamValue = Scalar | Iterable<Scalar>;
 export type Params = Readonly<Record<string, ParamValue>>;
 export type Operand = Expr | ParamValue;
@@ -190,12 +191,13 @@ export function lit(value: Operand): Expr {
       return lit({type: 'TIMESTAMPTZ', value: value.toISOString()});
     }
     if (Symbol.iterator in value) return callAt('list', Array.from(value, lit));
-    if (typeof value.type === 'string' && typeof value.value === 'string') {
+    if (isGeoJson(value) && !('value' in value)) return lit(geoJsonToWkt(value)).cast('GEOMETRY');
+    if (typeof value.type === 'string' && 'value' in value && typeof value.value === 'string') {
       return value.type === 'NUMBER' ? numeral(value.value) : lit(value.value).cast(value.type);
     }
   }
   const what = value === undefined ? 'undefined' : `this ${typeof value}`;
-  throw new WhereError('literal', `Expected a number, text, boolean, date, list or null, not ${what}.`);
+  throw new WhereError('literal', `Expected a number, text, boolean, date, GeoJSON, list or null, not ${what}.`);
 }
 
 function chain(op: 'and' | 'or', terms: Operand[]): Expr {

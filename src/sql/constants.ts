@@ -1,4 +1,5 @@
 import {sqlType} from '../functions/sql-types.js';
+import {valueText} from '../geometry/text.js';
 import {quoteText} from '../predicate/quoting.js';
 import type {Exact} from '../types/exact.js';
 import {decimalText, toText} from '../types/to-text.js';
@@ -37,6 +38,8 @@ export function constantSql(value: Value, type: Type, typed: boolean): string {
       const parts = Object.entries({months, days, microseconds: micros}).filter(([, count]) => count !== 0);
       return `INTERVAL '${parts.map(([unit, count]) => `${count} ${unit}`).join(' ') || '0 days'}'`;
     }
+    case 'geometry':
+      return `ST_GeomFromText('${valueText(value, type)}')`;
     case 'list': {
       const items = (value as Value[]).map(item => constantSql(item, type.item, typed));
       return items.length > 0 ? `[${items.join(', ')}]` : `CAST([] AS ${name})`;

@@ -9,6 +9,9 @@ export type TimestampType = {kind: 'timestamp'; unit: Unit; zone?: string};
 /** Elapsed time. The difference of two timestamps is `inDays`: `day()` sees its whole days. */
 export type DurationType = {kind: 'duration'; unit: Unit; inDays?: boolean};
 
+/** Geography's edges follow great circles. `crs` names a coordinate system other than longitude and latitude. */
+export type SpatialType = {kind: 'geometry' | 'geography'; crs?: string};
+
 /** What a value means, however it is stored. */
 export type Type =
   | {kind: 'null' | 'boolean' | 'text' | 'binary' | 'date' | 'interval'}
@@ -18,6 +21,7 @@ export type Type =
   | {kind: 'time'; unit: Unit}
   | TimestampType
   | DurationType
+  | SpatialType
   | {kind: 'list'; item: Type}
   | {kind: 'struct'; fields: readonly Field[]}
   /** Carried through untouched. A clause that names such a column is refused with the reason. */
@@ -36,7 +40,8 @@ export interface Interval {
 }
 
 /** Integers, decimals (unscaled), dates (days) and times (ticks) are all `Exact`. */
-export type Value = null | boolean | Exact | string | Uint8Array | Interval | readonly Value[];
+export type Value =
+  null | boolean | Exact | string | Uint8Array | Interval | readonly Value[] | {shapes: object; row: number};
 
 /** The zone of an instant that no column has lent one to. It behaves as UTC. */
 export const NO_ZONE = '';
@@ -51,6 +56,7 @@ export const TEXT: Type = {kind: 'text'};
 export const BINARY: Type = {kind: 'binary'};
 export const DATE: Type = {kind: 'date'};
 export const INTERVAL: Type = {kind: 'interval'};
+export const GEOMETRY: Type = {kind: 'geometry'};
 export const FLOAT: Type = {kind: 'float', bits: 32};
 export const DOUBLE: Type = {kind: 'float', bits: 64};
 export const TIME: Type = {kind: 'time', unit: 'us'};
@@ -71,6 +77,10 @@ export function finerUnit(a: Unit, b: Unit): Unit {
 
 export function isNumeric(type: Type): boolean {
   return type.kind === 'int' || type.kind === 'float' || type.kind === 'decimal';
+}
+
+export function isSpatial(type: Type): type is SpatialType {
+  return type.kind === 'geometry' || type.kind === 'geography';
 }
 
 export function isZoned(type: Type): type is TimestampType & {zone: string} {

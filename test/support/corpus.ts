@@ -8,12 +8,12 @@ if (!hasCorpus && process.env.CI === 'true') throw new Error(`CI needs the corpu
 
 const casesOf = source => JSON.parse(readFileSync(corpusPath(source, 'cases.json'), 'utf8'));
 
-/** Clauses with known answers, less the spatial ones. */
-export function corpusCases() {
+/** Clauses with known answers, either the spatial ones or the rest. */
+export function corpusCases({spatial = false} = {}) {
   if (!hasCorpus) return [];
   return ['slt', 'cql2'].flatMap(source =>
     casesOf(source)
-      .filter(({kind}) => kind !== 'spatial')
+      .filter(({kind}) => (kind === 'spatial') === spatial)
       .map(({table, where, expected_rows}) => ({
         source,
         file: corpusPath(source, source === 'slt' ? 'tables' : '', `${table}.arrow`),

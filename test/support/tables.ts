@@ -35,3 +35,16 @@ export function tableOfChunks(names, batches) {
 export function tableOf(columns) {
   return tableOfChunks(Object.keys(columns), [Object.values(columns).map(([type, values]) => chunkOf(type, values))]);
 }
+
+/** A table of one GeoArrow column, `geom`, of WKB or WKT values. */
+export function spatialTable(
+  encoding,
+  values,
+  {type = encoding === 'wkb' ? new arrow.Binary() : new arrow.Utf8(), details = {}} = {}
+) {
+  const table = tableOf({geom: [type, values]});
+  table.schema.fields[0].metadata
+    .set('ARROW:extension:name', `geoarrow.${encoding}`)
+    .set('ARROW:extension:metadata', JSON.stringify(details));
+  return table;
+}

@@ -1,10 +1,11 @@
-import {type Exact, floorDivide} from './exact.js';
-import {decimalText} from './to-text.js';
-import {SECONDS_PER_DAY, TICKS_PER_SECOND, type Type, type Value} from './type.js';
+import {valueText} from '../geometry/text.js';
+import {type Exact, floorDivide} from '../types/exact.js';
+import {decimalText} from '../types/to-text.js';
+import {SECONDS_PER_DAY, TICKS_PER_SECOND, type Type, type Value} from '../types/type.js';
 
 /**
  * A value as users' JavaScript gets it. 64-bit integers, times and durations are bigints, as in apache-arrow;
- * a decimal is the nearest number; a date or timestamp is a `Date`; a struct is an object.
+ * a decimal is the nearest number; a date or timestamp is a `Date`; a struct is an object; a geometry is WKT.
  */
 export function toJs(value: Value, type: Type): unknown {
   if (value === null) return null;
@@ -28,6 +29,9 @@ export function toJs(value: Value, type: Type): unknown {
       return (value as Value[]).map(item => toJs(item, type.item));
     case 'struct':
       return Object.fromEntries(type.fields.map((field, i) => [field.name, toJs((value as Value[])[i], field.type)]));
+    case 'geometry':
+    case 'geography':
+      return valueText(value, type);
     case 'unsupported':
       throw new TypeError(`This column can be read only through toArrow(): ${type.reason}.`);
     default:

@@ -1,0 +1,83 @@
+/** Points against polygons, by counting crossings with an exact test of orientation. */
+import {orient2d} from 'robust-predicates';
+import {boundsOf} from './measures.js';
+import {POLYGON, type Shape} from './shapes.js';
+
+/** 1 inside, 0 on the boundary, -1 outside. */
+export type Location = 1 | 0 | -1;
+
+const ON_EDGE = -1;
+
+/** Whether a ray going east from the point crosses the edge that starts at `xy[i]`: 1, 0 or ON_EDGE. */
+function crossing(xy: Float64Array, i: number, x: number, y: number): number {
+  const ay = xy[i + 1];
+  const by = xy[i + 3];
+  if ((ay > y && by > y) || (ay < y && by < y)) return 0;
+  const ax = xy[i];
+  const bx = xy[i + 2];
+  if (ax < x && bx < x) return 0;
+  const straddles = ay > y !== by > y;
+  if (ax > x && bx > x) return straddles ? 1 : 0;
+  const side = orient2d(ax, ay, bx, by, x, y);
+  if (side === 0) return ON_EDGE;
+  return straddles && side < 0 === by > ay ? 1 : 0;
+}
+
+/** Where each edge of the polygons starts in `xy`. */
+function edgesOf({shapes, row}: Shape): number[] {
+  const {rowStarts, partStarts, ringStarts, kinds} = shapes;
+  const edges: number[] = [];
+  for (let part = rowStarts[row]; part < rowStarts[row + 1]; part++) {
+    for (let ring = partStarts[part]; kinds[part] === POLYGON && ring < partStarts[part + 1]; ring++) {
+      for (let vertex = ringStarts[ring]; vertex < ringStarts[ring + 1] - 1; vertex++) edges.push(2 * vertex);
+    }
+  }
+  return edges;
+}
+
+function locateAmong(xy: Float64Array, edges: Uint32Array, from: number, to: number, x: number, y: number): Location {
+  let inside = 0;
+  for (let k = from; k < to; k++) {
+    const crossed = crossing(xy, edges[k], x, y);
+    if (crossed === ON_EDGE) return 0;
+    inside ^= crossed;
+  }
+  return inside === 1 ? 1 : -1;
+}
+
+export function locate(shape: Shape, x: number, y: number): Location {
+  const edges = Uint32Array.from(edgesOf(shape));
+  return locateAmong(shape.shapes.xy, edges, 0, edges.length, x, y);
+}
+
+/** The most entries that the index holds for each edge, on average. */
+const ENTRIES_PER_EDGE = 16;
+
+/** `locate` for many points: the edges are sorted into horizontal bands, and a point meets only its band's. */
+export function locator(shape: Shape): (x: number, y: number) => Location {
+  const {xy} = shape.shapes;
+  const edges = edgesOf(shape);
+  const [west, south, east, north] = boundsOf(shape);
+  const climbed = edges.reduce((sum, i) => sum + Math.abs(xy[i + 3] - xy[i + 1]), 0) / (north - south);
+  const bands = Math.ceil((edges.length * ENTRIES_PER_EDGE) / Math.max(climbed, 4)) || 1;
+  const scale = bands / (north - south);
+  const bandOf = (y: number): number => Math.min(bands - 1, ((y - south) * scale) | 0);
+  const eachEntry = (visit: (band: number, edge: number) => void): void => {
+    for (const i of edges) {
+      const last = bandOf(Math.max(xy[i + 1], xy[i + 3]));
+      for (let band = bandOf(Math.min(xy[i + 1], xy[i + 3])); band <= last; band++) visit(band, i);
+    }
+  };
+  const starts = new Uint32Array(bands + 1);
+  eachEntry(band => starts[band]++);
+  for (let band = 1; band <= bands; band++) starts[band] += starts[band - 1];
+  const entries = new Uint32Array(starts[bands]);
+  eachEntry((band, edge) => {
+    entries[--starts[band]] = edge;
+  });
+  return (x, y) => {
+    if (!(x >= west && x <= east && y >= south && y <= north)) return -1;
+    const band = bandOf(y);
+    return locateAmong(xy, entries, starts[band], starts[band + 1], x, y);
+  };
+}

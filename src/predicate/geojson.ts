@@ -1,0 +1,50 @@
+import {WhereError} from './diagnostics.js';
+import {checkLimit} from './limits.js';
+
+/** A GeoJSON geometry, feature or feature collection. */
+export interface GeoJson {
+  type: string;
+  coordinates?: unknown;
+  geometries?: readonly GeoJson[];
+  geometry?: GeoJson | null;
+  features?: readonly GeoJson[];
+}
+
+/** How many lists lie around a position in each type. */
+const DEPTHS = new Map(
+  Object.entries({Point: 0, LineString: 1, MultiPoint: 1, Polygon: 2, MultiLineString: 2, MultiPolygon: 3})
+);
+
+export function isGeoJson(value: {type?: unknown}): value is GeoJson {
+  return (
+    DEPTHS.has(value.type as string) || /^(GeometryCollection|Feature|FeatureCollection)$/.test(value.type as string)
+  );
+}
+
+function listOf(value: unknown): readonly unknown[] {
+  if (!Array.isArray(value)) throw new WhereError('literal', 'The GeoJSON is malformed: a list was expected.');
+  return value;
+}
+
+const bracketed = (items: string[]): string => (items.length > 0 ? `(${items.join(', ')})` : 'EMPTY');
+
+function positions(value: unknown, depth: number): string {
+  if (depth > 0) return bracketed(listOf(value).map(item => positions(item, depth - 1)));
+  const position = listOf(value).slice(0, 2);
+  if (position.length < 2 || !position.every(Number.isFinite))
+    throw new WhereError('literal', 'The GeoJSON is malformed: a position is two numbers.');
+  return position.join(' ');
+}
+
+export function geoJsonToWkt(json: GeoJson | null | undefined, nesting = 1): string {
+  checkLimit('depth', nesting);
+  if (!json) return 'GEOMETRYCOLLECTION EMPTY';
+  if (json.type === 'Feature') return geoJsonToWkt(json.geometry, nesting + 1);
+  const depth = DEPTHS.get(json.type);
+  if (depth === undefined) {
+    const parts = listOf(json.geometries ?? json.features).map(part => geoJsonToWkt(part as GeoJson, nesting + 1));
+    return parts.length === 1 && json.features ? parts[0] : `GEOMETRYCOLLECTION ${bracketed(parts)}`;
+  }
+  const wrapped = depth === 0 && listOf(json.coordinates).length > 0 ? [json.coordinates] : json.coordinates;
+  return `${json.type.toUpperCase()} ${positions(wrapped, Math.max(depth, 1))}`;
+}
