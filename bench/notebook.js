@@ -73,10 +73,12 @@ export async function measure(lab, side, {rows, columns}) {
       });
     }
   });
-  await notebook.python(`${CELLS}\nshow = load_${side}()\nframe = make_frame(${rows}, ${columns})`);
+  // Importing the library counts towards memory, and not towards time.
+  await notebook.python(
+    `${CELLS}\nframe = make_frame(${rows}, ${columns})\nwatch = MemoryWatch()\nshow = load_${side}()`
+  );
   // JupyterLab goes on starting up for a moment after it is ready.
   await notebook.page.waitForTimeout(1000);
-  await notebook.python('watch = MemoryWatch()');
   const {ms, bytes, points} = await (await notebook.page.waitForFunction(() => window.measure())).jsonValue();
   if (points !== rows) throw new Error(`${side} drew ${points} points, not ${rows}.`);
   const memory = Number(await notebook.python('print(watch.extra())'));

@@ -22,25 +22,36 @@ const sharedBase = {
 async function extensionFile(entry, stem, constants, options) {
   const {metafile} = await build({
     ...BUNDLE,
-    entryPoints: [`widget/src/${entry}.ts`],
+    entryPoints: [entry],
     outdir: join(EXTENSION, 'static'),
     entryNames: `${stem}.[hash]`,
     define: Object.fromEntries(Object.entries(constants).map(([key, value]) => [key, JSON.stringify(value)])),
     metafile: true,
     ...options
   });
-  return basename(Object.keys(metafile.outputs).find(path => basename(path).startsWith(`${stem}.`)));
+  return basename(Object.keys(metafile.outputs)[0]);
 }
 
+/** Only a map needs these. Splitting at every dynamic import would make the first view wait for twenty files. */
+const separateAtlases = {
+  name: 'separate-atlases',
+  setup(bundler) {
+    bundler.onResolve({filter: /^world-atlas\//}, async ({path}) => ({
+      path: `./${await extensionFile(path, basename(path, '.json'), {}, {format: 'esm'})}`,
+      external: true
+    }));
+  }
+};
+
 async function buildExtension() {
-  const WORKER_FILE = await extensionFile('worker', 'worker', {});
+  const WORKER_FILE = await extensionFile('./widget/src/worker.ts', 'worker', {});
   const WIDGET_FILE = await extensionFile(
-    'index',
+    './widget/src/index.ts',
     'widget',
     {WORKER_FILE},
-    {format: 'esm', splitting: true, conditions: ['visgl:webgl-only', 'module'], plugins: [sharedBase]}
+    {format: 'esm', conditions: ['visgl:webgl-only', 'module'], plugins: [sharedBase, separateAtlases]}
   );
-  const entry = await extensionFile('remote-entry', 'remoteEntry', {WIDGET_FILE, VERSION: version});
+  const entry = await extensionFile('./widget/src/remote-entry.ts', 'remoteEntry', {WIDGET_FILE, VERSION: version});
   const jupyterlab = {extension: true, _build: {load: `static/${entry}`, extension: './extension'}};
   writeFileSync(join(EXTENSION, 'package.json'), JSON.stringify({name, version, description, license, jupyterlab}));
 }

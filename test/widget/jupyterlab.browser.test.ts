@@ -88,7 +88,7 @@ describe('the tour', () => {
     const [[count]] = await judge('count(*)', file, await notebook.python('print(flights.where)'));
     await shows(`${commas(count)} of 3,000,000 rows`, 2);
     await python('print(flights.count)').toBe(`${count}`);
-    await python('print(flights.explain(analyze=True))').toMatch(/\d ms/);
+    await python('print(flights.explain(analyze=True))').toMatch(/rows=3000000, bytes=6000000/);
     await notebook.runCell(11);
     expect(await notebook.page.locator('[data-mime-type$="stderr"], [data-mime-type$="error"]').count()).toBe(0);
   });
@@ -120,7 +120,6 @@ m`;
     expect(await loads()).toBe(1);
     expect(pulled().sort()).toEqual(['kind', 'lat', 'lon', 'n']);
     expect(total(traffic.down)).toBeLessThan(ROWS * 13);
-    expect(notebook.page.workers()).toHaveLength(1);
   });
 
   test('where, params and slice go both ways', async () => {
@@ -226,13 +225,14 @@ m`;
     await shows('10 of 600,000 rows');
   });
 
-  test('a compressed file is decoded in the page', async () => {
+  test('a compressed file is decoded on a worker', async () => {
     await notebook.python(`
 coded = table.set_column(3, "kind", table["kind"].dictionary_encode())
 with pa.ipc.new_file("a.arrow", coded.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as file:
     file.write_table(coded, max_chunksize=65_536)
 m.update(data="a.arrow", where="kind = 'q' AND n >= 599_990")`);
     await shows('3 of 600,000 rows');
+    expect(notebook.page.workers()).toHaveLength(1);
   });
 
   test('a kernel that is shut down is reported', async () => {

@@ -1,7 +1,8 @@
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
+import {ArrivingColumn} from '../../widget/src/arriving-column.js';
 import {decodeHere} from '../../widget/src/chunks.js';
-import {IN_FLIGHT, KernelSource} from '../../widget/src/kernel-source.js';
+import {IN_FLIGHT, KernelSource, PROGRESS_MS} from '../../widget/src/kernel-source.js';
 import {fromPlain, toPlain} from '../../widget/src/transfer.js';
 import {PATIENCE_MS, Wire} from '../../widget/src/wire.js';
 
@@ -59,6 +60,17 @@ test('columns in use fill in together, a few chunks at a time', async () => {
   expect(valuesOf(source.load(NEED).drawn.column('y'))).toEqual([...numbers(30, 2)]);
 });
 
+test('views hear of progress now and then, and of the end at once', async () => {
+  const {source, answer, drain, listener} = connect();
+  source.load(NEED);
+  for (let i = 0; i < 4; i++) await answer();
+  expect(listener).toHaveBeenCalledTimes(0);
+  await vi.advanceTimersByTimeAsync(PROGRESS_MS);
+  expect(listener).toHaveBeenCalledTimes(1);
+  await drain();
+  expect(listener).toHaveBeenCalledTimes(2);
+});
+
 test('another column costs the loaded ones nothing, and only a rounded one comes twice', async () => {
   const {source, drain, pulls} = connect();
   source.load(NEED);
@@ -88,6 +100,22 @@ test('only appended rows are fetched', async () => {
   await drain();
   expect(pulls().slice(9)).toEqual(['x30', 'y30', 'a30']);
   expect(valuesOf(source.load(NEED).exact.column('a'))).toEqual([...numbers(33, 3)]);
+});
+
+test('a narrowed column widens only as far as its values need', () => {
+  const column = new ArrivingColumn(new arrow.Field('n', new arrow.Int64()), false);
+  const steps = [
+    [[null, 1], new arrow.Int8(), 'i8'],
+    [[200], new arrow.Uint8(), 'u8'],
+    [[-1], new arrow.Int16(), 'i16'],
+    [[2], new arrow.Int8(), 'i16'],
+    [[2n ** 60n], new arrow.Int64(), 'i64']
+  ];
+  for (const [values, type, storage] of steps) {
+    column.add(column.rows, arrow.vectorFromArray(values, type).data);
+    expect(column.first(column.rows).layout.storage).toBe(storage);
+  }
+  expect(valuesOf(column.first(6))).toEqual([null, 1, 200, -1, 2, 2n ** 60n]);
 });
 
 test('a chunk is joined from its parts, and decompressed once', async () => {
@@ -160,7 +188,9 @@ test('a refused or short chunk is reported, and never counted', async () => {
 
 test('arrays survive the move from the worker', () => {
   const rows = [{label: 'a', list: [1, 2]}, null, {label: null, list: []}];
-  const [data] = arrow.vectorFromArray(rows).data;
+  const label = new arrow.Field('label', new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8()), true);
+  const list = new arrow.Field('list', new arrow.List(new arrow.Field('item', new arrow.Int32())));
+  const [data] = arrow.vectorFromArray(rows, new arrow.Struct([label, list])).data;
   const moved = new Set();
   const plain = structuredClone(toPlain(data, moved), {transfer: [...moved]});
   expect(JSON.parse(JSON.stringify(new arrow.Vector([fromPlain(plain, data.type)]).toJSON()))).toEqual(rows);

@@ -1,5 +1,17 @@
-import {type Data, type Field, makeData} from 'apache-arrow';
+import {type Data, DataType, type Field, type Float, type Int, makeData} from 'apache-arrow';
 import {Column} from '../../src/columns/column.js';
+
+const isNumber = (type: DataType): type is Int | Float => DataType.isInt(type) || DataType.isFloat(type);
+
+/** Larger for the type that the kernel moves to when a value does not fit. It tries unsigned after signed. */
+const roomIn = (type: Int | Float): number => type.ArrayType.BYTES_PER_ELEMENT + ((type as Int).isSigned ? 0 : 0.5);
+
+function widened(array: Data, type: DataType): Data {
+  if (!isNumber(array.type) || !isNumber(type) || roomIn(array.type) >= roomIn(type)) return array;
+  const isBig = DataType.isInt(type) && type.bitWidth === 64;
+  const values = (type as DataType).ArrayType.from(array.values, isBig ? BigInt : undefined);
+  return array.clone(type, array.offset, array.length, array.nullCount, [undefined, values, array.nullBitmap]);
+}
 
 /** A column whose chunks come in any order. */
 export class ArrivingColumn {
@@ -9,7 +21,7 @@ export class ArrivingColumn {
   rows = 0;
   extent?: [number, number];
   failure?: string;
-  readonly #arrays: Data[] = [];
+  #arrays: Data[] = [];
   readonly #early = new Map<number, readonly Data[]>();
   #all?: Column;
   #some?: Column;
@@ -25,7 +37,10 @@ export class ArrivingColumn {
     for (let next = this.#early.get(this.rows); next; next = this.#early.get(this.rows)) {
       this.#early.delete(this.rows);
       for (const array of next) {
-        this.#arrays.push(array);
+        // Done once here, or else a column of mixed widths would be widened anew after every append.
+        const last = this.#arrays.at(-1) ?? array;
+        if (String(last.type) !== String(array.type)) this.#arrays = this.#arrays.map(old => widened(old, array.type));
+        this.#arrays.push(widened(array, last.type));
         this.rows += array.length;
       }
     }

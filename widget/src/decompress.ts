@@ -3,7 +3,7 @@ import {readSchema} from './schema.js';
 import {fromPlain, type PlainArray} from './transfer.js';
 
 /** Decoding this much takes less time than starting a worker. */
-const BRIEF_BYTES = 64 << 10;
+const BRIEF_BYTES = 256 << 10;
 
 let starting: Promise<Worker | undefined> | undefined;
 

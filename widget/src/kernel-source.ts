@@ -10,7 +10,9 @@ import {readSchema} from './schema.js';
 import type {Wire} from './wire.js';
 
 /** Enough to keep the kernel, the server and the page all at work, and few enough that a new need waits little. */
-export const IN_FLIGHT = 4;
+export const IN_FLIGHT = 6;
+/** Drawing a part holds up the rest, so views hear of a load that is under way only this often. */
+export const PROGRESS_MS = 500;
 
 /** A table in the kernel, whose columns are fetched when a view first needs them. */
 export class KernelSource implements Source {
@@ -23,6 +25,7 @@ export class KernelSource implements Source {
   /** The views of one widget share their options, so the latest need is everyone's. */
   #wanted: readonly ArrivingColumn[] = [];
   #inFlight = 0;
+  #progress?: ReturnType<typeof setTimeout>;
 
   constructor(
     manifest: Manifest,
@@ -81,6 +84,8 @@ export class KernelSource implements Source {
   }
 
   notify(): void {
+    clearTimeout(this.#progress);
+    this.#progress = undefined;
     for (const listener of this.#listeners) listener();
   }
 
@@ -134,6 +139,8 @@ export class KernelSource implements Source {
     }
     this.#inFlight--;
     this.#fetchMore();
-    if (this.#wanted.includes(column)) this.notify();
+    if (!this.#wanted.includes(column)) return;
+    if (column.failure || this.#wanted.every(({rows}) => rows === this.numRows)) this.notify();
+    else this.#progress ??= setTimeout(() => this.notify(), PROGRESS_MS);
   }
 }

@@ -7,10 +7,6 @@ import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
 import {WhereError} from '../../src/predicate/diagnostics.js';
 import {toSql} from '../../src/sql/print.js';
-import {useZoneRules} from '../../src/types/zones.js';
-
-/** Python's `zoneinfo`. Null for a zone that it does not know. */
-declare function zoneOffset(zone: string, seconds: number): number | null;
 
 interface Request {
   fields: {name: string; type: ArrowType; problem: string | null}[];
@@ -19,11 +15,6 @@ interface Request {
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
 }
-
-useZoneRules(zone => {
-  if (zoneOffset(zone, 0) === null) throw new RangeError(`Unknown time zone ${zone}.`);
-  return seconds => zoneOffset(zone, seconds) as number;
-});
 
 /** DuckDB cannot tell `a` from `A`, so the SQL that it runs calls columns `c0`, `c1` and so on. */
 function numbered(node: Bound, columns: readonly string[]): Bound {

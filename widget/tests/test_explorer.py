@@ -16,7 +16,9 @@ import wheredeck as wd
 
 
 def test_importing_loads_nothing_heavy():
-    code = "import sys, wheredeck; print({'pyarrow', 'duckdb', 'ipywidgets', 'numpy', 'quickjs'} & set(sys.modules))"
+    code = (
+        "import sys, wheredeck; print({'pyarrow', 'duckdb', 'ipywidgets', 'numpy', 'py_mini_racer'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
@@ -85,6 +87,7 @@ def test_deep_nesting(towns, before, after):
     ("kind", "other", "stored", "value"),
     [
         (pa.int64(), 2**53, 2**53 + 1, 2**53 + 1),
+        (pa.decimal128(30, 10), 0, Decimal("-2.5"), -2.5),
         (pa.uint64(), 2**64 - 2, 2**64 - 1, np.uint64(2**64 - 1)),
         (pa.float64(), 0.3, 0.1 + 0.2, 0.1 + 0.2),
         (pa.float64(), 1e299, 1e300, 1e300),

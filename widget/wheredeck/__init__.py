@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Explorer", "WhereError", "explore", "read_csv"]
 
-# These bring in pyarrow and ipywidgets, which take most of a second to import.
+# These bring in pyarrow, ipywidgets and V8, which take most of a second to import.
 _LAZY = {"Explorer": "explorer", "explore": "explorer", "read_csv": "csv_files"}
 
 

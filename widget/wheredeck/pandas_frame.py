@@ -63,6 +63,8 @@ class PandasFrame(Frame):
 
     def adopt(self, rows: pa.Table, given: Any) -> pd.DataFrame:
         own = self._frame
+        if isinstance(given, pd.DataFrame) and given.dtypes.equals(own.dtypes) and given.index.names == own.index.names:
+            return given.copy(deep=False)
         columns = {}
         for index in range(len(self.labels)):
             dtype, column = self._series(index).dtype, rows.column(index)
