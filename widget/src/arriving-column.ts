@@ -10,7 +10,12 @@ function widened(array: Data, type: DataType): Data {
   if (!isNumber(array.type) || !isNumber(type) || roomIn(array.type) >= roomIn(type)) return array;
   const isBig = DataType.isInt(type) && type.bitWidth === 64;
   const values = (type as DataType).ArrayType.from(array.values, isBig ? BigInt : undefined);
-  return array.clone(type, array.offset, array.length, array.nullCount, [undefined, values, array.nullBitmap]);
+  return array.clone(type, array.offset, array.length, array.nullCount, [
+    undefined,
+    values,
+    array.nullBitmap,
+    undefined
+  ]);
 }
 
 /** A column whose chunks come in any order. */

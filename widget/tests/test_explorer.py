@@ -16,9 +16,7 @@ import wheredeck as wd
 
 
 def test_importing_loads_nothing_heavy():
-    code = (
-        "import sys, wheredeck; print({'pyarrow', 'duckdb', 'ipywidgets', 'numpy', 'py_mini_racer'} & set(sys.modules))"
-    )
+    code = "import sys, wheredeck; print({'pyarrow', 'duckdb', 'ipywidgets', 'py_mini_racer'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -20,7 +20,7 @@ _thread = ThreadPoolExecutor(1, "wheredeck")
 @cache
 def _context() -> MiniRacer:
     context = MiniRacer()
-    atexit.register(lambda: os.getpid() == _PROCESS and context.close())
+    atexit.register(lambda: context.close() if os.getpid() == _PROCESS else None)
     context.eval(files("wheredeck").joinpath("static/kernel.js").read_text(encoding="utf-8"))
     return context
 

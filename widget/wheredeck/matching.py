@@ -27,7 +27,7 @@ def match(columns: dict[str, Any], num_rows: int, condition: str) -> Mask:
         cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         cursor.register("source", pa.table(arrays or {"nothing": pa.nulls(num_rows)}))
         try:
-            # In a WHERE the condition would be pushed into the Arrow scan, which orders NaN differently.
+            # As a projection it is never pushed into the Arrow scan, where pyarrow's rules for NaN could apply.
             result = pa.table(cursor.sql(f"SELECT coalesce({condition}, false) FROM source"))
         except duckdb.Error as error:
             raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
