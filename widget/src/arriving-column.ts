@@ -1,4 +1,4 @@
-import {type Data, DataType, type Field, type Float, type Int, makeData} from 'apache-arrow';
+import {Data, DataType, type Field, type Float, type Int, makeData} from 'apache-arrow';
 import {Column} from '../../src/columns/column.js';
 
 const isNumber = (type: DataType): type is Int | Float => DataType.isInt(type) || DataType.isFloat(type);
@@ -10,12 +10,8 @@ function widened(array: Data, type: DataType): Data {
   if (!isNumber(array.type) || !isNumber(type) || roomIn(array.type) >= roomIn(type)) return array;
   const isBig = DataType.isInt(type) && type.bitWidth === 64;
   const values = (type as DataType).ArrayType.from(array.values, isBig ? BigInt : undefined);
-  return array.clone(type, array.offset, array.length, array.nullCount, [
-    undefined,
-    values,
-    array.nullBitmap,
-    undefined
-  ]);
+  const {offset, length, nullCount, nullBitmap} = array;
+  return new Data(type, offset, length, nullCount, [undefined, values, nullBitmap]);
 }
 
 /** A column whose chunks come in any order. */
