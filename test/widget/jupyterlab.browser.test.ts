@@ -1,5 +1,7 @@
+import {tableToIPC} from 'apache-arrow';
 import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
 import {blobsIn} from '../support/page.js';
+import {randomClause, randomTable} from '../support/random.js';
 import {startLab} from './lab.js';
 
 let lab: Awaited<ReturnType<typeof startLab>>;
@@ -233,6 +235,30 @@ with pa.ipc.new_file("a.arrow", coded.schema, options=pa.ipc.IpcWriteOptions(com
 m.update(data="a.arrow", where="kind = 'q' AND n >= 599_990")`);
     await shows('3 of 600,000 rows');
     expect(notebook.page.workers()).toHaveLength(1);
+  });
+
+  test('every type, narrowed and sent, gives the count that the kernel does', async () => {
+    const ipc = Buffer.from(tableToIPC(randomTable(1))).toString('base64');
+    await notebook.python(`
+import base64
+mixed = pa.ipc.open_stream(base64.b64decode("${ipc}")).read_all()
+m.update(data=pa.concat_tables([mixed] * 100), where="", color=None)
+m.append(mixed)`);
+    let compared = 0;
+    for (let seed = 0; seed < 30; seed++) {
+      const where = JSON.stringify(randomClause(seed));
+      const expected = await notebook.python(`
+try:
+    m.where = ${where}
+    print(f"{m.count:,} of {len(m.mask):,} rows")
+except wd.WhereError:
+    pass`);
+      if (!expected) continue;
+      await expect.poll(() => explorer().evaluate(view => view.where), SLOWLY).toBe(JSON.parse(where));
+      await status().toMatch(new RegExp(`^${expected}`));
+      compared++;
+    }
+    expect(compared).toBeGreaterThan(20);
   });
 
   test('a kernel that is shut down is reported', async () => {
