@@ -49,7 +49,9 @@ class Interner {
     let hash = end - start;
     for (let at = start; at < end; at++) hash = Math.imul(hash ^ source[at], 0x01000193);
     hash ^= hash >>> 15;
-    const [slots, bytes, offsets] = [this.#slots, this.#bytes, this.#offsets];
+    const slots = this.#slots;
+    const bytes = this.#bytes;
+    const offsets = this.#offsets;
     for (let slot = hash & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
       const code = slots[slot];
       if (code < 0) return this.#add(source.subarray(start, end), hash, slot);

@@ -3,8 +3,9 @@
 import {viewAs} from '../columns/bits.js';
 import type {Column} from '../columns/column.js';
 import {readLong} from '../columns/fixed-width.js';
+import {searcher} from '../columns/search.js';
 import {BLOCK_ROWS, type Storage} from '../columns/storage.js';
-import type {Bound, BoundColumn, BoundCustom, Run} from '../functions/bound.js';
+import type {Bound, BoundCall, BoundColumn, BoundCustom, Run} from '../functions/bound.js';
 import {cast} from '../functions/cast.js';
 import {toJs} from '../functions/to-js.js';
 import {type Points, pointsOf, rowValues} from '../geometry/read.js';
@@ -57,6 +58,7 @@ class Generator {
   readonly references: unknown[] = [];
   readonly setup: string[] = [];
   readonly body: string[] = [];
+  #next = 0;
   readonly #slots = new Map<unknown, Slot>();
 
   constructor(private readonly table: Columns) {}
@@ -73,20 +75,36 @@ class Generator {
       slot = {value: this.refer(node.value), missing: node.value === null ? 'true' : undefined};
     else if (node.kind === 'column') slot = this.#column(node);
     else if (node.kind === 'custom') slot = this.#call(node.type, 'custom', ...customForm(node), false);
-    else slot = this.#call(node.type, node.op, node.args, node.compile(node.args), node.seesNulls === true);
+    else
+      slot = this.#call(
+        node.type,
+        node.op,
+        node.args,
+        node.compile(node.args),
+        node.seesNulls === true,
+        this.#searched(node)
+      );
     this.#slots.set(key, slot);
     return slot;
+  }
+
+  #decoded(read: (start: number, end: number) => Value[]): Slot {
+    const id = this.#next++;
+    this.setup.push(`const a${id} = ${this.refer(read)}(start, start + rows);`);
+    this.body.push(`const v${id} = a${id}[i];`);
+    return {value: `v${id}`, missing: `v${id} === null`};
+  }
+
+  #searched({needs, args: [subject]}: BoundCall): Slot | undefined {
+    const column = needs && subject.kind === 'column' && this.table.column(subject.path);
+    return column && !column.layout.dictionary ? this.#decoded(searcher(column, needs)) : undefined;
   }
 
   #column({path}: BoundColumn): Slot {
     const column = columnAt(this.table, path);
     const {storage, dictionary, factor = 1} = column.layout;
-    const id = this.#slots.size;
-    if (!storage || dictionary) {
-      this.setup.push(`const a${id} = ${this.refer(rowValues)}(${this.refer(column)}, start, start + rows);`);
-      this.body.push(`const v${id} = a${id}[i];`);
-      return {value: `v${id}`, missing: `v${id} === null`};
-    }
+    if (!storage || dictionary) return this.#decoded((start, end) => rowValues(column, start, end));
+    const id = this.#next++;
     const values = storage === 'i64' ? `${this.refer(viewAs)}(Int32Array, b${id}.values)` : `b${id}.values`;
     this.setup.push(
       `const b${id} = ${this.refer(column.reader)}.block(start), a${id} = ${values}, m${id} = b${id}.valid;`
@@ -104,9 +122,9 @@ class Generator {
     return {value: `v${id}`, missing: column.reader.nullable ? `${bit(`m${id}`)} === 0` : undefined};
   }
 
-  #call(type: Type, op: string, args: readonly Bound[], run: Run, seesNulls: boolean): Slot {
-    const slots = args.map(arg => this.emit(arg));
-    const id = this.#slots.size;
+  #call(type: Type, op: string, args: readonly Bound[], run: Run, seesNulls: boolean, first?: Slot): Slot {
+    const slots = args.map((arg, i) => (i === 0 && first) || this.emit(arg));
+    const id = this.#next++;
     const values = slots.map(({value, missing}) => (seesNulls && missing ? `${missing} ? null : ${value}` : value));
     const skips = seesNulls ? [] : slots.flatMap(slot => slot.missing ?? []);
     // Naming the operator and type keeps the engine from sharing compiled code among different expressions.

@@ -46,6 +46,8 @@ export interface Variant {
   fails?: boolean;
   /** It reads a zone's rules, so it is left for the plan to fold: printed SQL then names the zone. */
   zoned?: boolean;
+  /** Text that must occur in the first argument for the result to be TRUE. */
+  needs?: string;
 }
 
 export interface BoundCall extends Variant, Typed {
@@ -64,6 +66,11 @@ export interface BoundCustom extends Typed {
 
 export function constant(type: Type, value: Value, span?: Span): Constant {
   return {kind: 'constant', type, value, span};
+}
+
+/** The text of a constant, if it is one. */
+export function textOf(node: Bound | undefined): string | undefined {
+  return node?.kind === 'constant' && typeof node.value === 'string' ? node.value : undefined;
 }
 
 export function isCall<Op extends string>(node: Bound, op: Op): node is BoundCall & {op: Op} {

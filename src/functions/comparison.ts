@@ -1,6 +1,6 @@
 import {orderOf} from '../types/order.js';
 import {BOOLEAN, type Type, type Value} from '../types/type.js';
-import {type Bound, constant, type Run} from './bound.js';
+import {type Bound, constant, type Run, textOf} from './bound.js';
 import type {Operator, Site} from './operator.js';
 import {unify} from './unify.js';
 
@@ -51,6 +51,7 @@ function comparison(name: Comparison, doc: string): Operator {
         type: BOOLEAN,
         args,
         compile: () => comparer(name, args[0].type),
+        needs: name === '=' ? textOf(args[1]) : undefined,
         sql: (a, b) => `${a} ${name} ${b}`
       });
     }

@@ -6,7 +6,7 @@ import {type Operator, type Site, sqlCall} from './operator.js';
 import {characters, lower} from './text.js';
 import {coerce} from './unify.js';
 
-type Matcher = (text: string) => boolean;
+type Matcher = ((text: string) => boolean) & {needs?: string};
 /** Gives the reason in place of a matcher if the pattern is malformed. */
 type Compiler = (pattern: string, option?: string) => Matcher | string;
 
@@ -61,7 +61,14 @@ function likeCompiler(ignoreCase: boolean): Compiler {
     }
     if (escaped) return 'it ends with the escape character';
     const matches = segmentMatcher(segments);
-    return ignoreCase ? text => matches(lower(text)) : matches;
+    if (ignoreCase) return text => matches(lower(text));
+    const runs = segments.flatMap(segment =>
+      segment
+        .map(character => character ?? '\0')
+        .join('')
+        .split('\0')
+    );
+    return Object.assign(matches, {needs: runs.reduce((a, b) => (b.length > a.length ? b : a))});
   };
 }
 
@@ -95,7 +102,14 @@ function bindPattern(given: Bound[], site: Site, compiler: Compiler, sql: (...ar
     if (wanted !== source) [source, matcher] = [wanted, compiler(wanted, extra)];
     return typeof matcher === 'string' ? null : matcher(text);
   };
-  return site.make({type: BOOLEAN, args, fails: source === undefined, compile: () => run, sql});
+  return site.make({
+    type: BOOLEAN,
+    args,
+    fails: source === undefined,
+    needs: typeof matcher === 'string' ? undefined : matcher.needs,
+    compile: () => run,
+    sql
+  });
 }
 
 function like(name: 'like' | 'ilike', doc: string): Operator {

@@ -1,6 +1,6 @@
 /** Points against polygons, by counting crossings with an exact test of orientation. */
 import {orient2d} from 'robust-predicates';
-import {boundsOf} from './measures.js';
+import {type Box, boundsOf} from './measures.js';
 import {POLYGON, type Shape} from './shapes.js';
 
 /** 1 inside, 0 on the boundary, -1 outside. */
@@ -53,11 +53,39 @@ export function locate(shape: Shape, x: number, y: number): Location {
 /** The most entries that the index holds for each edge, on average. */
 const ENTRIES_PER_EDGE = 16;
 
-/** `locate` for many points: the edges are sorted into horizontal bands, and a point meets only its band's. */
+const MAX_GRID = 512;
+const [UNSEEN, CROSSED] = [0, 2];
+/** In cells. It is far above any rounding error. */
+const MARGIN = 0.01;
+
+/** A square grid over the box, with the cells that an edge comes near marked as CROSSED. */
+function gridOf(xy: Float64Array, edges: readonly number[], [west, south, east, north]: Box, size: number): Int8Array {
+  const cells = new Int8Array((size + 1) ** 2);
+  const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
+  for (const i of edges) {
+    const [ax, bx] = [xy[i], xy[i + 2]].map(x => (x - west) * (size / (east - west)));
+    const [ay, by] = [xy[i + 1], xy[i + 3]].map(y => (y - south) * (size / (north - south)));
+    const xAt = (y: number, otherwise: number): number =>
+      ay === by ? otherwise : ax + (bx - ax) * clamp((y - ay) / (by - ay), 0, 1);
+    const top = Math.min(Math.max(ay, by) + MARGIN, size);
+    for (let row = Math.max(Math.min(ay, by) - MARGIN, 0) | 0; row <= top; row++) {
+      const [from, to] = [xAt(row - MARGIN, ax), xAt(row + 1 + MARGIN, bx)];
+      const cell = (x: number): number => row * (size + 1) + (clamp(x, 0, size) | 0);
+      cells.fill(CROSSED, cell(Math.min(from, to) - MARGIN), cell(Math.max(from, to) + MARGIN) + 1);
+    }
+  }
+  return cells;
+}
+
+/**
+ * `locate` for many points. A grid cell that no edge crosses has one answer, which its first point finds. Other
+ * points meet only the edges in their horizontal band.
+ */
 export function locator(shape: Shape): (x: number, y: number) => Location {
   const {xy} = shape.shapes;
   const edges = edgesOf(shape);
-  const [west, south, east, north] = boundsOf(shape);
+  const box = boundsOf(shape);
+  const [west, south, east, north] = box;
   const climbed = edges.reduce((sum, i) => sum + Math.abs(xy[i + 3] - xy[i + 1]), 0) / (north - south);
   const bands = Math.ceil((edges.length * ENTRIES_PER_EDGE) / Math.max(climbed, 4)) || 1;
   const scale = bands / (north - south);
@@ -75,9 +103,18 @@ export function locator(shape: Shape): (x: number, y: number) => Location {
   eachEntry((band, edge) => {
     entries[--starts[band]] = edge;
   });
+  const size = Math.min(MAX_GRID, bands * 8);
+  const [perX, perY] = [size / (east - west), size / (north - south)];
+  const hasArea = perX * perY > 0 && perX * perY < Infinity;
+  const cells = hasArea ? gridOf(xy, edges, box, size) : new Int8Array((size + 1) ** 2).fill(CROSSED);
   return (x, y) => {
     if (!(x >= west && x <= east && y >= south && y <= north)) return -1;
+    const cell = (((y - south) * perY) | 0) * (size + 1) + (((x - west) * perX) | 0);
+    const known = cells[cell];
+    if (known & 1) return known as Location;
     const band = bandOf(y);
-    return locateAmong(xy, entries, starts[band], starts[band + 1], x, y);
+    const location = locateAmong(xy, entries, starts[band], starts[band + 1], x, y);
+    if (known === UNSEEN) cells[cell] = location;
+    return location;
   };
 }

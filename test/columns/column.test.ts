@@ -6,6 +6,7 @@ import {readNumbers} from '../../src/columns/numbers.js';
 import {Table} from '../../src/columns/table.js';
 import {DataFrame} from '../../src/index.js';
 import {Selection} from '../../src/selection/selection.js';
+import {generator} from '../support/random.js';
 import {chunkOf, tableOf, tableOfChunks} from '../support/tables.js';
 
 const rows = (frame, where) => [...frame.filter(where).indices()];
@@ -137,4 +138,24 @@ describe('damaged IPC', () => {
     const bytes = arrow.tableToIPC(table);
     expect(rows(DataFrame.from(Uint8Array.of(0, ...bytes).subarray(1)), 'x > 2')).toEqual([2, 3]);
   });
+});
+
+test('searching the bytes of distinct text finds what JavaScript finds, and nothing across two rows', () => {
+  const {below, pick} = generator(4);
+  const word = length => Array.from({length}, () => pick([...'abcdeé🙂'])).join('');
+  const texts = Array.from({length: 20_000}, () => (below(20) ? word(below(16)) : null));
+  const frame = DataFrame.from(
+    tableOfChunks(
+      ['s'],
+      [9000, 11_000].map((n, i) => [chunkOf(new arrow.Utf8(), texts).slice(i * 9000, n)])
+    )
+  );
+  expect(frame.table.columns[0].layout.dictionary).toBeUndefined();
+  for (let i = 0; i < 24; i++) {
+    const part = word(1 + (i % 6));
+    const where = test => texts.flatMap((text, row) => (text !== null && test(text) ? [row] : []));
+    expect(rows(frame, `s NOT LIKE '%${part}%'`)).toEqual(where(text => !text.includes(part)));
+    expect(rows(frame, `ends_with(s, '${part}')`)).toEqual(where(text => text.endsWith(part)));
+    expect(rows(frame, `s = '${part}'`)).toEqual(where(text => text === part));
+  }
 });

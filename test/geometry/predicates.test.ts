@@ -2,6 +2,9 @@ import {readFileSync} from 'node:fs';
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
 import {bind} from '../../src/binder/bind.js';
+import {buildShape} from '../../src/geometry/builder.js';
+import {locate, locator} from '../../src/geometry/locate.js';
+import {readWkt} from '../../src/geometry/wkt.js';
 import {DataFrame, parse} from '../../src/index.js';
 import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
@@ -130,4 +133,17 @@ test('mistakes are named', () => {
   expect(() => frame.filter('ST_Within(geom, $s)', {s: {type: 'Polygon', coordinates: [[1]]}})).toThrow(
     /In \$s: The GeoJSON/
   );
+});
+
+test('the index of a spiky polygon locates every point as a walk over all its edges does', () => {
+  const {next, below} = generator(2);
+  const ring = Array.from({length: 60}, (_, i) =>
+    [Math.cos, Math.sin].map(f => Math.round((10 + below(54)) * f(i * 0.104)))
+  );
+  const shape = buildShape(builder => readWkt(`POLYGON ((${ring.map(point => point.join(' '))}))`, builder));
+  const indexed = locator(shape);
+  const points = Array.from({length: 60_000}, (_, i) => [0, 0].map(() => (i % 2 ? next() * 130 : below(520) / 4) - 65));
+  const found = points.map(([x, y]) => indexed(x, y));
+  expect(found).toEqual(points.map(([x, y]) => locate(shape, x, y)));
+  expect(new Set(found).size).toBe(3);
 });
