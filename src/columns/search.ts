@@ -7,18 +7,22 @@ import {decodeAll, type Packed, packed} from './variable-width.js';
 /** Past this share of hits, decoding every row at once is cheaper than picking them out. */
 const MAX_SHARE = 1 / 4;
 
-/** The strings in which the needle starts, by Horspool's search through all their bytes at once. */
-function hitsOf({bytes, offsets}: Packed, needle: Uint8Array, skips: Int32Array): number[] | undefined {
+/** The strings in which the needle starts, by one search through all their bytes at once. */
+function hitsOf({bytes, offsets}: Packed, needle: Uint8Array): number[] | undefined {
   const count = offsets.length - 1;
   const last = needle.length - 1;
-  const [head, tail, end] = [needle[0], needle[last], offsets[count]];
+  const end = offsets[count];
+  const heads = Math.imul(needle[0], 0x01010101);
+  const tails = Math.imul(needle[last], 0x01010101);
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const hits: number[] = [];
   let row = 0;
   for (let at = offsets[0] + last; at < end; ) {
-    if (last < 3) {
-      // Skips this short cost more than they save, since each waits for the load before it.
-      while (at < end && ((bytes[at] ^ tail) | (bytes[at - last] ^ head)) !== 0) at++;
-    } else while (at < end && bytes[at] !== tail) at += skips[bytes[at]];
+    // Four places at a time, while none has both the needle's first byte and its last.
+    for (; at + 4 <= end; at += 4) {
+      const differences = (words.getInt32(at, true) ^ tails) | (words.getInt32(at - last, true) ^ heads);
+      if ((((differences - 0x01010101) | 0) & ~differences & 0x80808080) !== 0) break;
+    }
     let matched = 0;
     while (matched <= last && bytes[at - last + matched] === needle[matched]) matched++;
     if (matched <= last || at >= end) {
@@ -48,12 +52,10 @@ function decodeHits({bytes, offsets}: Packed, hits: readonly number[]): string[]
  */
 export function searcher(column: Column, part: string): (start: number, end: number) => (string | null)[] {
   const needle = new TextEncoder().encode(part);
-  const skips = new Int32Array(256).fill(needle.length);
-  for (let i = 0; i < needle.length - 1; i++) skips[needle[i]] = needle.length - 1 - i;
   let texts: (string | null)[] = [];
   const visit = (chunk: Data, from: number, to: number, at: number): void => {
     const strings = packed(chunk, from, to);
-    const hits = hitsOf(strings, needle, skips);
+    const hits = hitsOf(strings, needle);
     const found = hits ? decodeHits(strings, hits) : decodeRows(chunk, from, to);
     for (let i = 0; i < found.length; i++) texts[at + (hits ? hits[i] : i)] = found[i] as string;
     const valid = validityOf(chunk);
