@@ -46,6 +46,9 @@ function paletteOf(colors: readonly string[]): Uint8Array {
   return new Uint8Array(palette.buffer);
 }
 
+/** The colour of a layer that is given none. */
+export const layerColor = (index: number): string => CATEGORIES[index % CATEGORIES.length];
+
 export function oneColor(color: string = CATEGORIES[0]): Colors {
   return {palette: paletteOf([color])};
 }

@@ -1,26 +1,31 @@
 import {Table} from '../columns/table.js';
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
+import {WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
+import {checkTogether, sharedOf, updateLayer} from './group.js';
 import {Live} from './live.js';
-import type {Options, Slice} from './options.js';
-import {Clause} from './panels/clause.js';
+import {type Options, type Slice, withChanges} from './options.js';
 import {html} from './panels/dom.js';
-import {LegendPanel} from './panels/legend.js';
-import {Picture} from './panels/picture.js';
-import {SliceControl} from './panels/slice.js';
-import {Status} from './panels/status.js';
+import {type Host, LayerPanel, STATES} from './panels/layer.js';
+import {type Picked, Picture} from './panels/picture.js';
 import {STYLE} from './panels/style.js';
 import {type Source, tableSource} from './source.js';
 
 export type {Options, Slice} from './options.js';
+export type {Picked} from './panels/picture.js';
 export type {Loaded, Need, Source} from './source.js';
 
 /** An Arrow table, Arrow IPC bytes, a DataFrame, or a source of columns that load on demand. */
 export type Data = Parameters<typeof Table.from>[0] | DataFrame | Source;
 
-/** Fires `input` when `value` changes, and `change` when the user has edited the clause or the slice. */
-export interface Explorer extends HTMLElement {
+export interface LayerSpec {
+  data: Data;
+  options: Options;
+}
+
+/** One table in an explorer, with its own clause. `params` and `height` are shared with the other layers. */
+export interface ExplorerLayer {
   /** Resolves when the count and the full picture are done. Rejects with a WhereError, having changed nothing. */
   update(changes?: Options): Promise<void>;
   /** Keeps the clause and the camera. `changes` apply in the same step, for data with other columns. */
@@ -33,11 +38,26 @@ export interface Explorer extends HTMLElement {
   readonly params: Params;
   readonly slice: Slice | null;
   explain(options?: {analyze?: boolean}): string;
+}
+
+/**
+ * Stands for its first layer, but `update` waits for them all. Fires `input` when a layer's `value` changes, and
+ * `change` when the user has edited a clause or a slice; `event.detail.layer` says which.
+ */
+export interface Explorer extends HTMLElement, ExplorerLayer {
+  readonly layers: readonly ExplorerLayer[];
+  /** The matching row that is drawn at a place, given in CSS pixels from the top left of the canvas. */
+  pick(x: number, y: number): Picked | undefined;
   /** Frees the WebGL context. */
   dispose(): void;
 }
 
 const DEFAULT_HEIGHT = 460;
+
+/** One of several tables for `explore`. Later layers are drawn over earlier ones. */
+export function layer(data: Data, options: Options = {}): LayerSpec {
+  return {data, options};
+}
 
 function toSource(data: Data): Source {
   const {subscribe, selection, table} = Object(data) as Partial<Source & DataFrame>;
@@ -49,91 +69,25 @@ function toSource(data: Data): Source {
   return tableSource(Table.from(data as Parameters<typeof Table.from>[0]));
 }
 
-/** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
-export function explore(data: Data, options: Options = {}): Explorer {
-  const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
-  const picture = new Picture(rows => root.setAttribute('data-drawn', String(rows)));
-  let live: Live;
-  try {
-    live = new Live(toSource(data), options, picture, show);
-  } catch (error) {
-    picture.dispose();
-    throw error;
+/** The explorer's own options are those of its first layer. Parameters are pooled, wherever they are given. */
+function specsOf(data: Data | readonly LayerSpec[], options: Options): LayerSpec[] {
+  if (!Array.isArray(data)) return [layer(data as Data, options)];
+  if (data.length === 0 || !data.every(spec => spec?.data && spec.options)) {
+    throw new WhereError('type', 'A list given to explore holds one or more of layer(data, options).');
   }
-  // The context is made while the first columns load. If there is none, the first refresh says so.
-  picture.gpu().catch(() => {});
-  const clause = new Clause(where => edit({where}));
-  const slice = new SliceControl(range => edit({slice: range}));
-  const status = new Status();
-  const legend = new LegendPanel();
-  let announced: DataFrame | undefined;
+  const given = [...data.map(spec => spec.options), options].map(each => withChanges({}, each));
+  const shared = {
+    ...given.map(sharedOf).reduce(withChanges),
+    params: Object.assign({}, ...given.map(({params}) => params))
+  };
+  return data.map((spec, i) => layer(spec.data, {...withChanges(given[i], i === 0 ? options : {}), ...shared}));
+}
 
-  const parts = [
-    clause.element,
-    html('div', 'body', {}, status.progress, clause.messages, picture.element),
-    legend.element,
-    html('div', 'footer', {}, status.element, slice.element)
-  ];
-  for (const part of parts) {
-    for (const type of ['input', 'change']) part.addEventListener(type, event => event.stopPropagation());
-  }
-  // The style goes last and inside, so that it follows the view into a shadow root or another document.
-  root.append(...parts, html('style', '', {}, STYLE));
-
-  function show(): void {
-    const {settings, shown, source, value} = live;
-    const problem = live.failure?.message ?? shown?.points?.problem;
-    picture.element.style.height = `${settings.options.height ?? DEFAULT_HEIGHT}px`;
-    clause.show(settings, problem);
-    status.show(live);
-    slice.show(settings.options.slice, source.numRows);
-    legend.show(shown?.colors.legend, shown?.settings.sizeColumn);
-    root.dataset.state = clause.typo || problem ? 'error' : live.loading ? 'loading' : live.busy ? 'busy' : 'ready';
-    if (value === announced) return;
-    announced = value;
-    root.dispatchEvent(new Event('input', {bubbles: true}));
-  }
-
-  async function edit(changes: Options): Promise<void> {
-    const {where} = changes;
-    const before = live.settings;
-    const changed = (): boolean => root.dispatchEvent(new Event('change', {bubbles: true}));
-    let accepted = false;
-    try {
-      const done = live.update(changes);
-      if (where !== undefined) clause.typo = undefined;
-      show();
-      accepted = where === undefined || where !== before.options.where;
-      if (accepted) changed();
-      await done;
-    } catch (error) {
-      if (where === clause.text) clause.typo = error as Error;
-      show();
-      // It failed only when it ran, so listeners must hear that the clause went back.
-      if (accepted) changed();
-    }
-  }
-
-  async function update(changes: Options = {}, source?: Source): Promise<void> {
-    // The clause in force, sent again, must not wipe out what the user is in the middle of typing.
-    const keepText = changes.where === undefined || (clause.focused && changes.where === live.settings.options.where);
-    const done = live.update(changes, source);
-    const reset = (): void => {
-      if (!keepText) clause.reset(live.settings);
-      show();
-    };
-    reset();
-    await done.catch(error => {
-      reset();
-      throw error;
-    });
-  }
-
-  clause.reset(live.settings);
-  show();
-  const members = {
-    update: (changes?: Options) => update(changes),
-    setData: async (next: Data, changes?: Options) => update(changes, toSource(next)),
+function membersOf(panel: LayerPanel): ExplorerLayer {
+  const {live} = panel;
+  return {
+    update: changes => panel.update(changes),
+    setData: async (next, changes) => panel.update(changes, toSource(next)),
     get value() {
       return live.value;
     },
@@ -149,11 +103,62 @@ export function explore(data: Data, options: Options = {}): Explorer {
     get slice() {
       return live.settings.options.slice ?? null;
     },
-    explain: ({analyze = false} = {}) => live.explain(analyze),
-    dispose() {
-      live.dispose();
-      picture.dispose();
-    }
+    explain: ({analyze = false} = {}) => live.explain(analyze)
   };
-  return Object.defineProperties(root, Object.getOwnPropertyDescriptors(members)) as HTMLElement as Explorer;
+}
+
+/** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
+export function explore(data: Data | readonly LayerSpec[], options: Options = {}): Explorer {
+  const specs = specsOf(data, options);
+  const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
+  const picture = new Picture(rows => root.setAttribute('data-drawn', String(rows)));
+  const lives: Live[] = [];
+  const dispose = (): void => {
+    for (const live of lives) live.dispose();
+    picture.dispose();
+  };
+  try {
+    for (const spec of specs) lives.push(new Live(toSource(spec.data), spec.options, picture.addStage(), show));
+    checkTogether(lives.map(live => live.settings));
+  } catch (error) {
+    dispose();
+    throw error;
+  }
+  // The context is made while the first columns load. If there is none, the first refresh says so.
+  picture.gpu().catch(() => {});
+  const panels = lives.map((live, layer) => {
+    const host: Host = {
+      update: (changes, source) => updateLayer(lives, live, changes, source),
+      show,
+      fire: type => root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}}))
+    };
+    return new LayerPanel(live, host, lives.length > 1 ? `Layer ${layer + 1}` : undefined);
+  });
+
+  const notices = html('div', 'notices', {}, ...panels.map(panel => panel.messages));
+  const parts = [
+    ...panels.flatMap(panel => panel.above),
+    html('div', 'body', {}, ...panels.flatMap(panel => panel.over), notices, picture.element),
+    ...panels.flatMap(panel => panel.below)
+  ];
+  for (const part of parts) {
+    for (const type of ['input', 'change']) part.addEventListener(type, event => event.stopPropagation());
+  }
+  // The style goes last and inside, so that it follows the view into a shadow root or another document.
+  root.append(...parts, html('style', '', {}, STYLE));
+
+  function show(): void {
+    picture.element.style.height = `${lives[0].settings.options.height ?? DEFAULT_HEIGHT}px`;
+    for (const panel of panels) panel.show();
+    root.dataset.state = STATES.find(state => panels.some(panel => panel.state === state));
+    for (const panel of panels) panel.announce();
+  }
+
+  show();
+  const layers = panels.map(membersOf);
+  const update = async (changes?: Options): Promise<void> => {
+    await Promise.all(panels.map((panel, i) => panel.update(i === 0 ? changes : {})));
+  };
+  Object.defineProperties(root, Object.getOwnPropertyDescriptors(layers[0]));
+  return Object.assign(root, {layers, update, pick: picture.pick.bind(picture), dispose}) as HTMLElement as Explorer;
 }

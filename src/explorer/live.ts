@@ -10,6 +10,8 @@ import type {Source} from './source.js';
 
 /** What the state needs from a picture. */
 export interface Stage {
+  /** For marks that are given no colour. */
+  color?: string;
   gpu(): Promise<Gpu>;
   /** With `preview`, it may draw only part. Resolves to whether it drew all. */
   paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean>;
@@ -48,7 +50,7 @@ export class Live {
   /** A failure that no caller was waiting to hear of. */
   failure?: Error;
 
-  readonly #encoder = new Encoder();
+  readonly #encoder: Encoder;
   #waiting: {resolve(): void; reject(error: unknown): void}[] = [];
   #stale = false;
   #interrupt?: () => void;
@@ -63,6 +65,7 @@ export class Live {
     private readonly stage: Stage,
     private readonly notify: () => void
   ) {
+    this.#encoder = new Encoder(stage.color);
     this.source = source;
     this.settings = settle(source.fields, withChanges({}, options));
     this.#unsubscribe = source.subscribe(() => this.#wake());
@@ -175,7 +178,7 @@ export class Live {
         : evaluation.selection;
     const kept = slice ? selection.within(Math.min(slice[0], rows), slice[1]) : selection;
     const encoded = this.#encoder.encode(source, settings, loaded);
-    const missing = encoded.points?.missing;
+    const missing = encoded.marks?.missing;
     const unplaced = missing ? both(kept, missing).count : 0;
     const scene = {source, settings, rows, complete, selection, slice: slice ?? undefined, kept, ...encoded};
     const shown = {...scene, table, evaluation, unplaced};

@@ -5,7 +5,7 @@ import {toExpr, type Where} from '../dialect/parse.js';
 import {closest, WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
 import {type Field, typeName} from '../types/type.js';
-import {choosePosition, isContinuous, type Position, type PositionOptions} from './positions.js';
+import {choosePosition, columnsOf, isContinuous, type Position, type PositionOptions} from './positions.js';
 import type {Need} from './source.js';
 
 /** `[start, end)` in source positions. */
@@ -18,13 +18,17 @@ export interface Options extends PositionOptions {
   slice?: Slice | null;
   /** A column, or a CSS colour. */
   color?: string | null;
-  /** A diameter in pixels, or a column. */
+  /** A point's diameter or a line's width in pixels, or a column. */
   size?: number | string | null;
   /** Of the picture, in pixels. */
   height?: number | null;
+  /** What a layer is called, where there are several. */
+  name?: string | null;
 }
 
-const NAMES = ['where', 'params', 'slice', 'lon', 'lat', 'x', 'y', 'color', 'size', 'height'];
+/** An update that names columns of one of these sets unsets the others. */
+const POSITIONS = [['lon', 'lat', 'lon2', 'lat2'], ['geometry'], ['x', 'y']] as const;
+const NAMES = ['where', 'params', 'slice', ...POSITIONS.flat(), 'color', 'size', 'height', 'name'];
 
 /** Options that have been checked against a schema. */
 export interface Settings {
@@ -50,8 +54,8 @@ export function withChanges(options: Options, changes: Options): Options {
     next.params = {...given.params};
   }
   if (Array.isArray(given.slice)) next.slice = [...given.slice] as [number, number];
-  if ((given.x ?? given.y) && !(given.lon ?? given.lat)) next.lon = next.lat = null;
-  if ((given.lon ?? given.lat) && !(given.x ?? given.y)) next.x = next.y = null;
+  const others = POSITIONS.filter(names => names.every(name => given[name] == null));
+  if (others.length < POSITIONS.length) for (const name of others.flat()) if (next[name] != null) next[name] = null;
   return next;
 }
 
@@ -70,7 +74,10 @@ function colorColumn(fields: readonly Field[], color: string): string | undefine
 
 function sizeColumn(fields: readonly Field[], size: number | string): string | undefined {
   if (typeof size !== 'string') {
-    check(typeof size === 'number' && size > 0 && size <= 256, 'size is a column, or a diameter of up to 256 pixels.');
+    check(
+      typeof size === 'number' && size > 0 && size <= 256,
+      'size is a column, or a diameter or width of up to 256 pixels.'
+    );
     return undefined;
   }
   const {name, type} = findField(fields, size);
@@ -80,13 +87,14 @@ function sizeColumn(fields: readonly Field[], size: number | string): string | u
 
 /** Throws a WhereError for options that cannot be shown. It needs no DOM and no data. */
 export function settle(fields: readonly Field[], options: Options): Settings {
-  const {where, params, slice, color, size, height} = options;
+  const {where, params, slice, color, size, height, name} = options;
   const isRow = (row: number): boolean => Number.isInteger(row) && row >= 0;
   check(
     slice == null || (Array.isArray(slice) && slice.length === 2 && slice.every(isRow) && slice[0] <= slice[1]),
     'slice is [start, end]: two whole numbers, with 0 <= start <= end.'
   );
   check(height == null || (Number.isFinite(height) && height > 0), 'height is a positive number of pixels.');
+  check(name == null || typeof name === 'string', 'name is text.');
   const clause = bind(toExpr(where ?? ''), fields, params ?? {});
   const position = choosePosition(fields, options);
   const columns = {
@@ -94,6 +102,6 @@ export function settle(fields: readonly Field[], options: Options): Settings {
     sizeColumn: size == null ? undefined : sizeColumn(fields, size)
   };
   const exact = [...new Set([...clause.columns, ...Object.values(columns).filter(name => name !== undefined)])];
-  const drawn = position ? [...new Set([position.x, position.y])] : [];
+  const drawn = position ? [...new Set(columnsOf(position))] : [];
   return {options, clause, position, ...columns, need: {exact, drawn}};
 }

@@ -3,12 +3,12 @@ import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import {type Extent, encodeDegrees, encodePlane, NO_POSITION} from '../layers/fixed-point.js';
 import {Selection, wordsFor} from '../selection/selection.js';
-import type {Position} from './positions.js';
+import type {PointPosition} from './positions.js';
 import type {Source} from './source.js';
 
 /** Two columns, ready to draw. */
 export interface Points {
-  position: Position;
+  position: PointPosition;
   columns: readonly Column[];
   fixed: Uint32Array;
   /** On a plot, the values at the edges of the world square, for x and for y. */
@@ -39,7 +39,7 @@ function nonEmpty([least, greatest]: Extent): Extent {
   return [least - margin, greatest + margin];
 }
 
-function notDegrees({x, y}: Position, columns: readonly Column[]): string {
+function notDegrees({x, y}: PointPosition, columns: readonly Column[]): string {
   const [across, up] = columns.map(extentOf);
   const within = (extent: Extent, limit: number): boolean => extent.every(value => Math.abs(value) <= limit);
   const range = (extent: Extent): string => extent.map(value => value.toLocaleString('en-US')).join(' to ');
@@ -50,7 +50,7 @@ function notDegrees({x, y}: Position, columns: readonly Column[]): string {
   return `${x} (${range(across)}) and ${y} (${range(up)}) cannot be degrees of longitude and latitude. ${remedy}`;
 }
 
-export function toPoints(position: Position, columns: readonly Column[], source: Source): Points {
+export function toPoints(position: PointPosition, columns: readonly Column[], source: Source): Points {
   const {length} = columns[0];
   const isMap = position.kind === 'map';
   const known = (column: Column): Extent | undefined =>

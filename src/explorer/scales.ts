@@ -98,8 +98,8 @@ export function labelOf(value: number, type: Type, span: number): string {
   if (isMoment(type)) return momentText(value, type, span / 4);
   const size = Math.abs(value);
   if (size < span * 1e-12) return '0';
-  if (type.kind === 'int' && size < 1e4) return String(Math.round(value));
   const digits = Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(size / (span || size)))) || 3);
+  if (size < 1e4 && (type.kind === 'int' || (size >= 999.5 && digits === 3))) return String(Math.round(value));
   return format(`.${digits}~${size >= 1e4 && size < 1e15 && digits === 3 ? 's' : 'g'}`)(value).replace('G', 'B');
 }
 

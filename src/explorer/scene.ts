@@ -2,9 +2,10 @@ import {scaleSqrt} from 'd3-scale';
 import type {Column} from '../columns/column.js';
 import type {Selection} from '../selection/selection.js';
 import {type Colors, colorsOf, oneColor} from './colors.js';
+import {type Marks, toMarks} from './marks.js';
 import type {Settings, Slice} from './options.js';
-import {type Points, toPoints} from './points.js';
-import {same} from './same.js';
+import {columnsOf} from './positions.js';
+import {lastOf} from './same.js';
 import {domainOf, quantise, sampleOf} from './scales.js';
 import type {Loaded, Source} from './source.js';
 
@@ -20,18 +21,10 @@ export interface Scene {
   slice?: Slice;
   /** After it. */
   kept: Selection;
-  points?: Points;
+  /** Nothing if the table has no position. */
+  marks?: Marks;
   colors: Colors;
   sizeCodes?: Uint8Array;
-}
-
-/** Calls `make` only when the keys differ from the last call's. */
-function lastOf<Made>(): (keys: readonly unknown[], make: () => Made) => Made {
-  let last: {keys: readonly unknown[]; made: Made} | undefined;
-  return (keys, make) => {
-    if (!last || !same(keys, last.keys)) last = {keys, made: make()};
-    return last.made;
-  };
 }
 
 /** Area goes with the value. */
@@ -46,18 +39,20 @@ function sizesOf(column: Column): Uint8Array {
 
 /** Turns columns into positions, colours and sizes, each only when its columns have changed. */
 export class Encoder {
-  readonly #points = lastOf<Points>();
+  readonly #marks = lastOf<Marks>();
   readonly #colors = lastOf<Colors>();
   readonly #sizes = lastOf<Uint8Array | undefined>();
 
-  encode(source: Source, settings: Settings, {exact, drawn}: Loaded): Pick<Scene, 'points' | 'colors' | 'sizeCodes'> {
+  constructor(private readonly defaultColor?: string) {}
+
+  encode(source: Source, settings: Settings, {exact, drawn}: Loaded): Pick<Scene, 'marks' | 'colors' | 'sizeCodes'> {
     const {position, colorColumn, sizeColumn, options} = settings;
-    const columns = position ? [drawn.column(position.x), drawn.column(position.y)] : [];
+    const columns = position ? columnsOf(position).map(name => drawn.column(name)) : [];
     const [color, size] = [colorColumn, sizeColumn].map(name => (name === undefined ? name : exact.column(name)));
     return {
-      points: position && this.#points([position.kind, ...columns], () => toPoints(position, columns, source)),
+      marks: position && this.#marks([position.kind, ...columns], () => toMarks(position, columns, source)),
       colors: this.#colors([color ?? options.color, source.only], () =>
-        color ? colorsOf(color, source.only) : oneColor(options.color ?? undefined)
+        color ? colorsOf(color, source.only) : oneColor(options.color ?? this.defaultColor)
       ),
       sizeCodes: this.#sizes([size], () => size && sizesOf(size))
     };

@@ -6,7 +6,7 @@ import type {Field} from '../types/type.js';
 export interface Need {
   /** Read by the clause, or shown as values. */
   exact: readonly string[];
-  /** Only drawn as positions, so they may be rounded to 32-bit fixed point. */
+  /** Only drawn as positions, so they may be rounded to 32-bit fixed point, and geometry may come in any GeoArrow form. */
   drawn: readonly string[];
 }
 

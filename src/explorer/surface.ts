@@ -1,10 +1,12 @@
 import {Deck, type DeckProps, MapView, OrthographicView, WebMercatorViewport} from '@deck.gl/core';
+import type {RenderPipeline} from '@luma.gl/core';
 import {type WebGLDevice, webgl2Adapter} from '@luma.gl/core/webgl';
 import {GpuUnavailable} from '../gpu/columns.js';
 import {GpuFilter} from '../gpu/filter.js';
+import {WORLD} from '../layers/fixed-point.js';
 import type {Camera} from './camera.js';
 
-type Views = MapView | OrthographicView;
+type Views = (MapView | OrthographicView)[];
 
 const mercator = new WebMercatorViewport();
 /** Normalising would forbid a view taller than the world, which a fitted one may be. */
@@ -13,18 +15,31 @@ const MAP = new MapView({
   id: 'map',
   controller: {...CONTROLLER, keyboard: {rotateSpeedX: 0, rotateSpeedY: 0}}
 });
+const COPIES = ['west', 'east'].map(id => new MapView({id}));
 const PLOT = new OrthographicView({id: 'plot', flipY: false, controller: CONTROLLER});
 
-/** deck.gl's props for a camera. */
-export function viewProps(kind: 'map' | 'plot', {center, zoom}: Camera): Pick<DeckProps<Views>, 'views' | 'viewState'> {
+/** deck.gl's props for a camera. Each further copy of the world is a view, whose camera is moved the other way. */
+export function viewProps(
+  kind: 'map' | 'plot',
+  {center, zoom}: Camera,
+  copies: readonly number[] = [0]
+): Pick<DeckProps<Views>, 'views' | 'viewState'> {
   if (kind === 'plot') {
     return {
-      views: PLOT,
-      viewState: {target: [center[0], center[1]], zoomX: zoom[0], zoomY: zoom[1], minZoom: -8, maxZoom: 32}
+      views: [PLOT],
+      viewState: {plot: {target: [center[0], center[1]], zoomX: zoom[0], zoomY: zoom[1], minZoom: -8, maxZoom: 32}}
     };
   }
   const [longitude, latitude] = mercator.unprojectFlat([...center]);
-  return {views: MAP, viewState: {longitude, latitude, zoom: zoom[0], minZoom: -2, maxZoom: 24, maxPitch: 0}};
+  const views = [MAP, ...COPIES].slice(0, copies.length);
+  const shared = {latitude, zoom: zoom[0], minZoom: -2, maxZoom: 24, maxPitch: 0};
+  const states = views.map(({id}, i) => [id, {...shared, longitude: longitude - (copies[i] / WORLD) * 360}]);
+  return {views, viewState: Object.fromEntries(states)};
+}
+
+/** A pipeline's own status is brought up to date only when it draws, which an empty or hidden layer never does. */
+function isLinking({sharedRenderPipeline}: RenderPipeline): boolean {
+  return (sharedRenderPipeline as {linkStatus?: string} | null)?.linkStatus === 'pending';
 }
 
 /** One canvas, with its WebGL context and all that lives there. */
@@ -70,10 +85,12 @@ export class Surface extends Deck<Views> {
     return isInitialized && Math.abs(this.width - width) < 1 && Math.abs(this.height - height) < 1;
   }
 
-  /** Without waiting for the next animation frame, which a background tab never gets. */
-  drawNow(): void {
+  /** Without waiting for the next animation frame, which a background tab never gets. Gives whether every layer drew. */
+  drawNow(): boolean {
     this.layerManager?.updateLayers();
     this.redraw('asked');
+    const models = this.layerManager?.getLayers().flatMap(layer => layer.getModels());
+    return this.width > 0 && models !== undefined && models.every(({pipeline}) => !isLinking(pipeline));
   }
 
   override finalize(): void {

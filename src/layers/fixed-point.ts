@@ -15,7 +15,8 @@ const STEPS_PER_RADIAN = STEPS / (2 * Math.PI);
 let series: Float64Array | undefined;
 
 /** Mercator's y about each node to the second order, which is good to a step and far cheaper than log and tan. */
-function mercatorSeries(): Float64Array {
+export function mercatorSeries(): Float64Array {
+  if (series) return series;
   const terms = new Float64Array(3 * (86 * NODES_PER_DEGREE));
   const gap = RADIANS / NODES_PER_DEGREE;
   for (let node = 0; node * 3 < terms.length; node++) {
@@ -23,28 +24,31 @@ function mercatorSeries(): Float64Array {
     const slope = (STEPS_PER_RADIAN * gap) / Math.cos(node * gap);
     terms.set([STEPS_PER_RADIAN * Math.asinh(tangent), slope, (slope * tangent * gap) / 2], node * 3);
   }
+  series = terms;
   return terms;
+}
+
+/** Steps north of the equator. */
+export function northing(terms: Float64Array, latitude: number): number {
+  const place = Math.min(Math.abs(latitude), MAX_LATITUDE) * NODES_PER_DEGREE;
+  const node = (place + 0.5) | 0;
+  const rest = place - node;
+  return (2 * Number(latitude > 0) - 1) * (terms[node * 3] + rest * (terms[node * 3 + 1] + rest * terms[node * 3 + 2]));
 }
 
 /** Writes `count` rows into `out` from row `at`. Longitudes may run from 0 to 360; the poles go to the map's edge. */
 export function encodeDegrees(lon: Float64Array, lat: Float64Array, count: number, out: Uint32Array, at = 0): void {
-  series ??= mercatorSeries();
-  const terms = series;
+  const terms = mercatorSeries();
   for (let i = 0, next = at * 2; i < count; i++, next += 2) {
     const east = lon[i];
     const north = lat[i];
-    const size = Math.abs(north);
-    if (!(Math.abs(east) <= 360 && size <= 90)) {
+    if (!(Math.abs(east) <= 360 && Math.abs(north) <= 90)) {
       out[next] = NO_POSITION;
       continue;
     }
-    const place = Math.min(size, MAX_LATITUDE) * NODES_PER_DEGREE;
-    const node = (place + 0.5) | 0;
-    const rest = place - node;
-    const y = terms[node * 3] + rest * (terms[node * 3 + 1] + rest * terms[node * 3 + 2]);
     const x = (east + (east > 180 ? -180 : east < -180 ? 540 : 180)) * (STEPS / 360) + 0.5;
     out[next] = Math.min(x, LAST_STEP);
-    out[next + 1] = STEPS / 2 + 0.5 + (2 * Number(north > 0) - 1) * y;
+    out[next + 1] = STEPS / 2 + 0.5 + northing(terms, north);
   }
 }
 

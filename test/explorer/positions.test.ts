@@ -3,7 +3,12 @@ import {choosePosition} from '../../src/explorer/positions.js';
 import {DOUBLE, TEXT, TIMESTAMP} from '../../src/types/type.js';
 
 const fields = (names: string) =>
-  names.split(' ').map(name => ({name, type: {name: TEXT, when: TIMESTAMP}[name] ?? DOUBLE}));
+  names
+    .split(' ')
+    .map(name => ({
+      name,
+      type: {name: TEXT, when: TIMESTAMP, geom: {kind: 'geometry'}, hull: {kind: 'geography'}}[name] ?? DOUBLE
+    }));
 
 test.each([
   ['id LAT Lng', {}, 'map Lng LAT'],
@@ -14,6 +19,10 @@ test.each([
   ['name when salon flat', {}, 'plot salon flat'],
   ['when price', {}, 'plot price when'],
   ['lon lat price', {y: 'price'}, 'plot lon price'],
+  ['lon lat hull geom', {}, 'geometry geom'],
+  ['hull geom', {geometry: 'HULL'}, 'geometry hull'],
+  ['lon lat geom', {lon: 'lon'}, 'map lon lat'],
+  ['to_lon to_lat from_lon from_lat', {lon2: 'to_lon', lat2: 'to_lat'}, 'arc from_lon from_lat to_lon to_lat'],
   ['name price', {}, '']
 ])('%s with %j', (names, options, expected) => {
   expect(Object.values(choosePosition(fields(names), options) ?? {}).join(' ')).toBe(expected);
@@ -22,6 +31,9 @@ test.each([
 test.each([
   [{lon: 'a'}, /needs lat/],
   [{x: 'name', y: 'a'}, /x needs numbers or times, and name is text/],
+  [{geometry: 'a'}, /geometry needs geometry, and a is float64/],
+  [{lon2: 'a'}, /needs lat2/],
+  [{lon2: 'a', lat2: 'b'}, /needs lon and lat/],
   [{lon: 'a', y: 'b'}, /not both/]
 ])('refuses %j', (options, message) => {
   expect(() => choosePosition(fields('name a b'), options)).toThrow(message);

@@ -8,16 +8,17 @@ import {launchChromium} from '../../scripts/chromium.js';
 const ENTRY = `
 import * as core from './src/index.ts';
 import * as deck from './src/deck.ts';
-import {explore} from './src/explorer/index.ts';
+import {explore, layer} from './src/explorer/index.ts';
 import {Table} from './src/columns/table.ts';
 import {bind} from './src/binder/bind.ts';
 import {makePlan} from './src/plan/planner.ts';
 import {explainPlan} from './src/plan/explain.ts';
 import {runPlan} from './src/cpu/run.ts';
+import * as layers from '@deck.gl/layers';
 import {Deck} from '@deck.gl/core';
 import {webgl2Adapter} from '@luma.gl/core/webgl';
 import * as arrow from 'apache-arrow';
-globalThis.wd = {...core, ...deck, explore, Table, bind, makePlan, explainPlan, runPlan, Deck, webgl2Adapter, arrow};
+globalThis.wd = {...core, ...deck, explore, layer, layers, Table, bind, makePlan, explainPlan, runPlan, Deck, webgl2Adapter, arrow};
 globalThis.bytesAt = async path => new Uint8Array(await (await fetch(path)).arrayBuffer());
 `;
 

@@ -12,12 +12,12 @@ export class Axes {
   readonly element = svg('svg', {class: 'wheredeck-axes'});
   #shown: unknown[] = [];
 
-  show(points: Points, camera: Camera, size: readonly number[]): void {
+  show(points: Points | undefined, camera: Camera, size: readonly number[]): void {
     const keys = [points, camera, ...size];
     if (same(keys, this.#shown)) return;
     this.#shown = keys;
     const [width, height] = size;
-    const parts = points.extents.flatMap((extent, axis) => {
+    const parts = points?.extents.flatMap((extent, axis) => {
       const column = points.columns[axis];
       const half = size[axis] / 2 / 2 ** camera.zoom[axis];
       const seen: Extent = [valueAt(extent, camera.center[axis] - half), valueAt(extent, camera.center[axis] + half)];
@@ -48,6 +48,6 @@ export class Axes {
           : svg('text', {class: 'wheredeck-title', x: -56, y: -9}, `↑ ${titleOf(column)}`);
       return [...ticks, title];
     });
-    this.element.replaceChildren(...parts);
+    this.element.replaceChildren(...(parts ?? []));
   }
 }

@@ -68,7 +68,7 @@ export class Frame {
   /** A canvas whose context is lost cannot be given another. */
   newCanvas(): HTMLCanvasElement {
     this.#canvas?.remove();
-    this.#canvas = html('canvas', '', {role: 'img', 'aria-label': 'The matching rows, drawn as points'});
+    this.#canvas = html('canvas', '', {role: 'img', 'aria-label': 'A picture of the matching rows'});
     this.element.prepend(this.#canvas);
     return this.#canvas;
   }

@@ -34,11 +34,11 @@ async function load(detail: Detail): Promise<string[]> {
 export class Outline {
   readonly #land = svg('g');
   readonly element = svg('svg', {class: 'wheredeck-outline', 'aria-hidden': 'true'}, this.#land);
-  #detail?: Detail;
+  #drawn?: string;
   #place?: string;
   #filled = Promise.resolve();
 
-  show(camera: Camera | undefined, [width, height]: readonly number[]): Promise<void> {
+  show(camera: Camera | undefined, [width, height]: readonly number[], copies: readonly number[]): Promise<void> {
     const zoom = camera?.zoom[0] ?? Infinity;
     const strength = Math.max(0, Math.min(1, (LAST_ZOOM - zoom) / (LAST_ZOOM - FADE_ZOOM)));
     this.element.style.display = strength > 0 ? '' : 'none';
@@ -52,15 +52,18 @@ export class Outline {
       this.element.style.opacity = String(strength);
     }
     const detail = zoom < DETAIL_ZOOM ? 'coarse' : 'fine';
-    if (detail !== this.#detail) this.#filled = this.#fill(detail);
+    if (`${detail} ${copies}` !== this.#drawn) this.#filled = this.#fill(detail, copies);
     return this.#filled;
   }
 
-  async #fill(detail: Detail): Promise<void> {
-    this.#detail = detail;
+  async #fill(detail: Detail, copies: readonly number[]): Promise<void> {
+    const drawn = `${detail} ${copies}`;
+    this.#drawn = drawn;
     shapes[detail] ??= load(detail);
     // The points are worth showing without it, so a part of the bundle that fails to load is only reported.
     const paths = await shapes[detail].catch(error => reportError(error));
-    if (paths && detail === this.#detail) this.#land.replaceChildren(...paths.map(d => svg('path', {d})));
+    if (!paths || drawn !== this.#drawn) return;
+    const copy = (shift: number) => svg('g', {transform: `translate(${shift})`}, ...paths.map(d => svg('path', {d})));
+    this.#land.replaceChildren(...copies.map(copy));
   }
 }

@@ -1,12 +1,15 @@
 import {finished} from '../../gpu/readback.js';
-import {PointLayer} from '../../layers/point-layer.js';
-import {type Camera, carryOver, fitCamera} from '../camera.js';
+import {type Camera, placeAt} from '../camera.js';
+import {layerColor} from '../colors.js';
 import type {Gpu} from '../evaluate.js';
 import {GESTURE_MS, type Stage} from '../live.js';
 import {Pace} from '../pace.js';
+import {costOf, Painter, type Painting} from '../painter.js';
+import {pickRow} from '../pick.js';
 import {same} from '../same.js';
 import type {Scene} from '../scene.js';
 import {Surface, viewProps} from '../surface.js';
+import {isPlot, Viewpoint} from '../viewpoint.js';
 import {Axes} from './axes.js';
 import {commas, html, setText} from './dom.js';
 import {Frame} from './frame.js';
@@ -22,37 +25,45 @@ async function until(done: () => boolean, ms: number): Promise<void> {
   for (let waited = 0; !done() && waited < ms; waited += RETRY_MS) await pause();
 }
 
-/** Smaller and fainter as more rows are kept, so that a crowd has shape and a few matches can be found. */
-function lookOf(
-  {source, settings, rows, sizeCodes}: Scene,
-  kept: number
-): {size: number; maxSize: number; opacity: number} {
-  const expected = (kept * source.numRows) / (rows || 1);
-  const size = Math.max(2, Math.min(7, 7 * (500 / expected) ** 0.2));
-  const opacity = 0.62 + size / 25;
-  if (sizeCodes) return {size: Math.min(size, 3), maxSize: size * 4 + 4, opacity: 0.7};
-  const given = settings.options.size;
-  return typeof given === 'number' ? {size: given, maxSize: given, opacity: 1} : {size, maxSize: size, opacity};
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+/** All that decides what a scene looks like. */
+function inputsOf({marks, selection, slice, colors, sizeCodes, settings, source}: Scene): unknown[] {
+  return [marks, selection, `${slice}`, colors, sizeCodes, settings.options.size, source.numRows];
 }
 
-/** The points, over an outline or axes, and the camera on them. */
-export class Picture implements Stage {
+function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): string {
+  if (paintings.every(({whole}) => whole)) return '';
+  const [drawn, kept] = [sum(paintings.map(each => each.drawn)), sum(scenes.map(scene => scene.kept.count))];
+  const what = scenes.every(({marks}) => marks?.points) ? 'points' : 'rows';
+  return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
+}
+
+export interface Picked {
+  layer: number;
+  /** A position in that layer's source. */
+  row: number;
+}
+
+/** Every layer's marks, over an outline or axes. */
+export class Picture {
   readonly #outline = new Outline();
   readonly #axes = new Axes();
   readonly #partial = html('div', 'partial');
+  readonly #viewpoint = new Viewpoint();
   readonly #frame = new Frame({
-    zoom: by => this.#camera && this.#move({...this.#camera, zoom: this.#camera.zoom.map(level => level + by)}),
+    zoom: by => {
+      const {camera} = this.#viewpoint;
+      if (camera) this.#move({...camera, zoom: camera.zoom.map(level => level + by)});
+    },
     fit: () => this.#move(undefined),
     show: () => this.#reshow()
   });
   readonly element = html('div', 'picture', {}, this.#frame.element, this.#axes.element);
   readonly #pace = new Pace();
   #surface?: Promise<Surface>;
-  #scene?: Scene;
-  #camera?: Camera;
-  /** The camera follows the data and the size until the user moves it, or the data is replaced. */
-  #fitted = true;
-  #fittedTo?: unknown[];
+  /** From the bottom up. */
+  #layers: {painter: Painter; scene?: Scene}[] = [];
   /** All that went into the frame on the canvas, if it is a full one. */
   #finished?: unknown[];
   #finishing?: ReturnType<typeof setTimeout>;
@@ -60,7 +71,7 @@ export class Picture implements Stage {
   #latest = Promise.resolve(true);
   #disposed = false;
 
-  /** `onDrawn` is given the number of source rows that a draw call has just covered. */
+  /** `onDrawn` is given the number of source rows that a frame's draw calls have just covered. */
   constructor(private readonly onDrawn: (rows: number) => void) {
     this.#frame.element.append(this.#outline.element, this.#partial);
   }
@@ -69,25 +80,56 @@ export class Picture implements Stage {
     return (await this.#open()).filter;
   }
 
-  paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean> {
-    const [before, after] = [this.#scene?.points, scene.points];
-    if (JSON.stringify(before?.position) !== JSON.stringify(after?.position)) this.#fitted = true;
-    else if (before && after && before !== after && this.#camera) {
-      const hadPicture = before.fixed.length / 2 > (before.missing?.count ?? 0) && !before.problem;
-      if (this.#scene?.complete && hadPicture) this.#fitted = false;
-      if (after.position.kind === 'plot') this.#camera = carryOver(this.#camera, before.extents, after.extents);
+  /** A place for one more layer, on top. */
+  addStage(): Stage {
+    const index = this.#layers.length;
+    const layer: {painter: Painter; scene?: Scene} = {painter: new Painter(`layer${index}`)};
+    this.#layers.push(layer);
+    return {
+      color: layerColor(index),
+      gpu: () => this.gpu(),
+      paint: (scene, mode) => {
+        this.#viewpoint.follow(layer.scene, scene);
+        layer.scene = scene;
+        this.element.dataset.kind = isPlot(scene) ? 'plot' : scene.marks ? 'map' : 'none';
+        const isSlow = this.#pace.isSlow(sum(this.#scenes.map(costOf)));
+        return this.#draw(mode === 'preview' || (mode === 'auto' && isSlow), () => layer.scene?.complete);
+      }
+    };
+  }
+
+  pick(x: number, y: number): Picked | undefined {
+    const {camera, copies} = this.#viewpoint;
+    const size = [this.#frame.element.clientWidth, this.#frame.element.clientHeight];
+    if (!camera || !(x >= 0 && x < size[0] && y >= 0 && y < size[1])) return undefined;
+    const [across, up] = placeAt(camera, size, x, y);
+    const scale = camera.zoom.map(level => 2 ** level);
+    for (let layer = this.#layers.length - 1; layer >= 0; layer--) {
+      const {scene} = this.#layers[layer];
+      for (const shift of copies) {
+        const row = scene && pickRow(scene, {place: [across - shift, up], scale});
+        if (row !== undefined) return {layer, row};
+      }
     }
-    this.#scene = scene;
-    this.element.dataset.kind = after?.position.kind ?? 'none';
-    return this.#draw(mode === 'preview' || (mode === 'auto' && this.#pace.isSlow(scene.kept.count)));
+    return undefined;
   }
 
   dispose(): void {
     this.#disposed = true;
-    this.#scene = this.#fittedTo = this.#finished = undefined;
+    for (const layer of this.#layers.splice(0)) layer.scene = undefined;
+    this.#viewpoint.clear();
+    this.#finished = undefined;
     clearTimeout(this.#finishing);
     this.#frame.dispose();
     this.#close();
+  }
+
+  get #scenes(): Scene[] {
+    return this.#layers.flatMap(({scene}) => scene ?? []);
+  }
+
+  get #complete(): boolean {
+    return this.#scenes.every(scene => scene.complete);
   }
 
   #open(): Promise<Surface> {
@@ -113,103 +155,92 @@ export class Picture implements Stage {
   }
 
   #move(camera: Camera | undefined): void {
-    this.#camera = camera;
-    this.#fitted = !camera;
+    this.#viewpoint.move(camera);
     this.#gesture();
   }
 
   #reshow(): void {
-    if (!this.#scene) return;
+    if (this.#scenes.length === 0) return;
     // A first picture is not held back by a preview.
-    if (this.#camera) this.#gesture();
-    else this.#draw(!this.#scene.complete);
+    if (this.#viewpoint.camera) this.#gesture();
+    else this.#draw(!this.#complete);
   }
 
   async #gesture(): Promise<void> {
     const drawing = this.#draw(true);
     const version = this.#version;
-    if ((await drawing) || version !== this.#version || !this.#scene?.complete) return;
+    if ((await drawing) || version !== this.#version || !this.#complete) return;
     this.#finishing = setTimeout(() => this.#draw(false), GESTURE_MS);
   }
 
-  /** Resolves to whether all was drawn. A full frame that is overtaken waits for the gesture to end. */
-  async #draw(preview: boolean): Promise<boolean> {
+  /** Resolves to whether all was drawn. A full frame that is overtaken waits for another, for as long as `worthIt`. */
+  async #draw(preview: boolean, worthIt = (): unknown => this.#complete): Promise<boolean> {
     clearTimeout(this.#finishing);
     this.#latest = this.#drawFrame(preview, ++this.#version);
     let all = await this.#latest;
     while (!preview && !all && !this.#disposed) {
       await pause();
       all = await this.#latest;
-      if (!this.#scene?.complete) break;
+      if (!worthIt()) break;
     }
     return all;
   }
 
   async #drawFrame(preview: boolean, version: number): Promise<boolean> {
-    const scene = this.#scene;
-    const surface = await this.#open().catch(() => undefined);
+    const [surface] = await Promise.all([
+      this.#open().catch(() => undefined),
+      ...this.#layers.map(({painter, scene}) => painter.prepare(scene))
+    ]);
     const measured = (size: number[]): boolean =>
       document.hidden || surface?.webgl.isLost || size.includes(0) || surface?.hasSize(size) !== false;
     if (!preview) await until(() => version !== this.#version || measured(this.#frame.measure()), MEASURE_MS);
     if (version !== this.#version) return false;
-    if (!scene || !surface || this.#disposed) return true;
-    const {points, source, selection, slice, colors, sizeCodes, rows, complete} = scene;
+    if (!surface || this.#disposed) return true;
+    const scenes = this.#scenes.filter(({marks}) => marks && !marks.problem);
     const size = this.#frame.measure();
     const finishedBefore = this.#finished;
     this.#finished = undefined;
-    if (!points || points.problem) surface.setProps({layers: []});
+    if (scenes.length === 0) surface.setProps({layers: []});
     // Off the page there is nothing to draw on, and the frame says when there is.
-    if (!points || points.problem || size.includes(0)) return true;
+    if (scenes.length === 0 || size.includes(0)) return true;
 
-    const fittedTo = [points, ...size];
-    if (!this.#camera || (this.#fitted && !same(fittedTo, this.#fittedTo))) {
-      this.#camera = fitCamera(points, source, size);
-    }
-    this.#fittedTo = this.#fitted ? fittedTo : undefined;
-    const camera = this.#camera;
-    const kept = scene.kept.count;
-    const look = lookOf(scene, kept);
-    const inputs = [surface, points, selection, `${slice}`, colors, sizeCodes, camera, ...size, ...Object.values(look)];
+    const camera = this.#viewpoint.settle(scenes, size);
+    const inputs = [surface, camera, ...size, ...scenes.flatMap(inputsOf)];
     if (same(inputs, finishedBefore)) {
       this.#finished = inputs;
       return true;
     }
-    let drawn: number | undefined;
-    const layer = new PointLayer({
-      id: 'points',
-      positions: points.fixed,
-      selection,
-      slice,
-      colorCodes: colors.codes ?? null,
-      palette: colors.palette,
-      sizeCodes: sizeCodes ?? null,
-      ...look,
-      limit: preview ? this.#pace.limit : Infinity,
-      onDraw: count => {
-        drawn = count;
-        setText(this.#partial, count < kept ? `Drawing ${commas(count)} of ${commas(kept)} points…` : '');
-        if (!complete || count === kept) this.onDrawn(rows);
-      }
-    });
-    surface.setProps({layers: [layer], ...viewProps(points.position.kind, camera)});
-    this.#axes.show(points, camera, size);
+    const limit = preview ? Math.ceil(this.#pace.limit / scenes.length) : Infinity;
+    const paintings = this.#layers.flatMap(({painter, scene}) =>
+      scene && scenes.includes(scene) ? painter.paint(scene, limit) : []
+    );
+    const whole = paintings.every(painting => painting.whole);
+    const complete = this.#complete;
+    const {copies} = this.#viewpoint;
+    const plotted = isPlot(scenes[0]) ? scenes[0].marks?.points : undefined;
+    const layers = paintings.flatMap(painting => painting.layers);
+    surface.setProps({layers, ...viewProps(plotted ? 'plot' : 'map', camera, copies)});
+    this.#axes.show(plotted, camera, size);
 
     let started = 0;
-    // The shader links in the background, and draws nothing until it has.
+    let drawn = false;
+    // Shaders link in the background, and draw nothing until they have.
     await until(() => {
-      if (drawn !== undefined || version !== this.#version || surface.webgl.isLost) return true;
+      if (version !== this.#version || surface.webgl.isLost) return true;
       started = performance.now();
-      surface.drawNow();
-      return drawn !== undefined;
+      drawn = surface.drawNow();
+      return drawn;
     }, LINK_MS);
     if (version !== this.#version) return false;
-    if (drawn === undefined) return true;
-    const outlined = this.#outline.show(points.position.kind === 'map' ? camera : undefined, size);
-    if (!complete) return false;
+    if (!drawn) return true;
+    setText(this.#partial, partialText(paintings, scenes));
+    if (!complete || whole) this.onDrawn(sum(scenes.map(({rows}) => rows)));
+    const outlined = this.#outline.show(plotted ? undefined : camera, size, copies);
+    if (!complete) return whole;
     await finished(surface.webgl);
-    this.#pace.record(drawn, performance.now() - started);
+    this.#pace.record(sum(paintings.map(({cost}) => cost)), performance.now() - started);
     await outlined;
-    if (drawn === kept && version === this.#version) this.#finished = inputs;
-    return drawn === kept;
+    if (whole && version === this.#version) this.#finished = inputs;
+    return whole;
   }
 }

@@ -15,11 +15,11 @@ export function statusText(live: Live): string {
     return [`${what}… ${Math.floor((loadedRows / source.numRows) * 100)}%`, source.stalled].filter(Boolean).join(' · ');
   }
   if (current?.rows !== source.numRows) return live.failure ? 'No count' : 'Filtering…';
-  const {kept, unplaced, evaluation, points} = current;
+  const {kept, unplaced, evaluation, marks} = current;
   return [
     `${commas(kept.count)} of ${commas(total)} rows`,
     unplaced > 0 && `${commas(unplaced)} ${unplaced === 1 ? 'has' : 'have'} no position`,
-    !points && 'nothing is drawn without two columns of numbers',
+    !marks && 'nothing is drawn without geometry or two columns of numbers',
     evaluation.fallback && `counted on the CPU: ${evaluation.fallback}`,
     source.stalled
   ]

@@ -22,6 +22,10 @@ export const STYLE = `
 }
 .wheredeck .wheredeck-where:focus-within { box-shadow: inset 0 -2px var(--wd-accent); }
 .wheredeck .wheredeck-where:has([aria-invalid=true]) { box-shadow: inset 0 -2px var(--wd-bad); }
+.wheredeck .wheredeck-name {
+  flex: none; max-width: 12em; padding-left: 6px; border-left: 4px solid var(--wd-line); overflow: hidden;
+  text-overflow: ellipsis; white-space: nowrap; font: 600 12px/1.3 var(--jp-ui-font-family, system-ui, sans-serif);
+}
 .wheredeck .wheredeck-keyword { color: var(--wd-accent); font-weight: 700; user-select: none; }
 .wheredeck .wheredeck-clause {
   flex: 1; min-width: 0; max-height: 9em; margin: 0; padding: 0; border: 0; outline: 0; resize: none;
@@ -31,8 +35,8 @@ export const STYLE = `
 .wheredeck .wheredeck-clause:read-only { opacity: .65; }
 
 .wheredeck .wheredeck-body { position: relative; }
-.wheredeck .wheredeck-messages { position: absolute; inset: 0 0 auto; z-index: 3; }
-.wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-messages { position: static; }
+.wheredeck .wheredeck-notices { position: absolute; inset: 0 0 auto; z-index: 3; }
+.wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-notices { position: static; }
 .wheredeck .wheredeck-messages > * {
   padding: 6px 12px; border-bottom: 1px solid var(--wd-line); overflow-wrap: anywhere; font-size: 13px;
 }
