@@ -19,6 +19,7 @@ const handleOf = (texture: Texture): WebGLTexture => (texture as WEBGLTexture).h
 interface Run {
   table: Table;
   analysis?: Analysis;
+  onSubmit?: (bitmap: Texture) => void;
   /** Outputs that no later pass has read yet. */
   bitmaps: Set<Texture>;
 }
@@ -35,15 +36,18 @@ export class GpuFilter {
     this.#framebuffer = device.gl.createFramebuffer();
   }
 
-  /** Runs may overlap, each with its own result. `bitmapOf` gives the texture that a selection was read from. */
-  async run(plan: Plan, table: Table, analysis?: Analysis): Promise<Selection> {
+  /**
+   * Runs may overlap, each with its own result. `bitmapOf` gives the texture that a selection was read from.
+   * If a pass is needed, `onSubmit` is lent that texture at once, until the run ends.
+   */
+  async run(plan: Plan, table: Table, analysis?: Analysis, onSubmit?: Run['onSubmit']): Promise<Selection> {
     const started = performance.now();
     const {root} = plan;
     const {numRows} = table;
     const selection =
       root.kind === 'constant' || numRows === 0
         ? Selection.all(numRows).within(0, root.kind === 'constant' && root.keep ? numRows : 0)
-        : await this.#select(plan, {table, analysis, bitmaps: new Set()});
+        : await this.#select(plan, {table, analysis, onSubmit, bitmaps: new Set()});
     analysis?.set(root, {rows: selection.count, ms: performance.now() - started});
     return selection;
   }
@@ -53,6 +57,7 @@ export class GpuFilter {
     const {numRows} = run.table;
     try {
       const {bitmap, words, uploaded} = this.#submit(plan, run);
+      run.onSubmit?.(bitmap);
       const selection = new Selection(await words, numRows);
       // A texture that found no memory reads as zeros, which would pass for an answer.
       if (uploaded && device.gl.getError() === device.gl.OUT_OF_MEMORY) throw new GpuUnavailable('it is out of memory');

@@ -1,0 +1,53 @@
+import type {Texture} from '@luma.gl/core';
+import type {WebGLDevice} from '@luma.gl/core/webgl';
+import type {Table} from '../columns/table.js';
+import {runPlan} from '../cpu/run.js';
+import type {Bound} from '../functions/bound.js';
+import {bitmapOf} from '../gpu/bitmap.js';
+import {GpuUnavailable} from '../gpu/columns.js';
+import {GpuFilter} from '../gpu/filter.js';
+import {makePlan} from '../plan/planner.js';
+import type {Selection} from '../selection/selection.js';
+
+/** One for each device, so that layers share uploads and programs. */
+const filters = new WeakMap<WebGLDevice, GpuFilter>();
+
+/** One clause run on one table. Its result can be drawn at once, before it has been read back. */
+export class WhereRun {
+  readonly done: Promise<Selection>;
+  #selection?: Selection;
+  #output?: Texture;
+
+  constructor(
+    private readonly device: WebGLDevice,
+    root: Bound,
+    readonly table: Table
+  ) {
+    this.done = this.#run(root);
+  }
+
+  /** On loan for one draw. Nothing if the run failed. */
+  get bitmap(): Texture | undefined {
+    return this.#selection ? bitmapOf(this.device, this.#selection) : this.#output;
+  }
+
+  async #run(root: Bound): Promise<Selection> {
+    const {device, table} = this;
+    const filter = filters.get(device) ?? new GpuFilter(device);
+    filters.set(device, filter);
+    const plan = makePlan(root, table.layoutOf, 'gpu');
+    try {
+      if (plan.root.kind !== 'constant') {
+        this.#selection = await filter.run(plan, table, undefined, output => {
+          this.#output = output;
+        });
+      }
+    } catch (error) {
+      if (!(error instanceof GpuUnavailable)) throw error;
+    } finally {
+      this.#output = undefined;
+    }
+    this.#selection ??= runPlan(makePlan(root, table.layoutOf, 'cpu'), table);
+    return this.#selection;
+  }
+}
