@@ -88,15 +88,17 @@ export async function measure(lab, side, {rows, columns}) {
 
 const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-function importTime(name) {
-  const code = `import time; t = time.perf_counter(); import ${name}; print((time.perf_counter() - t) * 1000)`;
+function importTime(statement) {
+  const code = `import time; t = time.perf_counter(); ${statement}; print((time.perf_counter() - t) * 1000)`;
   return median([0, 1, 2].map(() => Number(execFileSync(PYTHON, ['-c', code], {encoding: 'utf8'}))));
 }
 
 export default async function notebookBench(cases = CASES) {
   const peerName = 'lonboard';
-  const [ours, peer] = ['wheredeck', peerName].map(importTime);
-  const results = [{work: 'Python import', ours, peer, peerName, unit: 'ms', note: 'to be under 300 ms'}];
+  const results = [
+    {work: 'import wheredeck', ours: importTime('import wheredeck'), unit: 'ms', note: 'to be under 300 ms'},
+    {work: 'from wheredeck import explore', ours: importTime('from wheredeck import explore'), unit: 'ms'}
+  ];
   const lab = await startLab();
   try {
     for (const one of cases) {

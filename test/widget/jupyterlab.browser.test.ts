@@ -1,3 +1,4 @@
+import {existsSync, rmSync} from 'node:fs';
 import {tableToIPC} from 'apache-arrow';
 import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
 import {blobsIn} from '../support/page.js';
@@ -203,15 +204,18 @@ m`;
   });
 
   test('while the kernel is busy, loaded columns filter and others wait', async () => {
-    // It keeps the interpreter's lock, so that not even a subshell can answer.
-    const busy = notebook.python('ctypes.PyDLL(None).sleep(8)');
-    await notebook.page.waitForFunction(
-      () => window.jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'busy'
-    );
-    await clause().fill('n < 3');
-    await shows('3 of 100,001 rows');
-    await clause().fill('n < 2 AND a < 2');
-    await status().toMatch(/^Waiting for a.*waiting for the kernel/);
+    const flag = await notebook.python('import os; print(os.path.abspath("busy"))');
+    // This keeps the interpreter's lock until the file is removed, so that not even a subshell can answer.
+    const busy = notebook.python('ctypes.PyDLL(None).system(b"touch busy; while [ -e busy ]; do sleep 0.1; done")');
+    try {
+      await expect.poll(() => existsSync(flag), SLOWLY).toBe(true);
+      await clause().fill('n < 3');
+      await shows('3 of 100,001 rows');
+      await clause().fill('n < 2 AND a < 2');
+      await status().toMatch(/^Waiting for a.*waiting for the kernel/);
+    } finally {
+      rmSync(flag, {force: true});
+    }
     await busy;
     await shows('2 of 100,001 rows');
     await python('print(m.count)').toBe('2');
