@@ -20,23 +20,30 @@ function direction(lon: number, lat: number): number[] {
   return [flat * Math.cos(lon * RADIANS), flat * Math.sin(lon * RADIANS), Math.sin(lat * RADIANS)];
 }
 
-function addRing(
-  builder: ShapeBuilder,
-  xy: Float64Array,
-  first: number,
-  end: number,
-  near: number,
-  closed: boolean
-): void {
+/** A ring that goes round a pole is started at its vertex nearest the pole, so that the cut to it crosses no edge. */
+function fromNearestPole(ring: Float64Array): Float64Array {
+  let turned = 0;
+  let north = 0;
+  for (let i = 2; i < ring.length; i += 2) {
+    turned += Math.round((ring[i] - ring[i - 2]) / 360);
+    north += ring[i + 1];
+  }
+  if (!turned) return ring;
+  let nearest = 0;
+  for (let i = 2; i < ring.length; i += 2) if ((ring[i + 1] - ring[nearest + 1]) * north > 0) nearest = i;
+  return Float64Array.from([...ring.subarray(nearest), ...ring.subarray(2, nearest + 2)]);
+}
+
+function addRing(builder: ShapeBuilder, xy: Float64Array, near: number, closed: boolean): void {
   let last = near;
   const add = (lon: number, lat: number): void => {
     const unwrapped = lon + 360 * Math.round((last - lon) / 360);
     if (!Number.isNaN(unwrapped)) last = unwrapped;
     builder.add(Number.isNaN(unwrapped) ? lon : unwrapped, lat);
   };
-  add(xy[2 * first], xy[2 * first + 1]);
+  add(xy[0], xy[1]);
   const start = last;
-  for (let i = 2 * first + 2; i < 2 * end; i += 2) {
+  for (let i = 2; i < xy.length; i += 2) {
     const angle = centralAngle(xy[i - 2], xy[i - 1], xy[i], xy[i + 1]);
     const steps = Math.ceil(angle / MAX_STEP);
     const [from, to] = steps > 1 ? [direction(xy[i - 2], xy[i - 1]), direction(xy[i], xy[i + 1])] : [];
@@ -49,7 +56,7 @@ function addRing(
   }
   if (closed && Math.abs(last - start) > 180) {
     // The ring went round the world, so on a flat map it closes along the nearer pole.
-    const pole = xy.subarray(2 * first, 2 * end).reduce((sum, value, i) => sum + (i & 1) * value, 0) < 0 ? -90 : 90;
+    const pole = xy.reduce((sum, value, i) => sum + (i & 1) * value, 0) < 0 ? -90 : 90;
     builder.add(last, pole);
     builder.add(start, pole);
   }
@@ -63,7 +70,9 @@ export function densify(shapes: Shapes): Shapes {
     for (let part = rowStarts[row]; part < rowStarts[row + 1]; part++) {
       const rings = ringsOf(shapes, part);
       for (const [first, end] of rings) {
-        addRing(builder, xy, first, end, xy[2 * rings[0][0]], kinds[part] === POLYGON);
+        const closed = kinds[part] === POLYGON;
+        const ring = xy.subarray(2 * first, 2 * end);
+        addRing(builder, closed ? fromNearestPole(ring) : ring, xy[2 * rings[0][0]], closed);
         builder.endRing(kinds[part]);
       }
       builder.endPart(kinds[part]);
