@@ -1,8 +1,9 @@
 import {CompositeLayer, type Layer, type UpdateParameters} from '@deck.gl/core';
-import {PathLayer, SolidPolygonLayer} from '@deck.gl/layers';
+import {PathLayer} from '@deck.gl/layers';
 import type {Selection} from '../selection/selection.js';
 import {drawList} from './draw-list.js';
 import type {Figures} from './figures.js';
+import {HairlinedPolygonLayer} from './hairlined-polygon-layer.js';
 import {edgesOf, indicesFor, perVertex, segmentTypesOf, trianglesOf} from './mesh.js';
 import {SelectionExtension} from './selection-extension.js';
 
@@ -30,17 +31,6 @@ const SHARED = {
   positionFormat: 'XY',
   parameters: {depthCompare: 'always', depthWriteEnabled: false, cullMode: 'none'}
 } as const;
-
-/** Takes its indices in pairs. */
-class HairlineLayer extends SolidPolygonLayer {
-  static override layerName = 'HairlineLayer';
-
-  protected override _getModels() {
-    const models = super._getModels();
-    models.topModel.setTopology('line-list');
-    return models;
-  }
-}
 
 type Attribute = {value: ArrayBufferView; size: number; normalized?: boolean};
 type Name =
@@ -119,23 +109,17 @@ export class FigureLayer extends CompositeLayer<FigureLayerProps> {
   override renderLayers(): (Layer | false)[] {
     const {hairlines, sizeCodes, size, opacity} = this.props;
     const {attributes} = this.state;
-    const solid = (id: string, indices: Name): object => ({
-      ...this.propsFor(id, {getPolygon: 'positions', fillColors: 'colors', indices}),
-      visible: this.attribute(indices).value.byteLength > 0,
-      _normalize: false
-    });
+    const fill: Record<string, Name> = {getPolygon: 'positions', fillColors: 'colors', indices: 'keptTriangles'};
     const path: Record<string, Name> = {getPath: 'positions', instanceColors: 'colors', instanceTypes: 'types'};
     if (sizeCodes) path.instanceStrokeWidths = 'widths';
-    // Either kind of edge is made when first wanted, and then only hidden, so that it is uploaded once.
+    // Paths are made when first wanted, and then only hidden, so that they are uploaded once.
     return [
-      this.attribute('triangles').value.byteLength > 0 &&
-        new SolidPolygonLayer(solid('fill', 'keptTriangles'), {opacity: FILL_OPACITY ** GAMMA}),
-      (hairlines || 'edges' in attributes) &&
-        new HairlineLayer(
-          solid('hairlines', 'keptEdges'),
-          {opacity: opacity ** GAMMA},
-          hairlines ? {} : {visible: false}
-        ),
+      new HairlinedPolygonLayer(this.propsFor('fill', fill), {
+        _normalize: false,
+        opacity: FILL_OPACITY ** GAMMA,
+        edges: hairlines ? (this.attribute('keptEdges').value as Uint32Array) : null,
+        edgeOpacity: opacity ** GAMMA
+      }),
       (!hairlines || 'types' in attributes) &&
         new PathLayer(this.propsFor('paths', path), {
           visible: !hairlines,

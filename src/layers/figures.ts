@@ -51,8 +51,12 @@ export function toFigures(shapes: Shapes): Figures {
       boxes.fill(Number.NaN, part * 4, part * 4 + 4);
       continue;
     }
-    boxes[part * 4] = left;
-    boxes[part * 4 + 1] = right;
+    // Each part goes to the copy of the world that has its middle on the square.
+    const middle = (left + right) / 2;
+    const shift = middle > WORLD || middle < 0 ? Math.floor(middle / WORLD) * WORLD : 0;
+    if (shift) for (i = start; i < end; i += 2) xy[i] -= shift;
+    boxes[part * 4] = left - shift;
+    boxes[part * 4 + 1] = right - shift;
     boxes[part * 4 + 2] = bottom;
     boxes[part * 4 + 3] = top;
     if (kinds[part] !== POINT) edges += (end - start) / 2 - (partStarts[part + 1] - partStarts[part]);

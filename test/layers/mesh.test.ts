@@ -1,6 +1,39 @@
+import {readFileSync} from 'node:fs';
+import {deviation} from 'earcut';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {indicesFor} from '../../src/layers/mesh.js';
+import {Table} from '../../src/columns/table.js';
+import {densify} from '../../src/geometry/great-circles.js';
+import {readShapes} from '../../src/geometry/read.js';
+import {toFigures} from '../../src/layers/figures.js';
+import {indicesFor, trianglesOf} from '../../src/layers/mesh.js';
+import {hasCorpus} from '../support/corpus.js';
+
+test.skipIf(!hasCorpus).each(['countries_wkb', 'countries-geography'])(
+  'covers each polygon of %s exactly once',
+  name => {
+    const table = Table.from(readFileSync(`../shared/corpus/geoarrow/natural-earth/natural-earth_${name}.arrows`));
+    const column = table.column('geometry');
+    const figures = toFigures(column.type.kind === 'geography' ? densify(readShapes(column)) : readShapes(column));
+    const {partStarts, ringStarts, xy} = figures.shapes;
+    const triangles = trianglesOf(figures);
+    const errors = [...figures.rows.keys()].map(part => {
+      const [first, ...rest] = ringStarts.subarray(partStarts[part], partStarts[part + 1] + 1);
+      const end = rest.pop();
+      const own = triangles.filter(vertex => vertex >= first && vertex < end).map(vertex => vertex - first);
+      return deviation(
+        xy.subarray(first * 2, end * 2),
+        rest.map(start => start - first),
+        2,
+        own
+      );
+    });
+    expect(errors.length).toBeGreaterThan(177);
+    const names = errors.flatMap((error, part) => (error > 1e-9 ? table.column('name').get(figures.rows[part]) : []));
+    // Once projected, Sudan's ring crosses itself.
+    expect(names.filter(name => name !== 'Sudan')).toEqual([]);
+  }
+);
 
 test('cuts an index list down to the wanted rows', () => {
   const rows = fc.array(fc.record({vertices: fc.nat(40), wanted: fc.boolean()}), {size: 'medium'});
