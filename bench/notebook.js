@@ -4,12 +4,14 @@ import {readFileSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {PYTHON, ROOT} from '../scripts/commands.js';
 import {startLab} from '../test/widget/lab.js';
+import {median} from './support/timing.js';
 
 const CASES = [
   {name: '100,000 rows', rows: 100_000, columns: 6, runs: 3, targets: {ms: 1}},
   {name: '1M rows', rows: 1_000_000, columns: 6, runs: 3, targets: {ms: 3, sent: 2, memory: 2}},
   {name: '1M rows of 30 columns', rows: 1_000_000, columns: 30, runs: 1, targets: {ms: 3, sent: 5, memory: 2}},
-  {name: '10M rows', rows: 10_000_000, columns: 6, runs: 1, targets: {ms: 3, sent: 2, memory: 2}}
+  {name: '10M rows', rows: 10_000_000, columns: 6, runs: 1, targets: {ms: 3, sent: 2, memory: 2}},
+  {name: '100,000 polygons', rows: 100_000, columns: 6, sides: 12, runs: 3, targets: {ms: 2}}
 ];
 const MEASURES = [
   ['ms', 'cell start to draw call', 'ms'],
@@ -23,7 +25,7 @@ const CELLS = readFileSync(new URL('notebook_cells.py', import.meta.url), 'utf8'
  * Runs in the page, the same for both sides. `drawn` resolves when one frame's draw calls have covered
  * every row. Those calls are not passed on, since drawing millions of points in software takes minutes.
  */
-function instrument(rows) {
+function instrument({rows, sides}) {
   let [socketBytes, inFrame] = [0, 0];
   const {promise, resolve} = Promise.withResolvers();
   window.WebSocket = class extends WebSocket {
@@ -40,13 +42,18 @@ function instrument(rows) {
     drawArraysInstanced: ([mode, , count, instances]) => (mode === 0 ? count * instances : instances),
     drawElementsInstanced: ([mode, count, , , instances]) => (mode === 0 ? count * instances : instances)
   };
-  for (const [name, pointsOf] of Object.entries(points)) {
+  const triangles = (mode, count) => (mode === 4 ? count / 3 / (sides - 2) : 0);
+  const polygons = {
+    drawElements: ([mode, count]) => triangles(mode, count),
+    drawElementsInstanced: ([mode, count, , , instances]) => triangles(mode, count * instances)
+  };
+  for (const [name, pointsOf] of Object.entries(sides ? polygons : points)) {
     const original = WebGL2RenderingContext.prototype[name];
     WebGL2RenderingContext.prototype[name] = function (...args) {
       if (pointsOf(args) <= 1) return original.apply(this, args);
       if (inFrame === 0) queueMicrotask(() => (inFrame = 0));
       inFrame += pointsOf(args);
-      if (inFrame >= rows) resolve({at: performance.now(), socketBytes, points: inFrame});
+      if (inFrame > rows - 0.5) resolve({at: performance.now(), socketBytes, points: inFrame});
     };
   }
   performance.setResourceTimingBufferSize(10_000);
@@ -62,11 +69,11 @@ function instrument(rows) {
   };
 }
 
-export async function measure(lab, side, {rows, columns}) {
+export async function measure(lab, side, {rows, columns, sides}) {
   let wasmBytes = 0;
   const notebook = await lab.open(['m = show(frame)\nm'], {
     async prepare(page) {
-      await page.addInitScript(instrument, rows);
+      await page.addInitScript(instrument, {rows, sides});
       await page.route(/parquet_wasm_bg\.wasm$/, route => {
         wasmBytes = statSync(WASM).size;
         return route.fulfill({path: WASM, headers: {'access-control-allow-origin': '*'}});
@@ -75,18 +82,16 @@ export async function measure(lab, side, {rows, columns}) {
   });
   // Importing the library counts towards memory, and not towards time.
   await notebook.python(
-    `${CELLS}\nframe = make_frame(${rows}, ${columns})\nwatch = MemoryWatch()\nshow = load_${side}()`
+    `${CELLS}\nframe = make_frame(${rows}, ${columns}, ${sides ?? 0})\nwatch = MemoryWatch()\nshow = load_${side}()`
   );
   // JupyterLab goes on starting up for a moment after it is ready.
   await notebook.page.waitForTimeout(1000);
   const {ms, bytes, points} = await (await notebook.page.waitForFunction(() => window.measure())).jsonValue();
-  if (points !== rows) throw new Error(`${side} drew ${points} points, not ${rows}.`);
+  if (Math.round(points) !== rows) throw new Error(`${side} drew ${points} rows, not ${rows}.`);
   const memory = Number(await notebook.python('print(watch.extra())'));
   await notebook.close();
   return {ms, sent: (bytes + wasmBytes) / 1e6, memory: memory / 1e6};
 }
-
-const median = values => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function importTime(statement) {
   const code = `import time; t = time.perf_counter(); ${statement}; print((time.perf_counter() - t) * 1000)`;

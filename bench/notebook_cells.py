@@ -12,8 +12,8 @@ import pyarrow as pa
 KINDS = [f"kind {i}" for i in range(8)]
 
 
-def make_frame(rows, columns):
-    """A position, and attributes of four sorts in turn."""
+def make_frame(rows, columns, sides):
+    """A position, or a polygon of that many sides, and attributes of four sorts in turn."""
     random = np.random.default_rng(0)
     makers = [
         ("kind", lambda: pd.Categorical.from_codes(random.integers(0, len(KINDS), rows), KINDS)),
@@ -25,26 +25,36 @@ def make_frame(rows, columns):
     for i in range(columns - 2):
         name, make = makers[i % len(makers)]
         data[f"{name}{i // len(makers) or ''}"] = make()
-    return pd.DataFrame(data)
+    if not sides:
+        return pd.DataFrame(data)
+    import geopandas
+    import shapely
+
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    reach = random.uniform(0.03, 0.06, (rows, sides))
+    corners = [data.pop(name)[:, None] + reach * wave(angles) for name, wave in (("lon", np.cos), ("lat", np.sin))]
+    return geopandas.GeoDataFrame(data, geometry=shapely.polygons(np.stack(corners, axis=-1)), crs="OGC:CRS84")
 
 
 def load_wheredeck():
     from wheredeck import explore
 
-    return lambda frame: explore(frame, color="kind", size=2)
+    return lambda frame: explore(frame, color="kind", size=None if "geometry" in frame else 2)
 
 
 def load_lonboard():
-    from lonboard import Map, ScatterplotLayer
+    from lonboard import Map, ScatterplotLayer, SolidPolygonLayer
 
     def show(frame):
+        palette = np.random.default_rng(0).integers(0, 255, (len(KINDS), 3), np.uint8)
+        colors = palette[frame["kind"].cat.codes.to_numpy()]
+        if "geometry" in frame:
+            return Map(SolidPolygonLayer.from_geopandas(frame, get_fill_color=colors), basemap=None)
         # Its quickest way in: GeoArrow points, with no GeoPandas or Shapely.
         points = pa.FixedSizeListArray.from_arrays(frame[["lon", "lat"]].to_numpy().ravel(), 2)
         metadata = {"ARROW:extension:name": "geoarrow.point", "ARROW:extension:metadata": '{"crs": "OGC:CRS84"}'}
         table = pa.Table.from_pandas(frame.drop(columns=["lon", "lat"]))
         table = table.append_column(pa.field("geometry", points.type, metadata=metadata), points)
-        palette = np.random.default_rng(0).integers(0, 255, (len(KINDS), 3), np.uint8)
-        colors = palette[frame["kind"].cat.codes.to_numpy()]
         return Map(ScatterplotLayer(table=table, get_fill_color=colors, radius_min_pixels=1), basemap=None)
 
     return show

@@ -13,7 +13,7 @@ const sharedBase = {
   setup(bundler) {
     bundler.onResolve({filter: /^@jupyter-widgets\/base$/}, ({path}) => ({path, namespace: 'shared'}));
     bundler.onLoad({filter: /./, namespace: 'shared'}, () => ({
-      contents: 'export const {DOMWidgetModel, DOMWidgetView} = globalThis.wheredeckWidgetBase;'
+      contents: 'export const {DOMWidgetModel, DOMWidgetView, unpack_models} = globalThis.wheredeckWidgetBase;'
     }));
   }
 };

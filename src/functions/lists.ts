@@ -33,10 +33,10 @@ export const LISTS: Operator[] = [
       const [, value] = unify([constant(item, null, given.span), wanted], 'mix');
       return site.make({
         type: BOOLEAN,
-        args: [cast(given, {kind: 'list', item: value.type}), value],
+        args: [cast(given, {kind: 'list', item: value.type}), value, value],
         compile: ([list]) => finder(list, value.type),
-        // DuckDB finds NULL absent from an empty list, and unknown in any other.
-        sql: (list, x) => `CASE WHEN ${x} IS NOT NULL THEN list_contains(${list}, ${x}) END`
+        // For a NULL x, DuckDB answers FALSE if all the lists in a batch are empty, and otherwise NULL.
+        sql: (list, x, again) => `CASE WHEN ${again} IS NOT NULL THEN list_contains(${list}, ${x}) END`
       });
     }
   },

@@ -9,8 +9,6 @@ export interface SqlOptions {
   nanosAsIntegers?: boolean;
   /** For reading, not running: `custom` and `glsl` are shown as calls rather than refused. */
   describeCode?: boolean;
-  /** Gives other SQL for a node that the engine cannot compute, such as a column that holds its result. */
-  substitute?(node: Bound): string | undefined;
 }
 
 const [OR, AND, NOT, TEST, OPERATION, ATOM] = [1, 2, 3, 4, 5, 6];
@@ -45,8 +43,6 @@ function callSql(node: BoundCall, options: SqlOptions): string {
 
 /** A DuckDB expression with the tree's meaning, whatever the engine's time zone. Users' text is only ever quoted. */
 export function toSql(node: Bound, options: SqlOptions = {}): string {
-  const substitute = options.substitute?.(node);
-  if (substitute !== undefined) return substitute;
   switch (node.kind) {
     case 'column':
       return columnSql(node, options);

@@ -14,18 +14,13 @@ export function fixedOffset(zone: string): number | undefined {
   return sign === '-' ? 0 - size : size;
 }
 
-let findRule = (zone: string): ZoneRule => {
+const findRule = (zone: string): ZoneRule => {
   const format = new Intl.DateTimeFormat('en-US', {timeZone: zone, timeZoneName: 'longOffset'});
   return seconds => {
     const text = format.format(Math.max(-8e12, Math.min(8e12, seconds)) * 1000);
     return fixedOffset(text.slice(text.indexOf('GMT') + 3)) as number;
   };
 };
-
-/** For a JavaScript engine without `Intl`. `find` throws for a zone that it does not know. */
-export function useZoneRules(find: (zone: string) => ZoneRule): void {
-  findRule = find;
-}
 
 /** No zone changes its offset twice within this many seconds. */
 const WINDOW = 4 * SECONDS_PER_DAY;

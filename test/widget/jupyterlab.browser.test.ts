@@ -270,3 +270,28 @@ except wd.WhereError:
     await status().toMatch(/restarted or stopped/);
   });
 });
+
+describe('the geometry notebook', () => {
+  beforeAll(() => open('notebooks/geometry.ipynb'));
+  afterAll(() => notebook.close());
+
+  const counted = layer => notebook.python(`print(f"{${layer}.count:,} of {len(${layer}.data):,} rows")`);
+
+  test('the page and the kernel agree on a spatial clause over real polygons', async () => {
+    await notebook.runCell(1);
+    await notebook.runCell(3);
+    expect(Number(await notebook.python('print(m.count)'))).toBeGreaterThan(50);
+    await status().toContain(await counted('m'));
+  });
+
+  test('each layer syncs its own clause, and parameters reach both', async () => {
+    await notebook.runCell(5);
+    const statuses = () => expect.poll(() => explorer(1).locator('.wheredeck-status').allTextContents(), SLOWLY);
+    const expected = async () => [await counted('both'), await counted('both.layers[1]')].map(expect.stringContaining);
+    await statuses().toEqual(await expected());
+    await clause(1).nth(1).fill('count > 2 * $flights');
+    await python('print(both.layers[1].where, both.where)').toBe('count > 2 * $flights rate > 0.1');
+    await notebook.python('both.update(where="id > $flights", params={"flights": 3000})');
+    await statuses().toEqual(await expected());
+  });
+});

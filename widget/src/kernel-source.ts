@@ -1,5 +1,5 @@
 import type {Field as ArrowField} from 'apache-arrow';
-import {typeOf} from '../../src/columns/schema.js';
+import {typeOfField} from '../../src/columns/spatial-fields.js';
 import {Table} from '../../src/columns/table.js';
 import type {Loaded, Need, Source} from '../../src/explorer/source.js';
 import type {Field} from '../../src/types/type.js';
@@ -36,9 +36,10 @@ export class KernelSource implements Source {
     const problems = new Map(manifest.problems);
     this.#manifest = manifest;
     this.#declared = new Map(fields.map(field => [field.name, field]));
-    this.fields = fields.map(({name, type}) => {
+    this.fields = fields.map(field => {
+      const {name} = field;
       const reason = problems.get(name);
-      return {name, type: reason === undefined ? typeOf(type) : {kind: 'unsupported', reason}};
+      return {name, type: reason === undefined ? typeOfField(field) : {kind: 'unsupported', reason}};
     });
   }
 

@@ -1,39 +1,38 @@
 // What Python runs in its embedded engine. It has schemas and no rows.
 import {layoutOf} from '../../src/columns/layout.js';
-import {type ArrowType, typeOf} from '../../src/columns/schema.js';
+import type {ArrowType} from '../../src/columns/schema.js';
+import {typeOfField} from '../../src/columns/spatial-fields.js';
+import {checkOnMap} from '../../src/explorer/on-map.js';
 import {type Options, settle, withChanges} from '../../src/explorer/options.js';
-import type {Bound} from '../../src/functions/bound.js';
 import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
 import {WhereError} from '../../src/predicate/diagnostics.js';
 import {toSql} from '../../src/sql/print.js';
+import {runnable} from './runnable.js';
 
 interface Request {
-  fields: {name: string; type: ArrowType; problem: string | null}[];
+  fields: {name: string; type: ArrowType; metadata: [string, string][]; problem: string | null}[];
   options: Options;
   changes: Options;
+  /** Its number, if it is one of several layers. */
+  layer?: number;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
-}
-
-/** DuckDB cannot tell `a` from `A`, so the SQL that it runs calls columns `c0`, `c1` and so on. */
-function numbered(node: Bound, columns: readonly string[]): Bound {
-  if (node.kind === 'column') return {...node, path: [`c${columns.indexOf(node.path[0])}`, ...node.path.slice(1)]};
-  return node.kind === 'call' ? {...node, args: node.args.map(arg => numbered(arg, columns))} : node;
 }
 
 function within(type: ArrowType, path: readonly string[]): ArrowType {
   return path.reduce((outer, name) => outer.children?.find(child => child.name === name)?.type ?? outer, type);
 }
 
-function respond({fields, options, changes, stored}: Request): object {
+function respond({fields, options, changes, layer, stored}: Request): object {
   const settled = settle(
-    fields.map(({name, type, problem}) => ({
+    fields.map(({name, type, metadata, problem}) => ({
       name,
-      type: problem ? {kind: 'unsupported', reason: problem} : typeOf(type)
+      type: problem ? {kind: 'unsupported', reason: problem} : typeOfField({name, type, metadata: new Map(metadata)})
     })),
     withChanges(options, changes)
   );
+  if (layer) checkOnMap(settled, layer);
   const {root, columns} = settled.clause;
   if (stored) {
     const declared = new Map(fields.map(({name, type}) => [name, type]));
@@ -46,7 +45,7 @@ function respond({fields, options, changes, stored}: Request): object {
     options: others,
     columns,
     sql: toSql(root),
-    runnable: toSql(numbered(root, columns), {nanosAsIntegers: true})
+    runnable: runnable(root)
   };
 }
 

@@ -1,11 +1,26 @@
-import {DOMWidgetModel} from '@jupyter-widgets/base';
+import {DOMWidgetModel, unpack_models} from '@jupyter-widgets/base';
 import type {Options} from '../../src/explorer/options.js';
 import {decompress} from './decompress.js';
 import {KernelSource} from './kernel-source.js';
 import {MAX_UPWARD_BYTES, type Manifest, type Reply} from './protocol.js';
 import {Wire} from './wire.js';
 
-export const OPTIONS = ['where', 'params', 'slice', 'lon', 'lat', 'x', 'y', 'color', 'size', 'height'] as const;
+export const OPTIONS = [
+  'where',
+  'params',
+  'slice',
+  'geometry',
+  'lon',
+  'lat',
+  'lon2',
+  'lat2',
+  'x',
+  'y',
+  'color',
+  'size',
+  'height',
+  'name'
+] as const;
 
 /** What JupyterLab's widget manager has beyond the common interface. */
 interface LabManager {
@@ -23,6 +38,8 @@ interface Signal {
 
 /** Holds the columns that have arrived, for all of a widget's views. */
 export class ExplorerModel extends DOMWidgetModel {
+  static override serializers = {...DOMWidgetModel.serializers, _over: {deserialize: unpack_models}};
+
   // Backbone calls `initialize` before a subclass's fields would be set, so these are only declared.
   declare private wire: Wire;
   declare private loaded?: KernelSource;
@@ -55,6 +72,11 @@ export class ExplorerModel extends DOMWidgetModel {
       kernel.statusChanged.disconnect(check);
       kernel.disposed.disconnect(gone);
     });
+  }
+
+  /** This model, and those of the layers that are drawn over it. */
+  get layers(): ExplorerModel[] {
+    return [this, ...this.get('_over')];
   }
 
   get options(): Options {

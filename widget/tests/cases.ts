@@ -5,6 +5,7 @@ import {tableToIPC} from 'apache-arrow';
 import {DataFrame, WhereError} from '../../src/index.js';
 import {corpusCases} from '../../test/support/corpus.js';
 import {randomClause, randomTable} from '../../test/support/random.js';
+import {spatialTable} from '../../test/support/tables.js';
 
 const [TABLES, CLAUSES] = [6, 150];
 const folder = process.argv[2];
@@ -27,4 +28,41 @@ const random = Array.from({length: TABLES}, (_, seed) => {
   return clauses.map(where => ({file, where, rows: rowsOf(frame, where)}));
 }).flat();
 
-writeFileSync(join(folder, 'cases.json'), JSON.stringify({corpus: corpusCases(), random}));
+const SHAPES = [
+  'POINT (1 1)',
+  'POINT (4 0)',
+  'POINT EMPTY',
+  'MULTIPOINT ((1 1), (9 9))',
+  'LINESTRING (0 0, 4 0)',
+  'LINESTRING (-1 2, 5 2)',
+  'MULTILINESTRING ((0 0, 1 1), (1 1, 6 1))',
+  'POLYGON ((0 0, 4 0, 4 4, 0 4, 0 0))',
+  'POLYGON EMPTY',
+  'POLYGON ((0 0, 6 0, 6 6, 0 6, 0 0), (0.5 0.5, 3 0.5, 0.5 3, 0.5 0.5))',
+  'MULTIPOLYGON (((4 0, 5 0, 5 1, 4 0)), ((2 2, 7 2, 2 7, 2 2)))',
+  'GEOMETRYCOLLECTION (POINT (9 9), LINESTRING (5 5, 8 8), POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0)))'
+];
+const shapeTable = spatialTable('wkt', [...SHAPES, null]);
+const shapeFile = join(folder, 'shapes.arrows');
+writeFileSync(shapeFile, tableToIPC(shapeTable));
+const shapes = [
+  ...SHAPES.flatMap(wkt => [
+    ...['Intersects', 'Disjoint', 'Within', 'Contains', 'Touches', 'Crosses', 'Overlaps', 'Equals'].flatMap(name => [
+      `ST_${name}(geom, '${wkt}')`,
+      `NOT ST_${name}('${wkt}', ST_Point(ST_X(geom), ST_Y(geom)))`
+    ]),
+    `ST_Distance(geom, '${wkt}') > 1`,
+    `NOT ST_DWithin(geom, '${wkt}', 1)`,
+    `ST_Distance_Sphere(geom, '${wkt}') < 200000`
+  ]),
+  'ST_Area(geom) BETWEEN 1 AND 16 OR NOT ST_Length(geom) < 5',
+  "CASE WHEN ST_IsEmpty(geom) THEN ST_GeometryType(geom) = 'POINT' ELSE ST_X(geom) IS NULL END",
+  'geom IS NULL OR ST_Point(ST_X(geom), 1) IS NOT NULL',
+  'ST_Contains(ST_MakeEnvelope(0, 0, ST_X(geom) + 1, 2), geom)',
+  "ST_IsEmpty(ST_GeomFromText(ST_GeometryType(geom) || ' EMPTY'))"
+].map(where => ({file: shapeFile, where, rows: [...DataFrame.from(shapeTable).filter(where).indices()]}));
+
+writeFileSync(
+  join(folder, 'cases.json'),
+  JSON.stringify({corpus: corpusCases(), spatial: corpusCases({spatial: true}), shapes, random})
+);

@@ -49,6 +49,18 @@ def test_corpus(cases):
     assert list(disagreements(cases["corpus"])) == []
 
 
+def test_spatial_corpus(cases):
+    if not cases["spatial"]:
+        pytest.skip("There is no corpus at ../shared/corpus.")
+    assert len(cases["spatial"]) == 72
+    assert list(disagreements(cases["spatial"])) == []
+
+
+def test_every_spatial_function_agrees_with_geos(cases):
+    assert sum(bool(case["rows"]) for case in cases["shapes"]) > len(cases["shapes"]) / 2
+    assert list(disagreements(cases["shapes"])) == []
+
+
 def test_random_clauses(cases):
     assert sum(bool(case["rows"]) for case in cases["random"]) > len(cases["random"]) / 2
     assert list(disagreements(cases["random"])) == []

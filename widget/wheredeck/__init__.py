@@ -7,12 +7,13 @@ from .errors import WhereError
 
 if TYPE_CHECKING:
     from .csv_files import read_csv
-    from .explorer import Explorer, explore
+    from .entry import explore, layer
+    from .explorer import Explorer
 
-__all__ = ["Explorer", "WhereError", "explore", "read_csv"]
+__all__ = ["Explorer", "WhereError", "explore", "layer", "read_csv"]
 
 # These bring in pyarrow, ipywidgets and V8, which take most of a second to import.
-_LAZY = {"Explorer": "explorer", "explore": "explorer", "read_csv": "csv_files"}
+_LAZY = {"Explorer": "explorer", "explore": "entry", "layer": "entry", "read_csv": "csv_files"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,12 +5,14 @@ from copy import copy
 from typing import Any
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
 from .arrow_types import convert, describe, is_text, portable
 from .frames import Mask
+from .geo_fields import Spatial
 from .inputs import open_frame
 
 
@@ -70,28 +72,65 @@ class Dataset:
         self.positions = {name: index for index, name in enumerate(_distinct_names(self.frame.labels))}
         #: Why each column that has no Arrow form has none. Its type is then null.
         self.problems: dict[str, str] = {}
-        self.schema = pa.schema([(name, self._type(name)) for name in self.positions])
+        #: The form of each geometry column, as the frame has it.
+        self.spatial: dict[str, Spatial] = {}
+        self.schema = pa.schema([self._field(name) for name in self.positions])
         self.fields = [
-            {"name": field.name, "type": describe(field.type), "problem": self.problems.get(field.name)}
+            {
+                "name": field.name,
+                "type": describe(field.type),
+                "metadata": [[key.decode(), value.decode()] for key, value in (field.metadata or {}).items()],
+                "problem": self.problems.get(field.name),
+            }
             for field in self.schema
         ]
         self._converted: dict[str, pa.ChunkedArray] = {}
+        self._shapes: dict[str, Any] = {}
         self._appended: tuple[pa.Table, ...] = ()
         self._adopted: tuple[Any, ...] = ()
 
-    def _type(self, name: str) -> pa.DataType:
+    def _field(self, name: str) -> pa.Field:
         try:
-            return portable(self.frame.type(self.positions[name]))
+            kind = portable(self.frame.type(self.positions[name]))
+            if not (form := self.frame.spatial(self.positions[name])):
+                return pa.field(name, kind)
+            self.spatial[name] = form
+            return pa.field(name, pa.large_binary() if form.crs else kind, metadata=form.shown.metadata)
         except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
             self.problems[name] = str(error.args[0] if error.args else error).rstrip(".")
-            return pa.null()
+            return pa.field(name, pa.null())
+
+    def is_reprojected(self, name: str) -> bool:
+        return name in self.spatial and self.spatial[name].crs is not None
+
+    def _stored(self, name: str) -> pa.ChunkedArray:
+        column = self.frame.column(self.positions[name])
+        return convert(column, portable(column.type))
+
+    def _convert(self, name: str) -> pa.ChunkedArray:
+        if not self.is_reprojected(name):
+            return convert(self.frame.column(self.positions[name]), self.schema.field(name).type)
+        from .shapes import in_degrees
+
+        return in_degrees(self._stored(name), self.spatial[name], name)
+
+    def shapes(self, name: str) -> Any:
+        """A geometry column as shapely objects in longitude and latitude, made once."""
+        from .shapes import to_shapes
+
+        known = self._shapes.get(name, ())
+        if len(known) < self.num_rows:
+            added = to_shapes(self.column(name)[len(known) :], self.spatial[name].shown.encoding, name, len(known))
+            known = np.concatenate([known, added]) if len(known) else added
+            self._shapes = self._shapes | {name: known}
+        return known
 
     def column(self, name: str) -> pa.ChunkedArray:
         if name in self.problems:
             raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
         kind = self.schema.field(name).type
         if name not in self._converted:
-            self._converted[name] = convert(self.frame.column(self.positions[name]), kind)
+            self._converted[name] = self._convert(name)
         parts = [self._converted[name], *(table.column(name) for table in self._appended)]
         return pa.chunked_array([chunk for part in parts for chunk in part.chunks], kind)
 
@@ -108,6 +147,8 @@ class Dataset:
         columns = {}
         for name, kind in zip(self.schema.names, self.schema.types, strict=True):
             try:
+                if name in self.spatial and added.spatial.get(name) != self.spatial[name]:
+                    raise ValueError("they are not geometry in the same encoding and coordinate system")
                 columns[name] = pa.nulls(added.num_rows) if name in self.problems else _fit(added.column(name), kind)
             except (pa.ArrowException, ValueError) as error:
                 raise ValueError(
@@ -115,8 +156,9 @@ class Dataset:
                     "Cast them first, or assign the whole table to data."
                 ) from error
         table = pa.table(columns)
+        originals = {name: added._stored(name) for name in columns if self.is_reprojected(name)}
         grown = copy(self)
         grown.num_rows += added.num_rows
         grown._appended += (table,)
-        grown._adopted += (self.frame.adopt(table, rows),)
+        grown._adopted += (self.frame.adopt(pa.table(columns | originals), rows),)
         return grown

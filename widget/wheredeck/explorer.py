@@ -1,8 +1,9 @@
 """The widget."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from threading import RLock
 from typing import Any
@@ -15,7 +16,7 @@ from .dataset import Dataset
 from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
-from .state import DEFAULTS, State
+from .state import DEFAULTS, SHARED, State
 from .traits import Computed, Option
 
 _VERSION = version("wheredeck")
@@ -39,21 +40,27 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     _model_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
     _view_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
     _table = Computed[dict[str, Any]](lambda self: self._feed.manifest()).tag(sync=True)
+    #: The layers that are drawn over this one.
+    _over = traitlets.List[Any]().tag(sync=True, **ipywidgets.widget_serialization)
 
     where = Option[str]()
     params = Option[dict[str, Any]]()
     slice = Option[tuple[int, int] | None]()
+    geometry = Option[str | None]()
     lon = Option[str | None]()
     lat = Option[str | None]()
+    lon2 = Option[str | None]()
+    lat2 = Option[str | None]()
     x = Option[str | None]()
     y = Option[str | None]()
     color = Option[str | None]()
     size = Option[str | float | None]()
     height = Option[float | None]()
+    name = Option[str | None]()
     #: How many rows match. It is worked out when read, or on each change while it is observed.
     count = Computed[int](lambda self: self._state.count)
 
-    def __init__(self, data: Any, **options: Any) -> None:
+    def __init__(self, data: Any, *over: "Explorer", **options: Any) -> None:
         options["params"], controls = _split_controls(options.get("params"))
         self._state = State(Dataset(data), DEFAULTS, options)
         self._feed = Feed(self._state.dataset)
@@ -62,7 +69,13 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         self._controls: dict[str, Any] = {}
         self._report: dict[str, Any] = {}
         self._long_edit = bytearray()
-        super().__init__()
+        #: Every layer of the picture, this one included. Each has its own data and clause.
+        self.layers: tuple[Explorer, ...] = (self, *over)
+        for other in over:
+            other.layers, other._lock = self.layers, self._lock
+        for number, each in enumerate(self.layers if over else (), 1):
+            each._state.check_on_map(number)
+        super().__init__(_over=list(over))
         self.on_msg(Explorer._receive)
         self._connect(controls)
 
@@ -155,19 +168,37 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         with self._lock:
             old = self._state
             new = State(dataset or old.dataset, old.options, changes)
-            if new.rows_key == old.rows_key and "mask" in vars(old):
-                new.mask = old.mask
-            # Counted first, so that a failure changes nothing.
-            counts = (old.count, new.count) if self._is_observed("count") else (0, 0)
-            changed = [name for name in DEFAULTS if old.options[name] != new.options[name] and name != "params"]
-            if old.params.text != new.params.text:
-                changed.insert(0, "params")
-            self._state = new
-            if new.dataset.id != old.dataset.id:
-                self._feed = Feed(new.dataset)
-            self._feed.dataset = new.dataset
-            unsent = [name for name in changed if not known or name not in known or known[name] != new.json(name)]
-            self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
+            if len(self.layers) > 1:
+                new.check_on_map(self.layers.index(self) + 1)
+            shared = {name: new.options[name] for name in SHARED if name in changes}
+            others = [other for other in self.layers if other is not self and shared]
+            states = [State(other._state.dataset, other._state.options, shared) for other in others]
+            # Every layer takes its new state before any observer hears of one.
+            announcements = [
+                each._adopt(state, known) for each, state in zip([self, *others], [new, *states], strict=True)
+            ]
+        for announce in announcements:
+            announce()
+
+    def _adopt(self, new: State, known: Mapping[str, Any] | None) -> Callable[[], None]:
+        """Gives the way to tell observers, which is done without the lock."""
+        old = self._state
+        if new.rows_key == old.rows_key and "mask" in vars(old):
+            new.mask = old.mask
+        # Counted first, so that a failure changes nothing.
+        counts = (old.count, new.count) if self._is_observed("count") else (0, 0)
+        changed = [name for name in DEFAULTS if name != "params" and old.options[name] != new.options[name]]
+        if old.params.text != new.params.text:
+            changed.insert(0, "params")
+        self._state = new
+        if new.dataset.id != old.dataset.id:
+            self._feed = Feed(new.dataset)
+        self._feed.dataset = new.dataset
+        unsent = [name for name in changed if not known or name not in known or known[name] != new.json(name)]
+        self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
+        return partial(self._announce_all, old, new, changed, counts)
+
+    def _announce_all(self, old: State, new: State, changed: list[str], counts: tuple[int, int]) -> None:
         self._controls = {name: control for name, control in self._controls.items() if name in new.params}
         for name in changed:
             self._announce(name, old.options[name], new.options[name])
@@ -232,19 +263,6 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         for control in vars(self).get("_controls", {}).values():
             with suppress(ValueError):
                 control.unobserve(self._follow_control, "value")
+        for other in vars(self).get("_trait_values", {}).get("_over", ()):
+            other.close()
         super().close()
-
-
-def explore(data: Any, where: str = "", **options: Any) -> Explorer:
-    """A map or a plot of the rows of `data` that match a clause.
-
-    `data` is a pandas, Polars or pyarrow table, a DuckDB relation, any Arrow stream, or the path of a
-    Parquet, Arrow or CSV file. The options, each also an attribute of the result, are:
-
-    - `where`: what would follow WHERE in SQL. A bad clause raises `WhereError`.
-    - `params`: a value, or an ipywidgets control, for each `$name` in the clause.
-    - `slice`: `(start, end)` in row positions.
-    - `lon` and `lat` for a map, or `x` and `y` for a plot. By default they are found by name.
-    - `color`: a column or a CSS colour. `size`: a column or a diameter in pixels. `height`: in pixels.
-    """
-    return Explorer(data, where=where, **options)

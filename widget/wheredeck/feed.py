@@ -14,6 +14,8 @@ from .narrowing import Narrowing
 
 #: Whole scan blocks, and as many as let 64-bit values and their validity fit in one message.
 CHUNK_ROWS = 60 * 8192
+#: A row of geometry may be hundreds of bytes.
+_GEOMETRY_CHUNK_ROWS = 4 * 8192
 #: Leaves room in 4 MiB for the envelope.
 PART_BYTES = (4 << 20) - (32 << 10)
 _SMALL_CELLS, _SMALL_COLUMNS = 250_000, 100
@@ -70,7 +72,8 @@ class Feed:
 
     def manifest(self) -> dict[str, Any]:
         dataset, columns = self.dataset, len(self.dataset.schema)
-        cuts = [*self._file_cuts, *range(self._file_cuts[-1] + CHUNK_ROWS, dataset.num_rows, CHUNK_ROWS)]
+        step = _GEOMETRY_CHUNK_ROWS if dataset.spatial else CHUNK_ROWS
+        cuts = [*self._file_cuts, *range(self._file_cuts[-1] + step, dataset.num_rows, step)]
         return {
             "id": dataset.id,
             "rows": dataset.num_rows,
@@ -84,12 +87,14 @@ class Feed:
         dataset = self.dataset
         kind = dataset.schema.field(name).type
         is_as_stored = name not in dataset.problems and kind == dataset.frame.type(dataset.positions[name])
-        return self._compressed is not None and is_as_stored and not pa.types.is_nested(kind)
+        is_changed = pa.types.is_nested(kind) or dataset.is_reprojected(name)
+        return self._compressed is not None and is_as_stored and not is_changed
 
     def _narrowing(self, name: str) -> Narrowing:
         column = self.dataset.column(name)
         narrowing = self._narrowings.setdefault(name, Narrowing(column.type))
-        narrowing.extend(column)
+        if name not in self.dataset.spatial:
+            narrowing.extend(column)
         return narrowing
 
     def stored_type(self, name: str) -> pa.DataType:

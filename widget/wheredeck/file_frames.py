@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from .forwarding import CompressedBatches
 from .frames import ArrowFrame
+from .geo_fields import parquet_schema
 
 
 class ParquetFrame(ArrowFrame):
@@ -15,7 +16,7 @@ class ParquetFrame(ArrowFrame):
 
         self._file = pq.ParquetFile(pa.py_buffer(path.read_bytes()))
         self._reading = Lock()
-        self._describe(self._file.schema_arrow, self._file.metadata.num_rows)
+        self._describe(parquet_schema(self._file), self._file.metadata.num_rows)
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .arrow_types import convert, portable
 from .database import connect, quote_name
+from .geo_fields import Spatial, spatial_field
 
 Mask = NDArray[np.bool_]
 
@@ -26,6 +27,10 @@ class Frame(ABC):
 
     @abstractmethod
     def type(self, index: int) -> pa.DataType: ...
+
+    @abstractmethod
+    def spatial(self, index: int) -> Spatial | None:
+        """The column's form, if it is geometry."""
 
     @abstractmethod
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
@@ -61,6 +66,9 @@ class ArrowFrame(Frame):
 
     def type(self, index: int) -> pa.DataType:
         return self.schema.field(index).type
+
+    def spatial(self, index: int) -> Spatial | None:
+        return spatial_field(self.schema.field(index), self.schema.metadata)
 
     def adopt(self, rows: pa.Table, given: Any) -> pa.Table:
         return pa.Table.from_arrays(rows.columns, schema=self.schema)
@@ -110,6 +118,11 @@ class NarwhalsFrame(Frame):
         if series.dtype == nw.Object:
             raise TypeError("it holds Python objects")
         return series.head(0).to_arrow().type
+
+    def spatial(self, index: int) -> Spatial | None:
+        if self._frame[:, index].dtype != nw.Unknown:
+            return None
+        return spatial_field(self._frame.head(0)[:, [index]].to_arrow().field(0), None)
 
     def adopt(self, rows: pa.Table, given: Any) -> nw.DataFrame[Any]:
         frame: nw.DataFrame[Any]

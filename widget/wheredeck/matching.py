@@ -1,6 +1,6 @@
 """Runs printed SQL on DuckDB."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from .arrow_types import map_leaves
 from .database import connect
+from .dataset import Dataset
 from .errors import WhereError
 from .frames import Mask
 
@@ -18,17 +19,29 @@ def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
     return pa.int64() if kind == pa.duration("ns") else kind
 
 
-def match(columns: dict[str, Any], num_rows: int, condition: str) -> Mask:
-    """For each row, whether `condition` is true. It must have come from the SQL printer."""
+def _run(columns: dict[str, Any], num_rows: int, sql: str) -> pa.ChunkedArray:
     import duckdb
 
-    arrays = {name: column.cast(map_leaves(column.type, _nanos_as_integers)) for name, column in columns.items()}
     with _database().cursor() as cursor:
         cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        cursor.register("source", pa.table(arrays or {"nothing": pa.nulls(num_rows)}))
+        cursor.register("source", pa.table(columns or {"nothing": pa.nulls(num_rows)}))
         try:
             # As a projection it is never pushed into the Arrow scan, where pyarrow's rules for NaN could apply.
-            result = pa.table(cursor.sql(f"SELECT coalesce({condition}, false) FROM source"))
+            return pa.table(cursor.sql(f"SELECT {sql} FROM source")).column(0)
         except duckdb.Error as error:
             raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
-    return np.asarray(result.column(0).to_numpy(), np.bool_)
+
+
+def match(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> Mask:
+    """For each of the rows, whether the clause is true. `runnable` is as in widget/src/runnable.ts."""
+    num_rows = rows.stop - rows.start
+    columns = {}
+    for index, name in enumerate(runnable["columns"]):
+        column = dataset.column(name)[rows]
+        columns[f"c{index}"] = column.cast(map_leaves(column.type, _nanos_as_integers))
+    run = partial(_run, columns, num_rows)
+    for index, step in enumerate(runnable["steps"]):
+        from .spatial_steps import compute
+
+        columns[f"s{index}"] = compute(step, num_rows, lambda name: dataset.shapes(name)[rows], run)
+    return np.asarray(run(f"coalesce({runnable['sql']}, false)").to_numpy(), np.bool_)

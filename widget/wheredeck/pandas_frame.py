@@ -7,9 +7,18 @@ import pandas as pd
 import pyarrow as pa
 
 from .frames import Frame, Mask
+from .geo_fields import Spatial, spatial
+
+
+def _is_geometry(values: Any) -> bool:
+    return bool(values.dtype.name == "geometry")
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:
+    if _is_geometry(values):
+        from .shapes import to_wkb
+
+        return to_wkb(values.to_numpy())
     if isinstance(values.dtype, pd.SparseDtype):
         values = values.sparse.to_dense()
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -61,6 +70,12 @@ class PandasFrame(Frame):
             raise TypeError(f"it mixes values of the types {', '.join(kinds)}") from error
         return self._inferred[index].type
 
+    def spatial(self, index: int) -> Spatial | None:
+        series = self._series(index)
+        if not _is_geometry(series):
+            return None
+        return spatial("wkb", series.array.crs and series.array.crs.to_json_dict())
+
     def adopt(self, rows: pa.Table, given: Any) -> pd.DataFrame:
         own = self._frame
         if isinstance(given, pd.DataFrame) and given.dtypes.equals(own.dtypes) and given.index.names == own.index.names:
@@ -70,6 +85,10 @@ class PandasFrame(Frame):
             dtype, column = self._series(index).dtype, rows.column(index)
             if pa.types.is_null(column.type) and isinstance(given, pd.DataFrame) and dtype.kind == "O":
                 columns[index] = given.get(self.labels[index], pd.Series([None] * len(rows))).reset_index(drop=True)
+            elif _is_geometry(series := self._series(index)):
+                from geopandas import GeoSeries
+
+                columns[index] = GeoSeries.from_wkb(column.to_numpy(), crs=series.array.crs)
             elif hasattr(dtype, "__from_arrow__"):
                 columns[index] = pd.Series(dtype.__from_arrow__(column))
             else:
@@ -77,6 +96,7 @@ class PandasFrame(Frame):
                 if dtype.kind in "iu" and column.null_count:
                     columns[index] = pd.Series(pd.array(columns[index], dtype.name.title().replace("Ui", "UI")))
         frame = pd.DataFrame({index: columns[index] for index in range(own.shape[1])}).set_axis(own.columns, axis=1)
+        frame = type(own)(frame).__finalize__(own)
         if isinstance(given, pd.DataFrame) and given.index.names == own.index.names:
             return frame.set_axis(given.index)
         if len(self._levels) == own.index.nlevels:

@@ -29,6 +29,10 @@ def _is_missing(value: object) -> bool:
     return value is None or (isinstance(value, np.datetime64 | np.timedelta64) and bool(np.isnat(value)))
 
 
+def _is_geometry(value: object) -> bool:
+    return hasattr(value, "__geo_interface__")
+
+
 def _timestamp(value: datetime) -> dict[str, str]:
     precision = "_NS" if getattr(value, "nanosecond", 0) else ""
     if value.utcoffset() is None:
@@ -88,7 +92,13 @@ def _scalar(value: Any) -> Any:
             return _typed("BLOB", "".join(f"\\x{byte:02X}" for byte in value))
         case {"type": str(kind), "value": str(text)}:
             return _typed(kind, text)
-    raise TypeError(f"expected a number, text, boolean, date, time, duration, None or list, not {type(value).__name__}")
+        case {"type": str()}:
+            return json.loads(json.dumps(value))
+        case _ if _is_geometry(value):
+            return _scalar(value.__geo_interface__)
+    raise TypeError(
+        f"expected a number, text, boolean, date, time, duration, geometry, None or list, not {type(value).__name__}"
+    )
 
 
 def _encode(name: object, value: Any) -> Any:
@@ -97,7 +107,13 @@ def _encode(name: object, value: Any) -> Any:
     try:
         if isinstance(value, np.ndarray) and value.ndim == 0:
             return _scalar(value[()])
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray | Mapping):
+        if _is_geometry(value) and getattr(value, "crs", None):
+            return _scalar(value.to_crs(4326).geometry.union_all())
+        if (
+            isinstance(value, Iterable)
+            and not _is_geometry(value)
+            and not isinstance(value, str | bytes | bytearray | Mapping)
+        ):
             return [_scalar(item) for item in value]
         return _scalar(value)
     except TypeError as error:

@@ -21,8 +21,10 @@ from .params import Params
 DEFAULTS: dict[str, Any] = {
     "where": "",
     "params": Params({}),
-    **dict.fromkeys(("slice", "lon", "lat", "x", "y", "color", "size", "height")),
+    **dict.fromkeys(("slice", "geometry", "lon", "lat", "lon2", "lat2", "x", "y", "color", "size", "height", "name")),
 }
+#: The options that are the same in all of an explorer's layers.
+SHARED = ("params", "height")
 
 
 def _plain(name: str, value: Any, num_rows: int) -> Any:
@@ -57,7 +59,7 @@ class State:
         answer = self._ask(before, changes)
         self._columns: list[str] = answer["columns"]
         self._condition: str = answer["sql"]
-        self._runnable: str = answer["runnable"]
+        self._runnable: dict[str, Any] = answer["runnable"]
         self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}
         if self.options["slice"] is not None:
             self.options["slice"] = tuple(self.options["slice"])
@@ -70,13 +72,16 @@ class State:
         options = {**plain(before), "where": self.where, "params": self.params.encoded}
         return ask(self.where, fields=self.dataset.fields, options=options, changes=plain(changes), **request)
 
+    def check_on_map(self, number: int) -> None:
+        self._ask(self.options, {}, layer=number)
+
     def json(self, name: str) -> Any:
         return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)
 
     @property
     def rows_key(self) -> tuple[Any, ...]:
         """Equal for two states that keep the same rows by the same means."""
-        return self.dataset, self._runnable, self._columns, self.options["slice"]
+        return self.dataset, self._runnable, self.options["slice"]
 
     @cached_property
     def mask(self) -> Mask:
@@ -86,8 +91,7 @@ class State:
         if not self.where.strip():
             mask[start:end] = True
         elif start < end:
-            columns = {f"c{i}": self.dataset.column(name)[start:end] for i, name in enumerate(self._columns)}
-            mask[start:end] = match(columns, end - start, self._runnable)
+            mask[start:end] = match(self.dataset, slice(start, end), self._runnable)
         mask.flags.writeable = False
         return mask
 

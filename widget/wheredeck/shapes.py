@@ -1,0 +1,83 @@
+"""Geometry columns to and from shapely, and into longitude and latitude."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+from numpy.typing import NDArray
+
+from .geo_fields import Spatial
+
+Shapes = NDArray[np.object_]
+
+_WKB_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+
+
+def _boxes(column: pa.ChunkedArray) -> Shapes:
+    west, south, east, north = (pc.struct_field(column, side).to_numpy() for side in ("xmin", "ymin", "xmax", "ymax"))
+    boxes: Shapes = shapely.box(west, south, east, north)
+    for row in np.flatnonzero(west > east):
+        halves = shapely.box([west[row], -180], south[row], [180, east[row]], north[row])
+        boxes[row] = shapely.multipolygons(halves)
+    boxes[~(south <= north)] = shapely.Polygon()
+    return boxes
+
+
+def _native(column: pa.ChunkedArray, encoding: str) -> Shapes:
+    items = column.combine_chunks()
+    offsets: list[NDArray[np.int64]] = []
+    while pa.types.is_list(items.type) or pa.types.is_large_list(items.type):
+        starts = items.offsets.to_numpy().astype(np.int64)
+        items = items.values[starts[0] : starts[-1]]
+        offsets.insert(0, starts - starts[0])
+    if pa.types.is_struct(items.type):
+        xy = np.column_stack([items.field(axis).to_numpy(zero_copy_only=False) for axis in "xy"])
+    else:
+        every = items.values.to_numpy(zero_copy_only=False).reshape(-1, items.type.list_size)
+        xy = np.ascontiguousarray(every[items.offset : items.offset + len(items), :2])
+    shapes: Shapes = shapely.from_ragged_array(shapely.GeometryType[encoding.upper()], xy, tuple(offsets) or None)
+    return shapes
+
+
+def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int = 0) -> Shapes:
+    """None stands for NULL. Raises ValueError, with the row, for a value that is malformed."""
+    missing = column.is_null().to_numpy()
+    shapes: Shapes
+    with np.errstate(invalid="ignore"):
+        if missing.all():
+            shapes = np.full(len(column), None)
+        elif encoding in ("wkb", "wkt"):
+            read = shapely.from_wkb if encoding == "wkb" else shapely.from_wkt
+            shapes = read(column.to_numpy(), on_invalid="fix")
+        else:
+            shapes = _boxes(column) if encoding == "box" else _native(column, encoding)
+    shapes[missing] = None
+    for row in np.flatnonzero(shapely.is_missing(shapes) & ~missing)[:1]:
+        raise ValueError(f"Row {first_row + row} of {name} is malformed {encoding.upper()}.")
+    return shapes
+
+
+def to_wkb(shapes: Any) -> pa.ChunkedArray:
+    if len(shapes) and (shapely.get_type_id(shapes) == 0).all() and not shapely.has_z(shapes).any():
+        xy = shapely.get_coordinates(shapes)
+        # Plain points are written all at once, which is many times faster than GEOS writes them.
+        if len(xy) == len(shapes):
+            points = np.empty(len(xy), _WKB_POINT)
+            points["order"], points["type"], points["xy"] = 1, 1, xy
+            offsets = np.arange(len(xy) + 1, dtype=np.int64) * _WKB_POINT.itemsize
+            buffers = [None, pa.py_buffer(offsets), pa.py_buffer(points.view(np.uint8))]
+            return pa.chunked_array([pa.Array.from_buffers(pa.large_binary(), len(xy), buffers)])
+    return pa.chunked_array([pa.array(shapely.to_wkb(shapes, flavor="iso"), pa.large_binary())])
+
+
+def in_degrees(column: pa.ChunkedArray, form: Spatial, name: str) -> pa.ChunkedArray:
+    """The column as WKB in longitude and latitude."""
+    import pyproj
+
+    try:
+        transformer = pyproj.Transformer.from_crs(form.crs, "OGC:CRS84", always_xy=True)
+    except pyproj.exceptions.ProjError as error:
+        raise ValueError(f"Cannot reproject {name}, because its coordinate system is not known: {error}") from error
+    return to_wkb(shapely.transform(to_shapes(column, form.encoding, name), transformer.transform, interleaved=False))

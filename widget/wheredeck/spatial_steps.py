@@ -1,0 +1,129 @@
+"""Computes a clause's spatial calls with shapely, each as a column that its SQL reads.
+
+The steps come from widget/src/runnable.ts, already bound and typed.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import shapely
+from numpy.typing import NDArray
+
+from .shapes import Shapes
+
+Numbers = NDArray[np.float64]
+
+_EARTH_RADIUS = 6_371_000
+_TYPE_NAMES = np.array([shapely.GeometryType(code).name for code in range(8)])
+_RELATIONS = ("intersects", "disjoint", "within", "contains", "touches", "crosses", "overlaps", "equals")
+
+
+class Points(NamedTuple):
+    """Points that are not made into objects unless a function needs them so. NaN marks an empty one."""
+
+    x: Numbers
+    y: Numbers
+
+
+class Values(NamedTuple):
+    """An array, `Points`, or one value for every row."""
+
+    data: Any
+    missing: Any = np.False_
+
+
+def _objects(value: Any) -> Any:
+    if not isinstance(value, Points):
+        return value
+    x, y = np.broadcast_arrays(*value)
+    return np.where(np.isnan(x), shapely.Point(), shapely.points(x, y))
+
+
+def _points(value: Any) -> Points:
+    if isinstance(value, Points):
+        return value
+    present = np.where(shapely.is_empty(value), np.array(None), value)
+    return Points(shapely.get_x(present), shapely.get_y(present))
+
+
+def _point(x: Numbers, y: Numbers) -> Points:
+    empty = np.isnan(x) | np.isnan(y)
+    return Points(np.where(empty, np.nan, x), np.where(empty, np.nan, y))
+
+
+def _relate(relation: str, a: Any, b: Any) -> Any:
+    # GEOS uses a prepared geometry only on the left.
+    if isinstance(b, shapely.Geometry):
+        a, b, relation = b, a, {"within": "contains", "contains": "within"}.get(relation, relation)
+    if isinstance(a, shapely.Geometry) and isinstance(b, Points):
+        if relation == "contains":
+            return shapely.contains_xy(a, *b)
+        if relation in ("intersects", "disjoint"):
+            return shapely.intersects_xy(a, *b) == (relation == "intersects")
+    return getattr(shapely, relation)(_objects(a), _objects(b))
+
+
+def _sphere_distance(a: Any, b: Any) -> Any:
+    (lon1, lat1), (lon2, lat2) = _points(a), _points(b)
+    across = np.cos(np.radians(lat1)) * np.cos(np.radians(lat2)) * np.sin(np.radians(lon2 - lon1) / 2) ** 2
+    return _EARTH_RADIUS * (2 * np.arcsin(np.sqrt(np.minimum(1, np.sin(np.radians(lat2 - lat1) / 2) ** 2 + across))))
+
+
+def _length(shapes: Shapes) -> Numbers:
+    """Shapely counts a polygon's perimeter, and SQL does not."""
+    lengths: Numbers = np.where(shapely.get_dimensions(shapes) == 1, shapely.length(shapes), 0.0)
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        lengths[row] = _length(shapely.get_parts(shapes[row])).sum()
+    return lengths
+
+
+def _envelope(*sides: Numbers) -> Any:
+    boxes = shapely.box(*sides)
+    return np.where(shapely.is_missing(boxes), shapely.Polygon(), boxes)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "cast": lambda texts: shapely.from_wkt(texts, on_invalid="fix"),
+    "st_point": _point,
+    "st_makeenvelope": _envelope,
+    "st_x": lambda a: _points(a).x,
+    "st_y": lambda a: _points(a).y,
+    "st_distance_sphere": _sphere_distance,
+    "st_distance": lambda a, b: shapely.distance(_objects(a), _objects(b)),
+    "st_dwithin": lambda a, b, limit: shapely.distance(_objects(a), _objects(b)) <= limit,
+    "st_area": lambda a: shapely.area(_objects(a)),
+    "st_length": lambda a: _length(_objects(a)),
+    "st_isempty": lambda a: shapely.is_empty(_objects(a)),
+    "st_geometrytype": lambda a: _TYPE_NAMES[shapely.get_type_id(_objects(a))],
+}
+
+
+def _evaluate(step: dict[str, Any], shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> Values:
+    match step:
+        case {"column": name}:
+            return Values(shapes := shapes_of(name), shapely.is_missing(shapes))
+        case {"wkt": text}:
+            shapely.prepare(shape := shapely.from_wkt(text))
+            return Values(shape, np.bool_(text is None))
+        case {"sql": sql}:
+            column = run(sql)
+            return Values(column.to_numpy(), column.is_null().to_numpy())
+    args = [_evaluate(arg, shapes_of, run) for arg in step["args"]]
+    relation, given = step["op"].removeprefix("st_"), [arg.data for arg in args]
+    data = _relate(relation, *given) if relation in _RELATIONS else _FUNCTIONS[step["op"]](*given)
+    missing: Any = np.False_
+    for arg in args:
+        missing = missing | arg.missing
+    if not isinstance(data, Points) and data.dtype.kind in "fO":
+        missing = missing | (np.isnan(data) if data.dtype.kind == "f" else shapely.is_missing(data))
+    return Values(data, missing)
+
+
+def compute(step: dict[str, Any], rows: int, shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> pa.Array:
+    """`run` gives the values of some SQL. Of a geometry, SQL can ask only whether it is NULL."""
+    with np.errstate(invalid="ignore"):
+        data, missing = _evaluate(step, shapes_of, run)
+    is_geometry = isinstance(data, Points) or data.dtype.kind == "O"
+    return pa.array(np.broadcast_to(True if is_geometry else data, rows), mask=np.broadcast_to(missing, rows).copy())
