@@ -4,18 +4,31 @@ import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Selection} from '../selection/selection.js';
+import type {Type} from '../types/type.js';
+import type {Entry, Range} from './conditions.js';
 import {isContinuous} from './positions.js';
-import {labelOf, quantise, sampleOf, scaleFor, titleOf} from './scales.js';
+import {labelOf, quantise, type Scale, sampleOf, scaleFor, titleOf} from './scales.js';
+import {MISSING, OTHER} from './stats/bins.js';
+import {wallClock} from './stats/clock.js';
+import {evenStops} from './stats/stops.js';
 
 export interface Swatch {
   label: string;
   color: string;
+  entry: Entry;
+}
+
+/** A stretch of a ramp, with about the values that it stands for. */
+export interface Band {
+  colors: string[];
+  range?: Range;
+  label?: string;
 }
 
 export interface Legend {
   title: string;
-  /** Evenly spaced colours, and evenly spaced labels. */
-  ramp?: {colors: string[]; labels: string[]};
+  /** Evenly spaced bands, and evenly spaced labels. */
+  ramp?: {bands: Band[]; labels: string[]};
   swatches: Swatch[];
 }
 
@@ -25,8 +38,7 @@ export interface Colors {
   legend?: Legend;
 }
 
-const OTHER = 254;
-const MISSING = 255;
+const [BANDS, SHADES] = [6, 6];
 const OTHER_SWATCH = {label: 'other', color: '#93a3b8'};
 const MISSING_SWATCH = {label: 'missing', color: '#6f6a66'};
 /** Without the greys, which mean other and missing. */
@@ -102,27 +114,71 @@ function booleanCodes(column: Column): {codes: Uint8Array; labels: string[]} {
   return {codes, labels: ['false', 'true']};
 }
 
+const shadesOf = (band: number): string[] =>
+  Array.from({length: SHADES}, (_, shade) => ramp((band * SHADES + shade) / (BANDS * SHADES - 1)));
+
+/** Their edges are the nearest round values, since a click writes them into the clause. */
+function bandsOf(scale: Scale, type: Type): Band[] {
+  const at = (band: number): number => wallClock(scale.invert(band / BANDS), type);
+  const edges = Array.from({length: BANDS + 1}, (_, band) => {
+    if (band % BANDS === 0) return band ? Infinity : -Infinity;
+    const stops = evenStops([at(band - 0.25), at(band + 0.25)], type, 3);
+    const nearest = stops.sort((a, b) => Math.abs(a - at(band)) - Math.abs(b - at(band)))[0] ?? at(band);
+    return type.kind === 'int' ? Math.ceil(nearest) : nearest;
+  });
+  return edges.slice(1).map((to, band) => {
+    const from = edges[band];
+    const [low, high] = [from, to].map(edge => (Number.isFinite(edge) ? labelOf(edge, type, at(BANDS) - at(0)) : ''));
+    const label = [low && `from ${low}`, high && `under ${high}`].filter(Boolean).join(', ');
+    return {colors: shadesOf(band), range: from < to ? [from, to] : undefined, label};
+  });
+}
+
+let densityPalette: Uint32Array | undefined;
+
+/** From a cell's count to its RGBA word, by the logarithm, so that one row and a million can both be seen. */
+export function densityColors(most: number): (count: number) => number {
+  densityPalette ??= new Uint32Array(
+    paletteOf(Array.from({length: OTHER}, (_, code) => ramp(code / (OTHER - 1)))).buffer
+  );
+  const [palette, perLog] = [densityPalette, (OTHER - 1) / Math.log(Math.max(most, 2))];
+  return count => palette[Math.round(Math.log(count) * perLog)];
+}
+
+export function densityLegend(most: number): Legend {
+  const top = Math.max(most, 2);
+  const labels = [1, Math.sqrt(top), top].map(count =>
+    count.toLocaleString('en-US', {maximumFractionDigits: top < 9 ? 1 : 0})
+  );
+  const bands = Array.from({length: BANDS}, (_, band) => ({colors: shadesOf(band)}));
+  return {title: 'rows in a cell', ramp: {bands, labels}, swatches: []};
+}
+
 /** Categories are ranked by the rows in `only`, if it is given. */
 export function colorsOf(column: Column, only?: Selection): Colors {
   const {type} = column;
   const title = titleOf(column);
-  const extras = (codes: Uint8Array): Swatch[] => [
-    ...(codes.includes(OTHER) ? [OTHER_SWATCH] : []),
-    ...(codes.includes(MISSING) ? [MISSING_SWATCH] : [])
+  const extras = (codes: Uint8Array, except: string[] = []): Swatch[] => [
+    ...(codes.includes(OTHER) ? [{...OTHER_SWATCH, entry: {except}}] : []),
+    ...(codes.includes(MISSING) ? [{...MISSING_SWATCH, entry: null}] : [])
   ];
   if (!isContinuous(type)) {
     const {codes, labels} = type.kind === 'boolean' ? booleanCodes(column) : textCodes(column, only);
-    const swatches = labels.map((label, code) => ({label, color: CATEGORIES[code]}));
-    return {codes, palette: paletteOf(CATEGORIES), legend: {title, swatches: [...swatches, ...extras(codes)]}};
+    const swatches = labels.map((label, code) => ({
+      label,
+      color: CATEGORIES[code],
+      entry: type.kind === 'boolean' ? code === 1 : label
+    }));
+    return {codes, palette: paletteOf(CATEGORIES), legend: {title, swatches: [...swatches, ...extras(codes, labels)]}};
   }
   const sample = sampleOf(column);
   const scale = scaleFor(sample, type);
   const codes = quantise(column, scale, OTHER - 1, MISSING);
   const colors = Array.from({length: OTHER}, (_, code) => ramp(code / (OTHER - 1)));
   const span = scale.invert(1) - scale.invert(0);
-  const labels = [0, 0.5, 1].map(place => labelOf(scale.invert(place), type, span));
+  const labels = [0, 0.5, 1].map(place => labelOf(wallClock(scale.invert(place), type), type, span));
   if (sample[0] < scale.invert(0) - span * 1e-9) labels[0] = `≤ ${labels[0]}`;
   if (sample[sample.length - 1] > scale.invert(1) + span * 1e-9) labels[2] = `≥ ${labels[2]}`;
-  const shown = sample.length > 0 ? {colors: colors.filter((_, code) => code % 23 === 0), labels} : undefined;
+  const shown = sample.length > 0 ? {bands: bandsOf(scale, type), labels} : undefined;
   return {codes, palette: paletteOf(colors), legend: {title, ramp: shown, swatches: extras(codes)}};
 }

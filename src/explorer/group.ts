@@ -3,7 +3,7 @@ import type {Live} from './live.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
 
 /** The options that are the same in all of an explorer's layers. */
-export const sharedOf = ({params, height}: Options): Options => ({params, height});
+export const sharedOf = ({params, basemap, height}: Options): Options => ({params, basemap, height});
 
 /** Throws unless these can be the settings of one explorer's layers. */
 export function checkTogether(all: readonly Settings[]): void {

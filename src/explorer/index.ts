@@ -3,13 +3,23 @@ import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
+import {toPng} from './export/png.js';
 import {checkTogether, sharedOf, updateLayer} from './group.js';
 import {Live} from './live.js';
 import {type Options, type Slice, withChanges} from './options.js';
-import {html} from './panels/dom.js';
+import {ColumnsPanel} from './panels/columns.js';
+import {html, isDark} from './panels/dom.js';
+import {Drawers} from './panels/drawers.js';
 import {type Host, LayerPanel, STATES} from './panels/layer.js';
+import {looksPanel} from './panels/looks.js';
+import {PANEL_STYLE} from './panels/panel-style.js';
 import {type Picked, Picture} from './panels/picture.js';
+import {planPanel} from './panels/plan.js';
+import {Pointing} from './panels/pointing.js';
 import {STYLE} from './panels/style.js';
+import {TablePanel} from './panels/table.js';
+import {takeAwayPanel} from './panels/take-away.js';
+import {ViewButtons} from './panels/view-buttons.js';
 import {type Source, tableSource} from './source.js';
 
 export type {Options, Slice} from './options.js';
@@ -24,7 +34,7 @@ export interface LayerSpec {
   options: Options;
 }
 
-/** One table in an explorer, with its own clause. `params` and `height` are shared with the other layers. */
+/** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
 export interface ExplorerLayer {
   /** Resolves when the count and the full picture are done. Rejects with a WhereError, having changed nothing. */
   update(changes?: Options): Promise<void>;
@@ -37,12 +47,14 @@ export interface ExplorerLayer {
   readonly where: Where;
   readonly params: Params;
   readonly slice: Slice | null;
+  /** All the options in force, the user's choices included. */
+  readonly options: Options;
   explain(options?: {analyze?: boolean}): string;
 }
 
 /**
  * Stands for its first layer, but `update` waits for them all. Fires `input` when a layer's `value` changes, and
- * `change` when the user has edited a clause or a slice; `event.detail.layer` says which.
+ * `change` when the user has edited a clause, a parameter, a slice or how rows are drawn; `event.detail.layer` says which.
  */
 export interface Explorer extends HTMLElement, ExplorerLayer {
   readonly layers: readonly ExplorerLayer[];
@@ -103,6 +115,9 @@ function membersOf(panel: LayerPanel): ExplorerLayer {
     get slice() {
       return live.settings.options.slice ?? null;
     },
+    get options() {
+      return live.settings.options;
+    },
     explain: ({analyze = false} = {}) => live.explain(analyze)
   };
 }
@@ -111,9 +126,16 @@ function membersOf(panel: LayerPanel): ExplorerLayer {
 export function explore(data: Data | readonly LayerSpec[], options: Options = {}): Explorer {
   const specs = specsOf(data, options);
   const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
-  const picture = new Picture(rows => root.setAttribute('data-drawn', String(rows)));
+  const picture = new Picture({
+    drawn: rows => root.setAttribute('data-drawn', String(rows)),
+    moved: () => pointing.show(),
+    counted: show
+  });
+  const drawers = new Drawers();
   const lives: Live[] = [];
+  let panels: LayerPanel[] = [];
   const dispose = (): void => {
+    for (const part of [drawers, ...panels]) part.dispose();
     for (const live of lives) live.dispose();
     picture.dispose();
   };
@@ -126,30 +148,56 @@ export function explore(data: Data | readonly LayerSpec[], options: Options = {}
   }
   // The context is made while the first columns load. If there is none, the first refresh says so.
   picture.gpu().catch(() => {});
-  const panels = lives.map((live, layer) => {
+  const snapshot = (): Promise<Blob> =>
+    toPng([picture.element, ...panels.map(panel => panel.legend)], isDark(root) ? '#111' : '#fff');
+  panels = lives.map((live, layer) => {
     const host: Host = {
       update: (changes, source) => updateLayer(lives, live, changes, source),
       show,
-      fire: type => root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}}))
+      fire: type => root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}})),
+      paramsElsewhere: () =>
+        lives.flatMap(({settings: {clause, color, size}}, i) =>
+          [color, size, i === layer ? undefined : clause].flatMap(user => user?.params ?? [])
+        ),
+      densest: () => picture.heat(layer).density?.most,
+      tabs: space =>
+        drawers.tabsFor([
+          {label: 'Columns', place: 'side', make: () => new ColumnsPanel(space)},
+          {label: 'Style', place: 'side', make: () => looksPanel(space)},
+          {label: 'Table', place: 'bottom', make: () => new TablePanel(space)},
+          {label: 'Plan', place: 'bottom', make: () => planPanel(space)},
+          {label: 'Export', place: 'side', make: () => takeAwayPanel(space, snapshot)}
+        ])
     };
     return new LayerPanel(live, host, lives.length > 1 ? `Layer ${layer + 1}` : undefined);
   });
 
+  const pointing = new Pointing(picture, panels);
+  const viewButtons = new ViewButtons(root, picture.buttons, panels[0]);
   const notices = html('div', 'notices', {}, ...panels.map(panel => panel.messages));
   const parts = [
     ...panels.flatMap(panel => panel.above),
-    html('div', 'body', {}, ...panels.flatMap(panel => panel.over), notices, picture.element),
-    ...panels.flatMap(panel => panel.below)
+    html(
+      'div',
+      'body',
+      {},
+      ...panels.flatMap(panel => panel.over),
+      html('div', 'stage', {}, notices, picture.element),
+      drawers.side
+    ),
+    ...panels.flatMap(panel => [panel.legend, panel.footer]),
+    drawers.bottom
   ];
   for (const part of parts) {
-    for (const type of ['input', 'change']) part.addEventListener(type, event => event.stopPropagation());
+    // Keys too, since hosts without Lumino listen for their shortcuts further up.
+    for (const type of ['input', 'change', 'keydown']) part.addEventListener(type, event => event.stopPropagation());
   }
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
-  root.append(...parts, html('style', '', {}, STYLE));
+  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE));
 
   function show(): void {
     picture.element.style.height = `${lives[0].settings.options.height ?? DEFAULT_HEIGHT}px`;
-    for (const panel of panels) panel.show();
+    for (const part of [...panels, drawers, pointing, viewButtons]) part.show();
     root.dataset.state = STATES.find(state => panels.some(panel => panel.state === state));
     for (const panel of panels) panel.announce();
   }

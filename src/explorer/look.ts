@@ -19,7 +19,7 @@ const room = ({source, rows, kept}: Scene): number =>
 export function pointLook(scene: Scene): Look {
   const size = Math.max(2, 7 * room(scene));
   const opacity = 0.62 + size / 25;
-  if (scene.sizeCodes) return {size: Math.min(size, 3), maxSize: size * 4 + 4, opacity: 0.7};
+  if (scene.sizeCodes) return {size: Math.min(size, 3), maxSize: size * 3, opacity: 0.7};
   const given = scene.settings.options.size;
   return typeof given === 'number' ? {size: given, maxSize: given, opacity: 1} : {size, maxSize: size, opacity};
 }

@@ -83,7 +83,8 @@ export class Painter {
     return painting;
   }
 
-  #pointProps({marks, selection, slice, kept, colors: {codes}, sizeCodes}: Scene) {
+  #pointProps({marks, mark, selection, slice, kept, colors: {codes}, sizeCodes}: Scene) {
+    if (mark === 'density') return undefined;
     if (marks?.points) {
       return {positions: marks.points.fixed, selection, slice, colorCodes: codes ?? null, sizeCodes: sizeCodes ?? null};
     }

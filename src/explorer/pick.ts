@@ -73,6 +73,6 @@ function pickFigure(scene: Scene, {place: [x, y], scale: [scale]}: Probe, figure
 /** The kept row that is drawn at a place. */
 export function pickRow(scene: Scene, probe: Probe): number | undefined {
   const {points, dots, figures} = scene.marks ?? {};
-  if (points) return pickPoint(scene, probe, points.fixed);
+  if (points) return scene.mark === 'density' ? undefined : pickPoint(scene, probe, points.fixed);
   return (dots && pickPoint(scene, probe, dots.fixed, dots.rows)) ?? (figures && pickFigure(scene, probe, figures));
 }

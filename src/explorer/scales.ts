@@ -4,7 +4,8 @@ import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Extent} from '../layers/fixed-point.js';
-import {isZoned, type Type} from '../types/type.js';
+import type {Type} from '../types/type.js';
+import {instant, isMoment, wallClock, zoneOf} from './stats/clock.js';
 
 const SAMPLE_BLOCKS = 64;
 const SAMPLE_ROWS = 8192;
@@ -81,10 +82,8 @@ export function quantise(column: Column, scale: Scale, top: number, missing: num
   return codes;
 }
 
-const isMoment = (type: Type): boolean => ['date', 'time', 'timestamp'].includes(type.kind);
-
 export function titleOf({name, type}: Column): string {
-  return isZoned(type) ? `${name} (UTC)` : type.kind === 'duration' ? `${name} (ms)` : name;
+  return zoneOf(type) ? `${name} (${zoneOf(type)})` : type.kind === 'duration' ? `${name} (ms)` : name;
 }
 
 function momentText(ms: number, type: Type, step: number): string {
@@ -93,7 +92,7 @@ function momentText(ms: number, type: Type, step: number): string {
   return type.kind === 'time' ? time : type.kind === 'date' || step >= 86_400_000 ? day : `${day} ${time}`;
 }
 
-/** Short text for a value on a legend that covers `span`. */
+/** Short text for a value on a legend that covers `span`. A zoned time is given by its wall clock. */
 export function labelOf(value: number, type: Type, span: number): string {
   if (isMoment(type)) return momentText(value, type, span / 4);
   const size = Math.abs(value);
@@ -106,14 +105,16 @@ export function labelOf(value: number, type: Type, span: number): string {
 /** About `count` round values within `extent`, with their labels. */
 export function ticksOf(extent: Extent, type: Type, count: number): {value: number; label: string}[] {
   if (isMoment(type)) {
-    const scale = scaleUtc().domain(extent);
+    const scale = scaleUtc().domain(extent.map(value => wallClock(value, type)));
     const ticks = scale.ticks(count);
     const step = Number(ticks[1]) - Number(ticks[0]);
     const short = scale.tickFormat();
     // The first label is in full, since the rest may name only an hour or a month.
     const label = (tick: Date, i: number): string =>
       type.kind === 'time' || (i === 0 && !(step > 3e10)) ? momentText(Number(tick), type, step) : short(tick);
-    return ticks.map((tick, i) => ({value: Number(tick), label: label(tick, i)}));
+    const placed = ticks.map((tick, i) => ({value: instant(Number(tick), type), label: label(tick, i), tick}));
+    // An hour that the clocks skip has no place.
+    return placed.filter(({value, tick}) => wallClock(value, type) === Number(tick));
   }
   const scale = scaleLinear().domain(extent);
   const size = Math.max(...extent.map(Math.abs));

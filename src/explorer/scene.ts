@@ -1,6 +1,10 @@
 import {scaleSqrt} from 'd3-scale';
 import type {Column} from '../columns/column.js';
+import type {Table} from '../columns/table.js';
+import {computedColumn} from '../frame/columns.js';
+import type {Params} from '../predicate/expr.js';
 import type {Selection} from '../selection/selection.js';
+import type {Channel} from './channels.js';
 import {type Colors, colorsOf, oneColor} from './colors.js';
 import {type Marks, toMarks} from './marks.js';
 import type {Settings, Slice} from './options.js';
@@ -23,8 +27,23 @@ export interface Scene {
   kept: Selection;
   /** Nothing if the table has no position. */
   marks?: Marks;
+  /** How `marks.points` are drawn. */
+  mark: 'point' | 'density';
   colors: Colors;
   sizeCodes?: Uint8Array;
+}
+
+/** Past this many rows, points mostly cover each other, and take long to draw. */
+const MAX_POINT_ROWS = 2_000_000;
+
+/** A channel's column. An expression is computed again only when what it reads has changed. */
+function channelColumn(): (channel: Channel | undefined, table: Table, params: Params) => Column | undefined {
+  const computed = lastOf<Column>();
+  return (channel, table, params) => {
+    if (!channel || channel.isColumn) return channel && table.column(channel.name);
+    const reads = [...channel.columns.map(name => table.column(name)), ...channel.params.map(name => params[name])];
+    return computed([channel.name, ...reads], () => computedColumn(channel.name, channel.expr, table, params));
+  };
 }
 
 /** Area goes with the value. */
@@ -40,17 +59,27 @@ function sizesOf(column: Column): Uint8Array {
 /** Turns columns into positions, colours and sizes, each only when its columns have changed. */
 export class Encoder {
   readonly #marks = lastOf<Marks>();
+  readonly #colorColumn = channelColumn();
+  readonly #sizeColumn = channelColumn();
   readonly #colors = lastOf<Colors>();
   readonly #sizes = lastOf<Uint8Array | undefined>();
 
   constructor(private readonly defaultColor?: string) {}
 
-  encode(source: Source, settings: Settings, {exact, drawn}: Loaded): Pick<Scene, 'marks' | 'colors' | 'sizeCodes'> {
-    const {position, colorColumn, sizeColumn, options} = settings;
+  encode(
+    source: Source,
+    settings: Settings,
+    {exact, drawn}: Loaded
+  ): Pick<Scene, 'marks' | 'mark' | 'colors' | 'sizeCodes'> {
+    const {position, options} = settings;
     const columns = position ? columnsOf(position).map(name => drawn.column(name)) : [];
-    const [color, size] = [colorColumn, sizeColumn].map(name => (name === undefined ? name : exact.column(name)));
+    const color = this.#colorColumn(settings.color, exact, options.params ?? {});
+    const size = this.#sizeColumn(settings.size, exact, options.params ?? {});
+    const marks = position && this.#marks([position.kind, ...columns], () => toMarks(position, columns, source));
+    const crowded = (source.only?.count ?? source.numRows) > MAX_POINT_ROWS && (options.color ?? options.size) == null;
     return {
-      marks: position && this.#marks([position.kind, ...columns], () => toMarks(position, columns, source)),
+      marks,
+      mark: (marks?.points && (options.mark ?? (crowded && 'density'))) || 'point',
       colors: this.#colors([color ?? options.color, source.only], () =>
         color ? colorsOf(color, source.only) : oneColor(options.color ?? this.defaultColor)
       ),

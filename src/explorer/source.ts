@@ -44,3 +44,8 @@ export function tableSource(table: Table, only?: Selection): Source {
     subscribe: () => () => {}
   };
 }
+
+/** The names of the columns whose values can be shown. */
+export function readable(fields: readonly Field[]): string[] {
+  return [...new Set(fields.filter(({type}) => type.kind !== 'unsupported').map(({name}) => name))];
+}

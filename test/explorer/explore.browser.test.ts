@@ -96,7 +96,7 @@ test('filters as the user types, and keeps the picture through a bad clause', as
   await page.fill('.wheredeck-clause', 'populaton > 1700');
   await state('error');
   await update({where: 'a < 2 OR NOT a < 18'});
-  expect(await page.textContent('.wheredeck-error mark')).toBe('populaton');
+  expect(await page.textContent('.wheredeck-fault')).toBe('populaton');
   expect(await rowsDrawn()).toEqual([0, 1, 18, 19]);
   expect(await page.evaluate(() => [view.where, view.count, events])).toEqual(['a < 2 OR NOT a < 18', 4, []]);
 
@@ -162,7 +162,7 @@ test('runs custom and glsl predicates, read-only, and survives GLSL that does no
     view.update({where: wd.not(wd.glsl(['population', 'flag'], '!flag || population < 550.0'))})
   );
   expect(await rowsDrawn()).toEqual([6, 8, 9]);
-  expect(await page.isEditable('.wheredeck-clause')).toBe(false);
+  expect(await page.getAttribute('.wheredeck-clause', 'aria-readonly')).toBe('true');
 
   await update({where: 'a = 1'});
   const failure = await page.evaluate(() =>
@@ -170,7 +170,7 @@ test('runs custom and glsl predicates, read-only, and survives GLSL that does no
   );
   expect(failure).toMatch(/^WhereError: The GLSL predicate does not compile: .*nope/);
   await state('ready');
-  expect([await page.inputValue('.wheredeck-clause'), await rowsDrawn()]).toEqual(['a = 1', [1]]);
+  expect([await text('clause'), await rowsDrawn()]).toEqual(['a = 1', [1]]);
 });
 
 test('compiles and uploads nothing for a new parameter, number, operator, list or label', async () => {
@@ -362,7 +362,7 @@ test("gives DuckDB's count on 3,000,000 flights, and draws a part before the who
   const [[count]] = await read(`SELECT count(*)::INT FROM flights WHERE ${where}`);
   duckdb.closeSync();
 
-  await show(flights, {x: 'distance', y: 'delay', where});
+  await show(flights, {x: 'distance', y: 'delay', where, mark: 'point'});
   expect(await text('status')).toBe(`${count.toLocaleString('en-US')} of 3,000,000 rows`);
   expect(await page.evaluate(() => view.explain({analyze: true}))).toMatch(/gpu/i);
   await page.evaluate(() => takeGlCalls());

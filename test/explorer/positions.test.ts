@@ -3,12 +3,10 @@ import {choosePosition} from '../../src/explorer/positions.js';
 import {DOUBLE, TEXT, TIMESTAMP} from '../../src/types/type.js';
 
 const fields = (names: string) =>
-  names
-    .split(' ')
-    .map(name => ({
-      name,
-      type: {name: TEXT, when: TIMESTAMP, geom: {kind: 'geometry'}, hull: {kind: 'geography'}}[name] ?? DOUBLE
-    }));
+  names.split(' ').map(name => ({
+    name,
+    type: {name: TEXT, when: TIMESTAMP, geom: {kind: 'geometry'}, hull: {kind: 'geography'}}[name] ?? DOUBLE
+  }));
 
 test.each([
   ['id LAT Lng', {}, 'map Lng LAT'],

@@ -73,7 +73,7 @@ export async function openPage() {
     const isAdvice = /GPU stall|performance warning/i.test(message.text());
     if (['error', 'warning'].includes(message.type()) && !isAdvice) complaints.push(message.text());
   });
-  page.on('request', request => request.url().startsWith(origin) || complaints.push(request.url()));
+  page.on('request', request => new URL(request.url()).origin === origin || complaints.push(request.url()));
   await page.addInitScript(countGlCalls);
   await page.goto(origin);
 

@@ -1,95 +1,119 @@
-import {format} from '../../dialect/format.js';
-import {walk} from '../../functions/bound.js';
+import {complete} from '../../dialect/complete.js';
 import type {Diagnostic} from '../../predicate/diagnostics.js';
-import type {Settings} from '../options.js';
+import type {Editor, EditorHost} from '../editor/editor.js';
+import {categoriesOf} from '../stats/summary.js';
+import type {Workspace} from '../workspace.js';
 import {html, setText} from './dom.js';
 
-const CONTEXT = 40;
+/** How long completion waits for a column's categories before it goes on without them. */
+const VALUES_MS = 1500;
+const MAX_VALUES = 10_000;
 
 /** The box that the clause is typed in, and under it what is wrong with it. */
-export class Clause {
-  readonly #box = html('textarea', 'clause', {
-    role: 'textbox',
-    rows: 1,
-    'aria-label': 'WHERE clause',
-    spellcheck: 'false',
-    autocapitalize: 'off',
-    autocomplete: 'off',
-    autocorrect: 'off',
-    placeholder: 'Type a condition to filter the rows'
-  });
+export class Clause implements EditorHost {
+  readonly #box = html('div', 'editor');
   readonly #error = html('div', 'error', {role: 'alert'});
   readonly #hint = html('div', 'hint');
-  readonly element = html('label', 'where', {}, html('span', 'keyword', {}, 'WHERE'), this.#box);
+  readonly element = html('div', 'where', {}, html('span', 'keyword', {}, 'WHERE'), this.#box);
   readonly messages = html('div', 'messages', {}, this.#error, this.#hint);
   /** What is wrong with the text in the box. */
   typo?: Partial<Diagnostic>;
+  readonly #past: string[] = [];
+  #editor?: Editor;
+  #early = '';
   #shownError?: Partial<Diagnostic> | string;
+  #disposed = false;
 
-  constructor(private readonly onEdit: (text: string) => void) {
-    this.#box.addEventListener('input', event => {
-      if (!(event as InputEvent).isComposing) this.#edited();
-    });
-    this.#box.addEventListener('compositionend', () => this.#edited());
-    this.#box.addEventListener('keydown', event => {
-      // Hosts without Lumino listen for their shortcuts further up.
-      event.stopPropagation();
-      if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) event.preventDefault();
-    });
+  constructor(
+    private readonly space: Workspace,
+    readonly onEdit: (text: string) => void
+  ) {
+    this.element.addEventListener('click', () => this.focused || this.#editor?.focus());
+    import('../editor/editor.js')
+      .then(({Editor}) => {
+        if (this.#disposed) return;
+        this.#box.replaceChildren();
+        this.#editor = new Editor(this.#box, this.#early, this);
+        this.#editor.show(this.typo, space.readOnly);
+      })
+      // The picture is worth showing without it.
+      .catch(reportError);
   }
 
   get text(): string {
-    return this.#box.value;
+    return this.#editor?.text ?? this.#early;
   }
 
   get focused(): boolean {
-    return this.#box.matches(':focus');
+    return this.#box.matches(':focus-within');
   }
 
   /** Replaces whatever has been typed. */
-  reset({options: {where}, clause}: Settings): void {
-    const text = typeof where === 'string' ? where : where ? format(where) : '';
-    if (text !== this.#box.value) this.#box.value = text;
-    this.#box.readOnly = [...walk(clause.root)].some(node => node.kind === 'custom');
-    this.#box.title = this.#box.readOnly ? 'This predicate holds code, so it can be changed only from code.' : '';
+  reset(text: string): void {
     this.typo = undefined;
-    this.#grow();
+    this.#early = text;
+    if (this.#editor) this.#editor.setText(text);
+    else setText(this.#box, text);
   }
 
   /** `problem` is shown if the text has none of its own. */
-  show({clause}: Settings, problem: string | undefined): void {
-    setText(this.#hint, this.typo ? '' : clause.hints.map(({message}) => message).join(' '));
-    this.#box.setAttribute('aria-invalid', String(Boolean(this.typo)));
+  show(problem: string | undefined): void {
+    const {readOnly, live} = this.space;
+    setText(this.#hint, this.typo ? '' : live.settings.clause.hints.map(({message}) => message).join(' '));
+    this.#box.title = readOnly ? 'This predicate holds code, so it can be changed only from code.' : '';
+    this.#editor?.show(this.typo, readOnly);
     const error = this.typo ?? problem;
     if (error === this.#shownError) return;
     this.#shownError = error;
-    if (typeof error === 'object') this.#error.replaceChildren(error.message ?? '', ...this.#place(error));
-    else setText(this.#error, error ?? '');
+    if (typeof error !== 'object') setText(this.#error, error ?? '');
+    else
+      this.#error.replaceChildren(
+        error.message ?? '',
+        ...this.#fix(error),
+        html('span', 'note', {}, 'Showing the last valid clause.')
+      );
   }
 
-  #place({span, suggestion}: Partial<Diagnostic>): HTMLElement[] {
-    if (!span) return [];
+  dispose(): void {
+    this.#disposed = true;
+    this.#editor?.dispose();
+  }
+
+  onCommit(): void {
     const {text} = this;
-    const {start, end} = span;
-    const before = (start > CONTEXT ? '…' : '') + text.slice(Math.max(0, start - CONTEXT), start);
-    const after = text.slice(end, end + CONTEXT) + (text.length > end + CONTEXT ? '…' : '');
-    const place = html('code', 'place', {}, before, html('mark', '', {}, text.slice(start, end) || ' '), after);
-    if (suggestion === undefined) return [place];
+    if (!this.typo && text.trim() && !this.#past.includes(text)) this.#past.push(text);
+  }
+
+  recall(direction: number): string | undefined {
+    this.onCommit();
+    const at = this.#past.indexOf(this.text);
+    return this.#past[(at < 0 ? this.#past.length : at) + direction];
+  }
+
+  async complete(text: string, position: number): Promise<ReturnType<typeof complete>> {
+    const {source, settings} = this.space.live;
+    const context = {fields: source.fields, params: Object.keys(settings.options.params ?? {})};
+    let wanted: string | undefined;
+    const valuesOf = (name: string): string[] => {
+      wanted = name;
+      return [];
+    };
+    const plain = complete(text, position, {...context, valuesOf});
+    if (wanted === undefined) return plain;
+    const values = await Promise.race([
+      this.space.shelf.table([wanted]).then(
+        ({columns}) => categoriesOf(columns[0]),
+        () => []
+      ),
+      new Promise<[]>(resolve => setTimeout(resolve, VALUES_MS, []))
+    ]);
+    return complete(text, position, {...context, valuesOf: () => values.slice(0, MAX_VALUES) as string[]});
+  }
+
+  #fix({span, suggestion}: Partial<Diagnostic>): HTMLElement[] {
+    if (!span || suggestion === undefined) return [];
     const mend = html('button', '', {type: 'button'}, `Use ${suggestion}`);
-    mend.addEventListener('click', () => {
-      this.#box.focus();
-      this.#box.setRangeText(suggestion, start, end, 'end');
-      this.#edited();
-    });
-    return [place, mend];
-  }
-
-  #edited(): void {
-    this.#grow();
-    this.onEdit(this.text);
-  }
-
-  #grow(): void {
-    this.#box.rows = Math.min(6, this.text.split('\n').length);
+    mend.addEventListener('click', () => this.#editor?.replace(span, suggestion));
+    return [mend];
   }
 }

@@ -1,3 +1,5 @@
+import {lab} from 'd3-color';
+
 const SVG = 'http://www.w3.org/2000/svg';
 
 type Attributes = Record<string, string | number>;
@@ -28,3 +30,6 @@ export function setText(element: Element, text: string): void {
 }
 
 export const commas = (count: number): string => count.toLocaleString('en-US');
+
+/** Light text means a dark theme. */
+export const isDark = (element: Element): boolean => lab(getComputedStyle(element).color).l > 50;

@@ -1,8 +1,10 @@
 import {html} from './dom.js';
+import {iconButton} from './icons.js';
 
 interface Actions {
   zoom(by: number): void;
   fit(): void;
+  fitMatches(): void;
   /** There is a new size, or the picture is in view after losing its context. */
   show(): void;
 }
@@ -13,25 +15,23 @@ const REOPEN_MS = 1000;
 /** The box around the canvas: its buttons, its size, and whether the wheel is ours or the page's. */
 export class Frame {
   readonly element: HTMLElement;
+  readonly buttons = html('div', 'buttons');
   readonly #resizes: ResizeObserver;
   readonly #sightings: IntersectionObserver;
   #canvas?: HTMLCanvasElement;
   #size = '0,0';
   #reopening?: ReturnType<typeof setTimeout>;
 
-  constructor({zoom, fit, show}: Actions) {
-    const button = (label: string, text: string, act: () => void): HTMLElement => {
-      const element = html('button', '', {type: 'button', title: label, 'aria-label': label}, text);
-      element.addEventListener('click', act);
-      return element;
-    };
+  constructor({zoom, fit, fitMatches, show}: Actions) {
     const buttons = [
-      button('Zoom in', '+', () => zoom(1)),
-      button('Zoom out', '−', () => zoom(-1)),
-      button('Fit to the data', '', fit)
+      iconButton('plus', 'Zoom in', () => zoom(1)),
+      iconButton('minus', 'Zoom out', () => zoom(-1)),
+      iconButton('home', 'Fit to the data', fit),
+      iconButton('target', 'Zoom to the matches', fitMatches)
     ];
+    this.buttons.append(...buttons);
     const tip = html('div', 'tip', {'aria-hidden': 'true'}, 'Click the picture, or hold Ctrl, to zoom with the wheel');
-    this.element = html('div', 'frame', {}, html('div', 'buttons', {}, ...buttons), tip);
+    this.element = html('div', 'frame', {}, this.buttons, tip);
 
     let ownsWheel = false;
     this.element.addEventListener('pointerdown', () => {
@@ -41,7 +41,7 @@ export class Frame {
       ownsWheel = false;
     });
     const guardWheel = (event: WheelEvent): void => {
-      if (ownsWheel || event.ctrlKey || event.metaKey) return;
+      if (ownsWheel || document.fullscreenElement?.contains(this.element) || event.ctrlKey || event.metaKey) return;
       event.stopPropagation();
       tip.animate({opacity: [1, 1, 0]}, 1500);
     };

@@ -1,7 +1,16 @@
+import {format} from '../../dialect/format.js';
 import type {DataFrame} from '../../frame/data-frame.js';
+import {walk} from '../../functions/bound.js';
+import type {Params} from '../../predicate/expr.js';
+import {densityLegend, type Legend} from '../colors.js';
+import {Parameters} from '../controls/parameters.js';
+import {ParamSupply} from '../controls/supply.js';
 import type {Live} from '../live.js';
 import type {Options} from '../options.js';
+import {lastOf, same} from '../same.js';
+import {Shelf} from '../shelf.js';
 import type {Source} from '../source.js';
+import type {Workspace} from '../workspace.js';
 import {Clause} from './clause.js';
 import {html, setText} from './dom.js';
 import {LegendPanel} from './legend.js';
@@ -14,23 +23,39 @@ export interface Host {
   update(changes: Options, source?: Source): Promise<void>;
   show(): void;
   fire(type: 'input' | 'change'): void;
+  /** The parameters that are used outside this layer's clause. */
+  paramsElsewhere(): string[];
+  /** The count of the fullest cell, if the layer is drawn as density. */
+  densest(): number | undefined;
+  /** The buttons that open the layer's panels. */
+  tabs(space: Workspace): HTMLElement;
 }
 
 /** From the most pressing. */
 export const STATES = ['error', 'loading', 'busy', 'ready'] as const;
 
-/** The controls of one layer: its clause above the picture, and its legend, status and slice below. */
-export class LayerPanel {
-  readonly #clause = new Clause(where => this.edit({where}));
+const flat = (params: Params): unknown[] => Object.entries(params).flat();
+
+/** The controls of one layer: its clause and parameters above the picture, and its legend and status below. */
+export class LayerPanel implements Workspace {
+  readonly shelf = new Shelf(() => this.live);
+  readonly #clause = new Clause(this, text => this.#write(text));
+  readonly #parameters = new Parameters(this);
+  readonly #supply = new ParamSupply();
   readonly #slice = new SliceControl(slice => this.edit({slice}));
   readonly #status = new Status();
-  readonly #legend = new LegendPanel();
+  readonly #legend = new LegendPanel(this);
+  readonly #densityLegend = lastOf<Legend>();
+  readonly #reading = lastOf<{text: string; readOnly: boolean}>();
   readonly #names: HTMLElement[] = [];
-  readonly above: HTMLElement[];
+  readonly above = [this.#clause.element, this.#parameters.element];
   readonly over: HTMLElement[] = [this.#status.progress];
   readonly messages = this.#clause.messages;
-  readonly below: HTMLElement[];
+  readonly legend = this.#legend.element;
+  readonly footer: HTMLElement;
   #announced?: DataFrame;
+  /** The text that is waiting for first values for its parameters. */
+  #unsupplied?: {where: string};
 
   /** Only a layer that is one of several has a `defaultName`, and shows its name. */
   constructor(
@@ -38,22 +63,39 @@ export class LayerPanel {
     private readonly host: Host,
     private readonly defaultName?: string
   ) {
-    const footer = html('div', 'footer', {}, this.#status.element, this.#slice.element);
-    this.above = [this.#clause.element];
-    this.below = [this.#legend.element, footer];
+    this.footer = html('div', 'footer', {}, this.#status.element, this.#slice.element, host.tabs(this));
     if (defaultName) {
-      for (const part of [this.#clause.element, footer]) {
+      for (const part of [this.#clause.element, this.footer]) {
         const name = html('span', 'name');
         part.prepend(name);
         this.#names.push(name);
       }
     }
-    this.#clause.reset(live.settings);
+    this.#clause.reset(this.#read.text);
   }
 
   get state(): (typeof STATES)[number] {
-    const {live} = this;
-    return this.#clause.typo || this.#problem ? 'error' : live.loading ? 'loading' : live.busy ? 'busy' : 'ready';
+    const {loading, busy} = this.live;
+    if (this.#clause.typo || this.#problem) return 'error';
+    return loading ? 'loading' : busy || this.#unsupplied ? 'busy' : 'ready';
+  }
+
+  get text(): string {
+    return this.readOnly ? '' : this.#read.text;
+  }
+
+  get readOnly(): boolean {
+    return this.#read.readOnly;
+  }
+
+  get #read(): {text: string; readOnly: boolean} {
+    const {options, clause} = this.live.settings;
+    const where = options.where ?? '';
+    return this.#reading([where], () =>
+      typeof where === 'string'
+        ? {text: where, readOnly: false}
+        : {text: format(where), readOnly: [...walk(clause.root)].some(node => node.kind === 'custom')}
+    );
   }
 
   get #problem(): string | undefined {
@@ -62,15 +104,25 @@ export class LayerPanel {
 
   show(): void {
     const {settings, shown, source} = this.live;
-    this.#clause.show(settings, this.#problem);
+    this.shelf.check();
+    this.#clause.show(this.#problem);
+    this.#parameters.show();
     this.#status.show(this.live);
     this.#slice.show(settings.options.slice, source.numRows);
-    this.#legend.show(shown?.colors.legend, shown?.settings.sizeColumn);
+    const densest = this.host.densest();
+    if (densest !== undefined) this.#legend.show(this.#densityLegend([densest], () => densityLegend(densest)));
+    else this.#legend.show(shown?.colors.legend, shown?.settings.color, shown?.settings.size?.name);
     const plain = shown && !shown.colors.codes ? `rgb(${shown.colors.palette.subarray(0, 3)})` : '';
     for (const name of this.#names) {
       setText(name, settings.options.name ?? this.defaultName ?? '');
       name.style.borderColor = plain;
     }
+  }
+
+  dispose(): void {
+    this.#clause.dispose();
+    this.#parameters.dispose();
+    this.#slice.stop();
   }
 
   /** Fires `input` if there is a new value. */
@@ -80,25 +132,59 @@ export class LayerPanel {
     this.host.fire('input');
   }
 
-  /** A change by the user. What is wrong with it is shown, not thrown. */
-  async edit(changes: Options): Promise<void> {
+  async attempt(changes: Options): Promise<Error | undefined> {
     const {host} = this;
-    const {where} = changes;
+    const {where, params} = changes;
     const before = this.live.settings;
     let accepted = false;
     try {
       const done = host.update(changes);
       if (where !== undefined) this.#clause.typo = undefined;
       host.show();
-      accepted = where === undefined || where !== before.options.where;
+      accepted = where === undefined || params !== undefined || where !== before.options.where;
       if (accepted) host.fire('change');
       await done;
+      return undefined;
     } catch (error) {
-      if (where === this.#clause.text) this.#clause.typo = error as Error;
-      host.show();
       // It failed only when it ran, so listeners must hear that the clause went back.
       if (accepted) host.fire('change');
+      return error as Error;
     }
+  }
+
+  async edit(changes: Options): Promise<void> {
+    const error = await this.attempt(changes);
+    const isCurrent = (changes.where ?? this.#read.text) === this.#clause.text;
+    if (!isCurrent || error === this.#clause.typo) return;
+    this.#clause.typo = error;
+    this.host.show();
+  }
+
+  async rewrite(change: (clause: string) => string, params?: Params | null): Promise<void> {
+    if (this.readOnly) return;
+    const where = change(this.text);
+    this.#clause.reset(where);
+    await this.#write(where, params ?? undefined);
+  }
+
+  async #write(where: string, given?: Params): Promise<void> {
+    const waiting = {where};
+    this.#unsupplied = waiting;
+    let params: Params;
+    try {
+      const supplied = this.#supply.paramsFor(this, where, this.host.paramsElsewhere(), given);
+      if (supplied instanceof Promise) this.host.show();
+      params = supplied instanceof Promise ? await supplied : supplied;
+    } catch (error) {
+      if (this.#unsupplied !== waiting) return;
+      [this.#unsupplied, this.#clause.typo] = [undefined, error as Error];
+      this.host.show();
+      return;
+    }
+    if (this.#unsupplied !== waiting) return;
+    this.#unsupplied = undefined;
+    const unchanged = same(flat(params), flat(this.live.settings.options.params ?? {}));
+    await this.edit(unchanged ? {where} : {where, params});
   }
 
   /** A change from code. */
@@ -108,8 +194,9 @@ export class LayerPanel {
     const keepText =
       changes.where === undefined || (this.#clause.focused && changes.where === live.settings.options.where);
     const done = host.update(changes, source);
+    if (!keepText) this.#unsupplied = undefined;
     const reset = (): void => {
-      if (!keepText) this.#clause.reset(live.settings);
+      if (!keepText) this.#clause.reset(this.#read.text);
       host.show();
     };
     reset();

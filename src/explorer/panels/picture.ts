@@ -1,5 +1,6 @@
 import {finished} from '../../gpu/readback.js';
-import {type Camera, placeAt} from '../camera.js';
+import {Bounds} from '../bounds.js';
+import {type Camera, fitCamera, placeAt} from '../camera.js';
 import {layerColor} from '../colors.js';
 import type {Gpu} from '../evaluate.js';
 import {GESTURE_MS, type Stage} from '../live.js';
@@ -11,8 +12,10 @@ import type {Scene} from '../scene.js';
 import {Surface, viewProps} from '../surface.js';
 import {isPlot, Viewpoint} from '../viewpoint.js';
 import {Axes} from './axes.js';
-import {commas, html, setText} from './dom.js';
+import {Basemap} from './basemap.js';
+import {commas, html, isDark, setText} from './dom.js';
 import {Frame} from './frame.js';
+import {Heat} from './heat.js';
 import {Outline} from './outline.js';
 
 const RETRY_MS = 8;
@@ -28,8 +31,18 @@ async function until(done: () => boolean, ms: number): Promise<void> {
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
 /** All that decides what a scene looks like. */
-function inputsOf({marks, selection, slice, colors, sizeCodes, settings, source}: Scene): unknown[] {
-  return [marks, selection, `${slice}`, colors, sizeCodes, settings.options.size, source.numRows];
+function inputsOf({marks, mark, selection, slice, colors, sizeCodes, settings, source}: Scene): unknown[] {
+  return [
+    marks,
+    mark,
+    selection,
+    `${slice}`,
+    colors,
+    sizeCodes,
+    settings.options.size,
+    settings.options.basemap,
+    source.numRows
+  ];
 }
 
 function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): string {
@@ -37,6 +50,21 @@ function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): 
   const [drawn, kept] = [sum(paintings.map(each => each.drawn)), sum(scenes.map(scene => scene.kept.count))];
   const what = scenes.every(({marks}) => marks?.points) ? 'points' : 'rows';
   return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
+}
+
+interface Layer {
+  painter: Painter;
+  heat: Heat;
+  scene?: Scene;
+}
+
+interface Events {
+  /** Given the number of source rows that a frame has just covered. */
+  drawn(rows: number): void;
+  /** There is a new `view`. */
+  moved(): void;
+  /** A density mark has new counts. */
+  counted(): void;
 }
 
 export interface Picked {
@@ -57,13 +85,21 @@ export class Picture {
       if (camera) this.#move({...camera, zoom: camera.zoom.map(level => level + by)});
     },
     fit: () => this.#move(undefined),
+    fitMatches: () => this.#fitMatches(),
     show: () => this.#reshow()
   });
   readonly element = html('div', 'picture', {}, this.#frame.element, this.#axes.element);
+  /** The box that holds the canvas, and the buttons on it. */
+  readonly frame = this.#frame.element;
+  readonly buttons = this.#frame.buttons;
+  /** Of the latest frame. */
+  view?: {camera: Camera; size: readonly number[]; copies: readonly number[]};
+  readonly #basemap = new Basemap(() => isDark(this.element));
+  readonly #under = html('div', 'under', {'aria-hidden': 'true'}, this.#basemap.element);
   readonly #pace = new Pace();
   #surface?: Promise<Surface>;
   /** From the bottom up. */
-  #layers: {painter: Painter; scene?: Scene}[] = [];
+  #layers: Layer[] = [];
   /** All that went into the frame on the canvas, if it is a full one. */
   #finished?: unknown[];
   #finishing?: ReturnType<typeof setTimeout>;
@@ -71,9 +107,8 @@ export class Picture {
   #latest = Promise.resolve(true);
   #disposed = false;
 
-  /** `onDrawn` is given the number of source rows that a frame's draw calls have just covered. */
-  constructor(private readonly onDrawn: (rows: number) => void) {
-    this.#frame.element.append(this.#outline.element, this.#partial);
+  constructor(private readonly events: Events) {
+    this.#frame.element.append(this.#outline.element, this.#under, this.#basemap.credit, this.#partial);
   }
 
   async gpu(): Promise<Gpu> {
@@ -83,7 +118,7 @@ export class Picture {
   /** A place for one more layer, on top. */
   addStage(): Stage {
     const index = this.#layers.length;
-    const layer: {painter: Painter; scene?: Scene} = {painter: new Painter(`layer${index}`)};
+    const layer: Layer = {painter: new Painter(`layer${index}`), heat: new Heat(() => this.events.counted())};
     this.#layers.push(layer);
     return {
       color: layerColor(index),
@@ -91,6 +126,7 @@ export class Picture {
       paint: (scene, mode) => {
         this.#viewpoint.follow(layer.scene, scene);
         layer.scene = scene;
+        if (scene.mark !== 'density') layer.heat.clear();
         this.element.dataset.kind = isPlot(scene) ? 'plot' : scene.marks ? 'map' : 'none';
         const isSlow = this.#pace.isSlow(sum(this.#scenes.map(costOf)));
         return this.#draw(mode === 'preview' || (mode === 'auto' && isSlow), () => layer.scene?.complete);
@@ -114,9 +150,18 @@ export class Picture {
     return undefined;
   }
 
+  heat(layer: number): Heat {
+    return this.#layers[layer].heat;
+  }
+
   dispose(): void {
+    this.#basemap.dispose();
     this.#disposed = true;
-    for (const layer of this.#layers.splice(0)) layer.scene = undefined;
+    for (const layer of this.#layers) {
+      layer.heat.clear();
+      layer.painter = new Painter('');
+      layer.scene = undefined;
+    }
     this.#viewpoint.clear();
     this.#finished = undefined;
     clearTimeout(this.#finishing);
@@ -157,6 +202,23 @@ export class Picture {
   #move(camera: Camera | undefined): void {
     this.#viewpoint.move(camera);
     this.#gesture();
+  }
+
+  #fitMatches(): void {
+    const scenes = this.#scenes;
+    const bounds = scenes.reduce((all, {marks = {}, kept}) => all.add(marks, kept), new Bounds());
+    if (!bounds.isEmpty) this.#move(fitCamera(bounds, !isPlot(scenes[0]), this.#frame.measure()));
+  }
+
+  /** Counts and paints the layers that are drawn as density, if any are. */
+  #showHeat(camera: Camera, size: readonly number[]): Promise<unknown> | undefined {
+    const counting = this.#layers.flatMap(({heat, scene}) => {
+      const points = scene?.mark === 'density' ? scene.marks?.points : undefined;
+      if (!scene || !points) return [];
+      if (!heat.element.parentNode) this.#under.append(heat.element);
+      return heat.show({fixed: points.fixed, kept: scene.kept, camera, size});
+    });
+    return counting.length > 0 ? Promise.all(counting) : undefined;
   }
 
   #reshow(): void {
@@ -221,6 +283,10 @@ export class Picture {
     const layers = paintings.flatMap(painting => painting.layers);
     surface.setProps({layers, ...viewProps(plotted ? 'plot' : 'map', camera, copies)});
     this.#axes.show(plotted, camera, size);
+    this.#basemap.show(scenes[0].settings.options.basemap ?? undefined, plotted ? undefined : camera);
+    const counting = this.#showHeat(camera, size);
+    this.view = {camera, size, copies};
+    this.events.moved();
 
     let started = 0;
     let drawn = false;
@@ -233,9 +299,14 @@ export class Picture {
     }, LINK_MS);
     if (version !== this.#version) return false;
     if (!drawn) return true;
-    setText(this.#partial, partialText(paintings, scenes));
-    if (!complete || whole) this.onDrawn(sum(scenes.map(({rows}) => rows)));
     const outlined = this.#outline.show(plotted ? undefined : camera, size, copies);
+    if (counting) {
+      setText(this.#partial, 'Counting…');
+      await counting;
+      if (version !== this.#version) return false;
+    }
+    setText(this.#partial, partialText(paintings, scenes));
+    if (!complete || whole) this.events.drawn(sum(scenes.map(({rows}) => rows)));
     if (!complete) return whole;
     await finished(surface.webgl);
     this.#pace.record(sum(paintings.map(({cost}) => cost)), performance.now() - started);

@@ -1,0 +1,148 @@
+/** CodeMirror, driven by our lexer. Nothing imports this file statically, so it loads on demand. */
+import {acceptCompletion, autocompletion, type CompletionSource} from '@codemirror/autocomplete';
+import {history, historyKeymap, insertNewline, isolateHistory, standardKeymap} from '@codemirror/commands';
+import {Annotation, Compartment, EditorState, StateEffect, StateField} from '@codemirror/state';
+import {Decoration, EditorView, keymap, placeholder} from '@codemirror/view';
+import type {Completion} from '../../dialect/complete.js';
+import type {Span} from '../../predicate/diagnostics.js';
+import {highlighting} from './highlight.js';
+
+export interface EditorHost {
+  onEdit(text: string): void;
+  /** The user is done with this text, for now. */
+  onCommit(): void;
+  /** An earlier (-1) or later (1) clause. */
+  recall(direction: number): string | undefined;
+  complete(text: string, position: number): Promise<{span: Span; options: Completion[]}>;
+}
+
+const MAX_OPTIONS = 100;
+const fromOutside = Annotation.define<boolean>();
+const setFault = StateEffect.define<Span | undefined>();
+const FAULT = Decoration.mark({class: 'wheredeck-fault'});
+
+const fault = StateField.define({
+  create: () => Decoration.none,
+  update(marks, {effects, changes, newDoc}) {
+    const effect = effects.find(each => each.is(setFault));
+    if (!effect) return marks.map(changes);
+    const span: Span | undefined = effect.value;
+    const end = Math.min(span?.end ?? 0, newDoc.length);
+    // What is missing has no width, so the character before it is marked.
+    return span && end > 0 ? Decoration.set(FAULT.range(Math.min(span.start, end - 1), end)) : Decoration.none;
+  },
+  provide: field => EditorView.decorations.from(field)
+});
+
+function completions(host: EditorHost): CompletionSource {
+  return async ({state, pos, explicit}) => {
+    const text = state.doc.toString();
+    const {span, options} = await host.complete(text, pos);
+    const typed = text.slice(span.start, span.end);
+    const offered = explicit || typed ? options : options.filter(({kind}) => kind === 'value');
+    if (!explicit && offered.some(option => option.text.toLowerCase() === typed.toLowerCase())) return null;
+    return {
+      from: span.start,
+      to: span.end,
+      filter: false,
+      options: offered.slice(0, MAX_OPTIONS).map(({text, kind, detail}) => ({label: text, type: kind, detail}))
+    };
+  };
+}
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #mode = new Compartment();
+  readonly #attachments: ResizeObserver;
+  #shown: unknown[] = [];
+
+  constructor(parent: HTMLElement, text: string, host: EditorHost) {
+    const recall = (direction: number) => (view: EditorView) => {
+      const {head} = view.state.selection.main;
+      const atEdge = view.moveVertically(view.state.selection.main, direction > 0).head;
+      const onLastLine = view.coordsAtPos(atEdge)?.top === view.coordsAtPos(head)?.top;
+      const recalled = onLastLine && !view.state.readOnly ? host.recall(direction) : undefined;
+      if (recalled !== undefined) this.replace({start: 0, end: view.state.doc.length}, recalled);
+      return recalled !== undefined;
+    };
+    const commit = (): boolean => {
+      host.onCommit();
+      return true;
+    };
+    this.#view = new EditorView({
+      parent,
+      doc: text,
+      extensions: [
+        history(),
+        highlighting,
+        fault,
+        // So that offsets here are offsets in the clause, whatever its line ends.
+        EditorState.lineSeparator.of('\n'),
+        EditorView.lineWrapping,
+        placeholder('Type a condition to filter the rows'),
+        autocompletion({override: [completions(host)], icons: false}),
+        keymap.of([
+          {key: 'Tab', run: acceptCompletion},
+          {key: 'Enter', run: commit, shift: insertNewline},
+          {key: 'ArrowUp', run: recall(-1)},
+          {key: 'ArrowDown', run: recall(1)},
+          ...standardKeymap,
+          ...historyKeymap
+        ]),
+        EditorView.contentAttributes.of({class: 'wheredeck-clause', 'aria-label': 'WHERE clause', tabindex: '0'}),
+        EditorView.domEventHandlers({blur: () => host.onCommit()}),
+        this.#mode.of([]),
+        EditorView.updateListener.of(({docChanged, transactions}) => {
+          if (docChanged && !transactions.some(each => each.annotation(fromOutside))) host.onEdit(this.text);
+        })
+      ]
+    });
+    // Its styles must follow it into a shadow root or another document.
+    this.#attachments = new ResizeObserver(() => {
+      if (parent.isConnected) this.#view.setRoot(parent.getRootNode() as Document | ShadowRoot);
+    });
+    this.#attachments.observe(parent);
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Changes only the part that differs, so the caret stays put. It can be undone. */
+  setText(text: string): void {
+    const old = this.text;
+    if (text === old) return;
+    const most = Math.min(old.length, text.length);
+    let [head, tail] = [0, 0];
+    while (head < most && old[head] === text[head]) head++;
+    while (tail < most - head && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    this.#view.dispatch({
+      changes: {from: head, to: old.length - tail, insert: text.slice(head, text.length - tail)},
+      annotations: [fromOutside.of(true), isolateHistory.of('full')]
+    });
+  }
+
+  /** As if the user had typed it. */
+  replace({start, end}: Span, insert: string): void {
+    this.#view.dispatch({changes: {from: start, to: end, insert}, selection: {anchor: start + insert.length}});
+    this.focus();
+  }
+
+  focus(): void {
+    this.#view.focus();
+  }
+
+  show(error: {span?: Span} | undefined, readOnly: boolean): void {
+    if (error === this.#shown[0] && readOnly === this.#shown[1]) return;
+    this.#shown = [error, readOnly];
+    const invalid = EditorView.contentAttributes.of({'aria-invalid': String(Boolean(error))});
+    this.#view.dispatch({
+      effects: [setFault.of(error?.span), this.#mode.reconfigure([invalid, EditorState.readOnly.of(readOnly)])]
+    });
+  }
+
+  dispose(): void {
+    this.#attachments.disconnect();
+    this.#view.destroy();
+  }
+}

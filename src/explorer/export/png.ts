@@ -1,0 +1,79 @@
+/** Paints parts of the page onto a canvas. It knows only what a picture and a legend are made of. */
+
+const SKIPPED = '.wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch';
+
+type Context = CanvasRenderingContext2D;
+
+const fontOf = (style: CSSStyleDeclaration): string => `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+
+function paintShape(context: Context, shape: SVGGraphicsElement, style: CSSStyleDeclaration): void {
+  const {a, b, c, d, e, f} = shape.getScreenCTM() as DOMMatrix;
+  const at = (name: string): number => Number(shape.getAttribute(name));
+  context.transform(a, b, c, d, e, f);
+  context.fillStyle = style.fill;
+  if (shape.tagName === 'text') {
+    context.font = fontOf(style);
+    context.textAlign = style.textAnchor === 'middle' ? 'center' : (style.textAnchor as CanvasTextAlign);
+    context.fillText(shape.textContent ?? '', at('x'), at('y'), at('textLength') || undefined);
+    return;
+  }
+  const path = new Path2D(shape.getAttribute('d') ?? `M${at('x1')} ${at('y1')}L${at('x2')} ${at('y2')}`);
+  if (style.fill !== 'none') context.fill(path);
+  context.strokeStyle = style.stroke;
+  context.lineWidth = Number.parseFloat(style.strokeWidth);
+  if (style.stroke !== 'none') context.stroke(path);
+}
+
+function paintText(context: Context, text: Node, style: CSSStyleDeclaration): void {
+  const range = document.createRange();
+  range.selectNode(text);
+  const {left, top, height} = range.getBoundingClientRect();
+  Object.assign(context, {font: fontOf(style), fillStyle: style.color, textBaseline: 'middle', textAlign: 'left'});
+  context.fillText(text.textContent ?? '', left, top + height / 2);
+}
+
+function paint(context: Context, element: Element): void {
+  const style = getComputedStyle(element);
+  if (style.display === 'none' || element.matches(SKIPPED)) return;
+  const {x, y, width, height} = element.getBoundingClientRect();
+  context.save();
+  context.imageSmoothingEnabled = style.imageRendering !== 'pixelated';
+  context.globalAlpha *= Number(style.opacity);
+  if (element.matches('path, line, text')) paintShape(context, element as SVGGraphicsElement, style);
+  else if (element instanceof HTMLCanvasElement) context.drawImage(element, x, y, width, height);
+  else {
+    context.beginPath();
+    context.roundRect(x, y, width, height, Math.min(Number.parseFloat(style.borderRadius) || 0, height / 2));
+    context.fillStyle = style.backgroundColor;
+    context.fill();
+    if (style.overflow === 'hidden') context.clip();
+    const depth = (node: Node): number => (node instanceof Element && Number(getComputedStyle(node).zIndex)) || 0;
+    for (const child of [...element.childNodes].sort((a, b) => depth(a) - depth(b))) {
+      if (child instanceof Element) paint(context, child);
+      else paintText(context, child, style);
+    }
+  }
+  context.restore();
+}
+
+/** The parts one above another, on `background`. */
+export function toPng(parts: readonly Element[], background: string): Promise<Blob> {
+  const boxes = parts.map(part => part.getBoundingClientRect());
+  const canvas = document.createElement('canvas');
+  canvas.width = Math.max(...boxes.map(({width}) => width)) * devicePixelRatio;
+  canvas.height = boxes.reduce((total, {height}) => total + height, 0) * devicePixelRatio;
+  const context = canvas.getContext('2d') as Context;
+  context.fillStyle = background;
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  let top = 0;
+  for (const [i, {x, y, height}] of boxes.entries()) {
+    context.resetTransform();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.translate(-x, top - y);
+    paint(context, parts[i]);
+    top += height;
+  }
+  return new Promise((resolve, reject) =>
+    canvas.toBlob(blob => (blob ? resolve(blob) : reject(new Error('There is no picture to save.'))))
+  );
+}

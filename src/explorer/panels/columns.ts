@@ -1,0 +1,125 @@
+import type {Column} from '../../columns/column.js';
+import {Selection} from '../../selection/selection.js';
+import {type Field, typeName} from '../../types/type.js';
+import {same} from '../same.js';
+import {binsOf, canBin, countCodes} from '../stats/bins.js';
+import {inSlices} from '../stats/slices.js';
+import type {Panel, Workspace} from '../workspace.js';
+import {type Chart, categoryChart, histogramChart} from './charts.js';
+import {html} from './dom.js';
+
+interface Card {
+  name: string;
+  body: HTMLElement;
+  inView: boolean;
+  column?: Column;
+  codes?: Uint8Array;
+  chart?: Chart;
+  counted?: Selection;
+  marked?: string;
+}
+
+/** A chart for each column. Only those in view are loaded and counted, one at a time, in short tasks. */
+export class ColumnsPanel implements Panel {
+  readonly element = html('div', 'columns', {tabindex: 0, role: 'group', 'aria-label': 'Charts of the columns'});
+  readonly #cards = new Map<Element, Card>();
+  readonly #sightings: IntersectionObserver;
+  #data: unknown[] = [];
+  #working = false;
+
+  constructor(private readonly space: Workspace) {
+    const seen = (entries: IntersectionObserverEntry[]): void => {
+      for (const {target, isIntersecting} of entries)
+        Object.assign(this.#cards.get(target) ?? {}, {inView: isIntersecting});
+      this.show();
+    };
+    this.#sightings = new IntersectionObserver(seen, {root: this.element, rootMargin: '60px'});
+  }
+
+  show(): void {
+    const {source} = this.space.live;
+    if (!same([source], this.#data)) {
+      this.#data = [source];
+      this.dispose();
+      this.element.replaceChildren(...source.fields.map(field => this.#card(field)));
+    }
+    for (const card of this.#cards.values()) this.#mark(card);
+    if (!this.#working) this.#work().catch(reportError);
+  }
+
+  dispose(): void {
+    this.#sightings.disconnect();
+    this.#cards.clear();
+  }
+
+  #card(field: Field): HTMLElement {
+    const {name, type} = field;
+    const body = html('div', canBin(field) ? 'chart' : '');
+    const heading = html(
+      'div',
+      'heading',
+      {title: name},
+      html('span', 'title', {}, name),
+      html('span', 'note', {}, typeName(type))
+    );
+    const element = html('div', 'column', {role: 'group', 'aria-label': name}, heading, body);
+    if (canBin(field)) {
+      this.#cards.set(element, {name, body, inView: false});
+      this.#sightings.observe(element);
+    }
+    return element;
+  }
+
+  #mark(card: Card): void {
+    const {text} = this.space;
+    if (!card.chart || !card.inView || card.marked === text) return;
+    card.marked = text;
+    card.chart.showClause();
+  }
+
+  /** What is next to do for a card, if anything can be done yet. */
+  #jobFor(card: Card): (() => Promise<void>) | undefined {
+    const {shown, source} = this.space.live;
+    const column = card.inView ? this.space.shelf.column(card.name) : undefined;
+    if (!column || shown?.source !== source || shown.rows !== column.length) return undefined;
+    if (card.column?.length !== column.length) return () => this.#build(card, column, source.only);
+    const {kept} = shown;
+    if (card.counted === kept) return undefined;
+    return async () => {
+      card.counted = kept;
+      card.chart?.showCounts(await inSlices(countCodes(card.codes as Uint8Array, kept)));
+    };
+  }
+
+  async #build(card: Card, column: Column, only?: Selection): Promise<void> {
+    const bins = await binsOf(column);
+    const all = await inSlices(countCodes(bins.codes, only ?? Selection.all(column.length)));
+    const chart =
+      'edges' in bins
+        ? histogramChart(this.space, card.name, bins, all)
+        : categoryChart(this.space, card.name, bins, all);
+    Object.assign(card, {column, chart, codes: bins.codes, counted: undefined, marked: undefined});
+    card.body.replaceChildren(chart.element);
+    this.#mark(card);
+  }
+
+  /** Goes round the cards, so that none starves during a drag. */
+  async #work(): Promise<void> {
+    this.#working = true;
+    try {
+      for (let idle = false; !idle; ) {
+        idle = true;
+        for (const card of this.#cards.values()) {
+          const job = this.#jobFor(card);
+          if (!job) continue;
+          idle = false;
+          this.element.ariaBusy = 'true';
+          await job();
+        }
+      }
+    } finally {
+      this.#working = false;
+      this.element.ariaBusy = 'false';
+    }
+  }
+}

@@ -1,0 +1,42 @@
+/** Well under the 50 ms at which input feels blocked, since a slice may share its task with other work. */
+const SLICE_MS = 8;
+
+/** Long work, which yields wherever it may be paused. */
+export type Work<Result> = Generator<void, Result>;
+
+const queue: (() => void)[] = [];
+let channel: MessageChannel | undefined;
+
+/** A message, since a background tab holds timers back for a second each. */
+function nextTask(): Promise<void> {
+  if (typeof document === 'undefined') return new Promise(resolve => setTimeout(resolve));
+  if (!channel) {
+    channel = new MessageChannel();
+    channel.port1.onmessage = () => queue.shift()?.();
+  }
+  channel.port2.postMessage(0);
+  return new Promise(resolve => queue.push(resolve));
+}
+
+/** Runs `work` in short tasks. It is dropped, giving undefined, once it is no longer `wanted`. */
+export function inSlices<Result>(work: Work<Result>): Promise<Result>;
+export function inSlices<Result>(work: Work<Result>, wanted: () => boolean): Promise<Result | undefined>;
+export async function inSlices<Result>(work: Work<Result>, wanted = () => true): Promise<Result | undefined> {
+  for (await nextTask(); wanted(); await nextTask()) {
+    const deadline = performance.now() + SLICE_MS;
+    do {
+      const step = work.next();
+      if (step.done) return step.value;
+    } while (performance.now() < deadline);
+  }
+  return undefined;
+}
+
+/** Does the work once for each key, for as long as the key lives. */
+export function onceEach<Key extends object, Result>(work: (key: Key) => Work<Result>): (key: Key) => Promise<Result> {
+  const results = new WeakMap<Key, Promise<Result>>();
+  return key => {
+    if (!results.has(key)) results.set(key, inSlices(work(key)));
+    return results.get(key) as Promise<Result>;
+  };
+}

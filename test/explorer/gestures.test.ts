@@ -1,0 +1,110 @@
+import * as arrow from 'apache-arrow';
+import {expect, test} from 'vitest';
+import {Table} from '../../src/columns/table.js';
+import {parse} from '../../src/dialect/parse.js';
+import {rangeOf, toggleEntry, withRange} from '../../src/explorer/conditions.js';
+import {domainFor, firstValues, guessValues, inferControls} from '../../src/explorer/controls/infer.js';
+import {countAt, countCells, gridFor} from '../../src/explorer/density.js';
+import {csvParts} from '../../src/explorer/export/csv.js';
+import {binsOf, countCodes, MISSING} from '../../src/explorer/stats/bins.js';
+import {inSlices} from '../../src/explorer/stats/slices.js';
+import {DataFrame} from '../../src/frame/data-frame.js';
+import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
+import {col} from '../../src/predicate/expr.js';
+import {Selection} from '../../src/selection/selection.js';
+
+const ROWS = 1000;
+const vector = (type, at) =>
+  arrow.vectorFromArray(
+    Array.from({length: ROWS}, (_, i) => (i % 97 ? at(i) : null)),
+    type
+  );
+const frame = DataFrame.from(
+  new arrow.Table({
+    n: vector(new arrow.Int32(), i => (i * 7) % 500),
+    small: vector(new arrow.Int8(), i => i % 5),
+    constant: vector(new arrow.Float64(), () => 3),
+    tenths: vector(new arrow.Float32(), i => (i % 30) / 10),
+    skewed: vector(new arrow.Float64(), i => 1.02 ** i),
+    day: vector(new arrow.DateDay(), i => new Date(i * 864e5)),
+    // Across the start of summer time.
+    at: vector(new arrow.TimestampMillisecond('America/New_York'), i => Date.UTC(2024, 2, 8) + i * 6e5),
+    took: vector(new arrow.DurationMillisecond(), i => BigInt(i * 1000)),
+    kind: vector(new arrow.Utf8(), i => (i % 3 ? "o'k" : `k${i % 30}`))
+  })
+);
+const {table, fields} = frame;
+
+test.each(fields.filter(({name}) => name !== 'kind'))(
+  'each bin of $name holds the rows of its condition',
+  async ({name, type}) => {
+    const {codes, edges} = await binsOf(table.column(name));
+    const counts = await inSlices(countCodes(codes, Selection.all(ROWS)));
+    expect(counts[MISSING]).toBe(11);
+    if (name !== 'constant') expect(Math.max(...counts)).toBeLessThan(ROWS / 4);
+    for (let bin = 0; edges.length > 0 && bin <= edges.length; bin++) {
+      const range = [edges[bin - 1] ?? -Infinity, edges[bin] ?? Infinity];
+      const clause = withRange('', col(name), type, range);
+      expect([clause, frame.filter(clause).count()]).toEqual([clause, counts[bin]]);
+      expect(rangeOf(clause, col(name), type)).toEqual(range);
+    }
+  }
+);
+
+test('a brush replaces plain comparisons, and leaves those with parameters', () => {
+  expect(withRange('n > 3 and n < $top', col('n'), fields[0].type, [10, 20])).toBe('n BETWEEN 10 AND 19 and n < $top');
+});
+
+test('categories toggle in and out of one condition', () => {
+  let clause = 'n>1';
+  const steps = ["o'k", 'k3', null, "o'k", {except: ['k3']}, {except: ['k3']}].map(entry => {
+    clause = toggleEntry(clause, col('kind'), entry);
+    return clause;
+  });
+  expect(steps).toEqual([
+    "n>1 AND kind = 'o''k'",
+    "n>1 AND kind IN ('o''k', 'k3')",
+    "n>1 AND (kind IN ('o''k', 'k3') OR kind IS NULL)",
+    "n>1 AND (kind = 'k3' OR kind IS NULL)",
+    "n>1 AND kind NOT IN ('k3')",
+    'n>1'
+  ]);
+});
+
+test.each([
+  ['n > $a', 'slider'],
+  ['$a <= day', 'slider'],
+  ['took < $a', 'slider'],
+  ['hour(at) = $a', 'slider'],
+  ['at BETWEEN $a AND $b', 'range'],
+  ['kind IN $a', 'choices'],
+  ['small IN ($a)', 'choices'],
+  ['kind = $a', 'choice'],
+  ['kind ILIKE $a', 'pattern'],
+  ['contains(kind, $a)', 'value'],
+  ['n > $a * small', 'value']
+])('%s gets a %s, whose first value is JSON and keeps some rows', async (text, kind) => {
+  const [spec, ...others] = inferControls(parse(text), fields);
+  expect([spec.kind, others]).toEqual([kind, []]);
+  const params = guessValues(parse(text), fields, firstValues(spec, await domainFor(spec, table)));
+  expect(frame.filter(text, JSON.parse(JSON.stringify(params))).count()).toBeGreaterThan(0);
+});
+
+test('a density cell counts only the selected rows that have a position', async () => {
+  const middle = STEPS / 2 + 5;
+  const fixed = Uint32Array.of(middle, middle, middle, middle, middle, middle, NO_POSITION, middle);
+  const grid = gridFor({center: [256, 256], zoom: [0, 0]}, [600, 600]);
+  const density = await inSlices(countCells(fixed, new Selection(Int32Array.of(0b1101), 4), grid));
+  expect([countAt(density, [257, 257]), density.counts.reduce((a, b) => a + b)]).toEqual([2, 2]);
+});
+
+test('CSV keeps every digit, and no cell is a formula', async () => {
+  const rows = Table.from(
+    new arrow.Table({
+      '=name': arrow.vectorFromArray(['=1+1', 'a,"b"', '', null, '@x', 'dropped']),
+      id: arrow.vectorFromArray([9007199254740993n, -1n, 0n, null, 2n, 3n], new arrow.Int64())
+    })
+  );
+  const text = (await inSlices(csvParts(rows, Selection.all(6).within(0, 5)))).join('');
+  expect(text.split('\r\n')).toEqual(["'=name,id", "'=1+1,9007199254740993", '"a,""b""",-1', '"",0', ',', "'@x,2", '']);
+});
