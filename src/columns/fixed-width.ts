@@ -1,5 +1,5 @@
 import {type Data, util} from 'apache-arrow';
-import {type Exact, exact} from '../types/exact.js';
+import {type Exact, exact, floorDivide} from '../types/exact.js';
 import {viewAs} from './bits.js';
 import {layoutOf} from './layout.js';
 import {type ArrowType, ID} from './schema.js';
@@ -13,6 +13,14 @@ export function readLong(words: Int32Array, index: number): Exact {
   const high = words[2 * index + 1];
   const value = high * 2 ** 32 + low;
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : (BigInt(high) << 32n) + BigInt(low);
+}
+
+/** As `readLong`, divided by 1,000 and rounded down. Nanoseconds are too large for a number, but this seldom is. */
+export function readThousands(words: Int32Array, index: number): Exact {
+  const high = Math.floor(words[2 * index + 1] / 1000);
+  const rest = (words[2 * index + 1] - high * 1000) * 2 ** 32 + (words[2 * index] >>> 0);
+  const value = high * 2 ** 32 + Math.floor(rest / 1000);
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : floorDivide(readLong(words, index), 1000);
 }
 
 /** Gives each element of `values` as a `Value` has it. */

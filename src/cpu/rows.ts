@@ -2,11 +2,11 @@
 
 import {viewAs} from '../columns/bits.js';
 import type {Column} from '../columns/column.js';
-import {readLong} from '../columns/fixed-width.js';
+import {readLong, readThousands} from '../columns/fixed-width.js';
 import {searcher} from '../columns/search.js';
 import {BLOCK_ROWS, type Storage} from '../columns/storage.js';
-import type {Bound, BoundCall, BoundColumn, BoundCustom, Run} from '../functions/bound.js';
-import {cast} from '../functions/cast.js';
+import {type Bound, type BoundCall, type BoundColumn, type BoundCustom, isCall, type Run} from '../functions/bound.js';
+import {cast, widening} from '../functions/cast.js';
 import {toJs} from '../functions/to-js.js';
 import {type Points, pointsOf, rowValues} from '../geometry/read.js';
 import {WhereError} from '../predicate/diagnostics.js';
@@ -54,6 +54,13 @@ export function customForm({test, glsl, args}: BoundCustom): [readonly Bound[], 
 /** What a variable holds while its value is NULL: something of the same kind, so that it need not be boxed. */
 const placeholder = ({kind}: Type): string => (kind === 'boolean' ? 'false' : kind === 'text' ? "''" : '0');
 
+/** The column that a node is, seen through casts that leave its values as they are. */
+function storedAs(node: Bound): BoundColumn | undefined {
+  if (node.kind === 'column') return node;
+  const how = isCall(node, 'cast') && widening(node.args[0].type, node.type);
+  return how && how !== 'rounds' && how.factor === 1 ? storedAs(node.args[0]) : undefined;
+}
+
 class Generator {
   readonly references: unknown[] = [];
   readonly setup: string[] = [];
@@ -71,7 +78,9 @@ class Generator {
     const key = node.kind === 'column' ? columnAt(this.table, node.path) : node;
     let slot = this.#slots.get(key);
     if (slot) return slot;
-    if (node.kind === 'constant')
+    const nanos = isCall(node, 'floor_to_micros') && storedAs(node.args[0]);
+    if (nanos && !columnAt(this.table, nanos.path).layout.dictionary) slot = this.#column(nanos, true);
+    else if (node.kind === 'constant')
       slot = {value: this.refer(node.value), missing: node.value === null ? 'true' : undefined};
     else if (node.kind === 'column') slot = this.#column(node);
     else if (node.kind === 'custom') slot = this.#call(node.type, 'custom', ...customForm(node), false);
@@ -100,9 +109,11 @@ class Generator {
     return column && !column.layout.dictionary ? this.#decoded(searcher(column, needs)) : undefined;
   }
 
-  #column({path}: BoundColumn): Slot {
+  /** `inMicros` reads nanoseconds as whole microseconds, which spares every row a bigint. */
+  #column({path}: BoundColumn, inMicros = false): Slot {
     const column = columnAt(this.table, path);
-    const {storage, dictionary, factor = 1} = column.layout;
+    const {storage, dictionary, factor: stored = 1} = column.layout;
+    const factor = inMicros && stored > 1 ? stored / 1000 : stored;
     if (!storage || dictionary) return this.#decoded((start, end) => rowValues(column, start, end));
     const id = this.#next++;
     const values = storage === 'i64' ? `${this.refer(viewAs)}(Int32Array, b${id}.values)` : `b${id}.values`;
@@ -112,7 +123,7 @@ class Generator {
     const bit = (words: string): string => `((${words}[i >>> 5] >>> i) & 1)`;
     const reads = {
       bit: () => `${bit(`a${id}`)} === 1`,
-      i64: () => `${this.refer(readLong)}(a${id}, i)`,
+      i64: () => `${this.refer(inMicros && stored === 1 ? readThousands : readLong)}(a${id}, i)`,
       u64: () => `${this.refer(exact)}(a${id}[i])`
     };
     const read = storage in reads ? reads[storage as 'bit']() : `a${id}[i]`;

@@ -63,6 +63,9 @@ export function rejectHabits(tokens: readonly IToken[], clause: string): void {
 
   tokens.forEach((token, i) => {
     const span = spanOf(token);
+    if (token.image === '~' && is(i + 1, Text)) {
+      throw new WhereError('habit', "A regular expression is matched with regexp_matches(text, 'pattern').", span);
+    }
     if (is(i, Foreign)) throw foreignError(token, clause);
     if (is(i, Unclosed)) {
       const closer = token.image[0] === '/' ? '*/' : token.image[0];

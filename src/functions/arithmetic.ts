@@ -101,8 +101,11 @@ export function numberArgument(arg: Bound, site: Site): Bound {
 export const ARITHMETIC: Operator[] = [
   binary('+', 'Sum. Also adds an interval to a date, time or timestamp, and days to a date.'),
   binary('-', 'Difference. Two dates give days; two timestamps give elapsed time.'),
-  binary('*', 'Product. Also scales an interval by an integer.'),
-  binary('/', 'Floating-point division: `7 / 2` is 3.5, and `1 / 0` is infinity.'),
+  binary('*', 'Product. Also scales an interval.'),
+  binary(
+    '/',
+    'Floating-point division: `7 / 2` is 3.5, and `1 / 0` is infinity. Also divides an interval by an integer.'
+  ),
   binary('//', 'Division that, on integers, rounds towards zero. NULL if b is 0.'),
   binary('%', 'Remainder, with the sign of a.'),
   {

@@ -65,8 +65,11 @@ function whole(
   };
 }
 
+/** Read from text, since `10 ** n` is not always the nearest double. */
+const POWERS_OF_TEN = Float64Array.from({length: 309}, (_, n) => Number(`1e${n}`));
+
 function roundFloat(x: number, digits: number): number {
-  const unit = Number(`1e${Math.abs(digits)}`);
+  const unit = POWERS_OF_TEN[Math.abs(digits)] ?? Infinity;
   const rounded = digits < 0 ? roundHalfAway(x / unit) * unit : roundHalfAway(x * unit) / unit;
   return Number.isFinite(rounded) ? rounded : unit === Infinity && digits < 0 && Number.isFinite(x) ? 0 : x;
 }

@@ -1,11 +1,11 @@
 import {addMonths} from '../types/calendar.js';
-import {add, type Exact, floorDivide, modulo, multiply, subtract} from '../types/exact.js';
+import {add, type Exact, floorDivide, modulo, multiply, quotient, subtract} from '../types/exact.js';
 import * as T from '../types/type.js';
 import {fixedOffset} from '../types/zones.js';
 import {type Bound, constant, type Run} from './bound.js';
 import {cast, floorToMicros} from './cast.js';
 import {castLiteral, isTextLiteral} from './literals.js';
-import {checked} from './number-casts.js';
+import {checked, numberCast} from './number-casts.js';
 import type {Site} from './operator.js';
 import {ticksPerDay} from './time-casts.js';
 import {unify} from './unify.js';
@@ -35,6 +35,23 @@ function infix(
 function scale(span: Bound, by: Bound, site: Site): Bound {
   const run: Run = span.type.kind === 'interval' ? scaleInterval : (a, b) => inLong(multiply(a, b));
   return infix('*', span.type, [span, cast(by, T.BIGINT)], run, site);
+}
+
+const elapsed = (span: Bound): Bound =>
+  span.type.kind === 'interval' ? cast(span, {kind: 'duration', unit: 'us'}) : span;
+
+/** By a fraction, to the nearest tick. */
+function stretch(span: Bound, by: Bound, site: Site): Bound {
+  const args = [elapsed(span), cast(by, T.DOUBLE)];
+  const round = numberCast(T.DOUBLE, T.BIGINT).run;
+  return infix(
+    '*',
+    args[0].type,
+    args,
+    (a, b) => round(Number(a) * b),
+    site,
+    (a, b) => `CAST(CAST(${a} AS DOUBLE) * ${b} AS BIGINT)`
+  );
 }
 
 export function negateTime(span: Bound, site: Site): Bound {
@@ -124,8 +141,7 @@ function sum(left: Bound, right: Bound, site: Site): Bound | undefined {
   if (isMoment(left)) return shift(left, right, site);
   if (left.type.kind === 'time' && left.type.unit === 'us' && !('unit' in right.type && right.type.unit === 'ns')) {
     const run: Run = (a, b) => modulo(add(a, b), ticksPerDay('us'));
-    const elapsed = cast(right, {kind: 'duration', unit: 'us'});
-    return infix('+', left.type, [left, elapsed], run, site, (a, b) => `${a} + to_microseconds(${b})`);
+    return infix('+', left.type, [left, elapsed(right)], run, site, (a, b) => `${a} + to_microseconds(${b})`);
   }
   if (!isSpan(left)) return undefined;
   const args = unify([left, right], 'mix');
@@ -140,7 +156,7 @@ function sum(left: Bound, right: Bound, site: Site): Bound | undefined {
   );
 }
 
-/** `+`, `-` and `*` where an operand is not a number. */
+/** Arithmetic where an operand is not a number. */
 export function timeArithmetic(op: string, left: Bound, given: Bound, site: Site): Bound {
   if (left.type.kind === 'null' || given.type.kind === 'null') return constant(T.NULL, null, site.span);
   const right =
@@ -149,7 +165,10 @@ export function timeArithmetic(op: string, left: Bound, given: Bound, site: Site
   if (op === '+') result = sum(left, right, site) ?? sum(right, left, site);
   else if (op === '*') {
     const [span, by] = isSpan(left) ? [left, right] : [right, left];
-    if (isSpan(span) && by.type.kind === 'int') result = scale(span, by, site);
+    if (isSpan(span) && T.isNumeric(by.type)) result = (by.type.kind === 'int' ? scale : stretch)(span, by, site);
+  } else if (op === '/' && isSpan(left) && right.type.kind === 'int') {
+    const args = [elapsed(left), cast(right, T.BIGINT)];
+    result = infix('//', args[0].type, args, (a, b) => (b === 0 ? null : inLong(quotient(a, b))), site);
   } else if (op === '-') {
     if ([left, right].some(isMoment) && [left, right].every(side => isMoment(side) || isTextLiteral(side))) {
       result = difference(left, right, site);

@@ -20,6 +20,11 @@ const MONTH_NAMES = 'January February March April May June July August September
 function wallClock(node: Bound, site: Site): Bound {
   const {type} = node;
   if (type.kind === 'null' || isTextLiteral(node)) return cast(node, T.TIMESTAMP);
+  if (T.isZoned(type) && type.unit === 'ns') {
+    // Nanoseconds go first, so that the zone's rules are applied to numbers rather than bigints.
+    const instant = cast(floorToMicros(inUtc(node)), {kind: 'timestamp', unit: 'us', zone: 'UTC'});
+    return wallClock(cast(instant, {...type, unit: 'us'}), site);
+  }
   if (type.kind === 'timestamp') return floorToMicros(cast(node, {kind: 'timestamp', unit: type.unit}));
   if (type.kind === 'date' || type.kind === 'time') return node;
   return site.mismatch(type.kind === 'text' ? 'Cast the text first, as in x::TIMESTAMP.' : undefined);
@@ -126,6 +131,7 @@ const quarterOf = (days: number): number => Math.ceil(C.monthOf(days) / 3);
 
 const PARTS: Operator[] = [
   datePart('year', 'The year.', C.yearOf),
+  datePart('isoyear', 'The year that the ISO week belongs to.', days => C.yearOf(days + 4 - C.isoWeekday(days))),
   datePart('quarter', '1 to 4.', quarterOf),
   datePart('month', '1 to 12.', C.monthOf),
   datePart('week', 'The ISO week, 1 to 53.', C.isoWeek, ['weekofyear']),

@@ -67,6 +67,12 @@ describe('types that the random tables lack', () => {
       "year(x) = 1969 AND x::DATE < '1970-01-01' AND x + INTERVAL 1 MONTH < '1970-02-01'",
       [0]
     ],
+    [
+      new arrow.TimestampNanosecond('Asia/Tokyo'),
+      [2n ** 63n - 2n, -1001],
+      'microsecond(x) IN (16854775, 59999998)',
+      [0, 1]
+    ],
     [new arrow.Utf8View(), ['short', 'far longer than twelve bytes', null], "x LIKE '%twelve%'", [1]],
     [new arrow.Binary(), [Uint8Array.of(0, 255), Uint8Array.of(97)], "x = 'a' OR x < '\\x00\\xFF'::BLOB", [1]],
     [new arrow.Dictionary(new arrow.Float64(), new arrow.Int32()), [1.5, null, 3], 'coalesce(x, 9) > 2', [1, 2]],

@@ -200,7 +200,7 @@ const GRAMMAR = {
     ]
   ],
   type: [['TINYINT', 'UTINYINT', 'INTEGER', 'BIGINT', 'FLOAT', 'DOUBLE', 'DECIMAL(9, 1)', 'DECIMAL(30, 3)']],
-  part: [split('year quarter month week day dayofweek isodow dayofyear hour minute second millisecond')],
+  part: [split('year isoyear quarter month week day dayofweek isodow dayofyear hour minute second millisecond')],
   step: [split('year quarter month week day hour minute second')],
   string: [TEXTS.map(quote)],
   pattern: [['a%', '%b', '%a%', '_', 'a_b', '%_b%', '%a%b%', 'É', '%', '', 'i%', '_%_'].map(quote)],
@@ -327,7 +327,8 @@ const GRAMMAR = {
         "ts_ns {op} '2024-01-01 00:00:00.000000001'",
         "clock {op} '02:30'",
         "clock + {interval} {op} TIME '12:00:00'",
-        'wait {op} {interval}'
+        'wait {op} {interval}',
+        'wait / {whole} {op} wait * 1.5'
       ],
       ...['ts - ts_ms {op} {interval}', 'ts::TIME {op} clock', 'hour(zoned_ns) {op} {whole}']
     ],
