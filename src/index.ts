@@ -3,6 +3,7 @@ export type {TableInput} from './columns/table.js';
 export {type Completion, type CompletionContext, complete} from './dialect/complete.js';
 export {format} from './dialect/format.js';
 export {parse, type Where} from './dialect/parse.js';
+export {type Template, where} from './dialect/template.js';
 export {DataFrame} from './frame/data-frame.js';
 export {type Diagnostic, type DiagnosticCode, type Span, WhereError} from './predicate/diagnostics.js';
 export type {Operand, Params, ParamValue, RowTest, Scalar, TypedValue} from './predicate/expr.js';

@@ -3,20 +3,26 @@ import type {Field} from '../types/type.js';
 import {adoptChunk, adoptField} from './adopt.js';
 import {Column} from './column.js';
 import {readIpc} from './ipc.js';
+import {type ObjectInput, readObjects} from './objects.js';
 import {withGeoParquet} from './spatial-fields.js';
 import type {Layout} from './storage.js';
 import {take} from './take.js';
 
 /** A table or record batch from any copy of apache-arrow, or the bytes of an IPC stream or file. */
-export type TableInput = ArrayBuffer | ArrayBufferView | {schema: {fields: readonly unknown[]}; numRows: number};
+type ArrowInput = ArrayBuffer | ArrayBufferView | {schema: {fields: readonly unknown[]}; numRows: number};
 
-function asArrow(input: TableInput): arrow.Table | arrow.RecordBatch {
+export type TableInput = ArrowInput | ObjectInput;
+
+function asArrow(input: ArrowInput): arrow.Table | arrow.RecordBatch {
   if (ArrayBuffer.isView(input)) return readIpc(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
   if (typeof input === 'object' && input !== null) {
     if ('byteLength' in input && !('schema' in input)) return readIpc(new Uint8Array(input));
     if ('schema' in input && ('batches' in input || 'data' in input)) return input as arrow.Table;
+    if ('then' in input) throw new TypeError('The data is a promise. Await it first.');
   }
-  throw new TypeError('Expected an apache-arrow Table, or the bytes of an Arrow IPC stream or file.');
+  throw new TypeError(
+    'Expected an apache-arrow Table, Arrow IPC bytes, an array of objects, GeoJSON, or an Arquero or DuckDB result.'
+  );
 }
 
 /** Columns of equal length, whose chunks need not line up. */
@@ -34,7 +40,9 @@ export class Table {
   }
 
   static from(input: TableInput): Table {
-    const source = asArrow(input);
+    const rows = readObjects(input);
+    if (rows) return new Table(rows.columns, rows.numRows);
+    const source = asArrow(input as ArrowInput);
     const batches = 'batches' in source ? source.batches : [source];
     const columns = source.schema.fields.map((field, i) => {
       const chunks = batches.map(batch => adoptChunk(batch.data.children[i]));

@@ -7,6 +7,7 @@ import {Table, type TableInput} from '../columns/table.js';
 import {runPlan} from '../cpu/run.js';
 import {format} from '../dialect/format.js';
 import {toExpr, type Where} from '../dialect/parse.js';
+import {isTemplate, type Template} from '../dialect/template.js';
 import {toJs} from '../functions/to-js.js';
 import {rowValues} from '../geometry/read.js';
 import {explainPlan} from '../plan/explain.js';
@@ -14,9 +15,11 @@ import type {Analysis, Plan} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
 import type {Diagnostic} from '../predicate/diagnostics.js';
 import {col, type Params} from '../predicate/expr.js';
+import type {GeoJson} from '../predicate/geojson.js';
 import {Selection} from '../selection/selection.js';
 import type {Field, Value} from '../types/type.js';
 import {computedColumn, countValues, vectorColumn} from './columns.js';
+import {featureTable} from './features.js';
 
 /** Narrows the rows that the steps before it kept. */
 interface Step {
@@ -38,8 +41,8 @@ export class DataFrame {
     private readonly steps: readonly Step[]
   ) {}
 
-  static from(data: TableInput | DataFrame): DataFrame {
-    return data instanceof DataFrame ? data : new DataFrame(Table.from(data), []);
+  static from(data: TableInput | GeoJson | DataFrame): DataFrame {
+    return data instanceof DataFrame ? data : new DataFrame(featureTable(data) ?? Table.from(data as TableInput), []);
   }
 
   /** For rows that were chosen elsewhere, such as on a GPU. */
@@ -61,7 +64,8 @@ export class DataFrame {
   }
 
   /** Keeps the rows where the condition is true. A bad one throws `WhereError` here, not later. */
-  filter(where: Where, params?: Params): DataFrame {
+  filter(where: Where | Template, params?: Params): DataFrame {
+    if (isTemplate(where)) return this.filter(where.text, {...params, ...where.params});
     const {table} = this;
     const {root, hints} = bind(toExpr(where), table.fields, params);
     const plan = (): Plan => makePlan(root, table.layoutOf, 'cpu');
@@ -157,6 +161,13 @@ export class DataFrame {
     const rows: Record<string, unknown>[] = [];
     this.scan((_, get) => rows.push(Object.fromEntries(columns.map(name => [name, get(name)]))));
     return rows;
+  }
+
+  /** The rows of `toArray`, made a block at a time. With `columns`, it is what Plot and Inputs.table need. */
+  *[Symbol.iterator](): Iterator<Record<string, unknown>> {
+    for (let start = 0, count = this.count(); start < count; start += BLOCK_ROWS) {
+      yield* this.slice(start, start + BLOCK_ROWS).toArray();
+    }
   }
 
   /** The plan of each step in turn. With `analyze` it runs, and each line gains rows, bytes and times. */

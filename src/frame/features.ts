@@ -1,0 +1,34 @@
+import {Field, Utf8, vectorFromArray} from 'apache-arrow';
+import {Column} from '../columns/column.js';
+import {Table} from '../columns/table.js';
+import {type GeoJson, geoJsonToWkt, isGeoJson} from '../predicate/geojson.js';
+
+interface Feature extends GeoJson {
+  id?: unknown;
+  properties?: object | null;
+}
+
+const isFeature = (item: Feature | null): boolean => item?.type === 'Feature' && 'geometry' in item;
+
+function featuresOf(input: unknown): readonly Feature[] | undefined {
+  if (Array.isArray(input)) return input.length > 0 && input.every(isFeature) ? input : undefined;
+  const json: {type?: unknown} = Object(input);
+  if (!isGeoJson(json)) return undefined;
+  if (json.type !== 'FeatureCollection') return [json.type === 'Feature' ? json : {type: 'Feature', geometry: json}];
+  if (Array.isArray(json.features) && json.features.every(feature => feature?.type === 'Feature')) return json.features;
+  throw new TypeError('The GeoJSON is malformed: a FeatureCollection holds a list of features.');
+}
+
+/** A row for each feature, with its id, properties and geometry. Undefined for input that is not GeoJSON. */
+export function featureTable(input: unknown): Table | undefined {
+  const features = featuresOf(input);
+  if (!features) return undefined;
+  const {columns} = Table.from(
+    features.map(({id, properties}) => ({...(id === undefined ? {} : {id}), ...properties}))
+  );
+  let name = 'geometry';
+  while (columns.some(column => column.name.toLowerCase() === name)) name += '_';
+  const field = new Field(name, new Utf8(), true, new Map([['ARROW:extension:name', 'geoarrow.wkt']]));
+  const texts = features.map(({geometry}) => (geometry ? geoJsonToWkt(geometry) : null));
+  return new Table([...columns, new Column(field, vectorFromArray(texts, field.type).data)], features.length);
+}

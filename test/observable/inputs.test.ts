@@ -1,0 +1,67 @@
+import {DuckDBInstance} from '@duckdb/node-api';
+import * as aq from 'arquero';
+import {expect, test} from 'vitest';
+import {DataFrame, where} from '../../src/index.js';
+
+const ROWS = [
+  {name: 'Lyon', n: 3},
+  {name: "x' OR TRUE --", n: 1},
+  {name: null, n: 2}
+];
+const frame = DataFrame.from(ROWS);
+
+test('objects come back as they went in, and odd properties as text', () => {
+  expect([...frame]).toEqual(ROWS);
+  expect(DataFrame.from([{a: 1, b: [1n]}, {a: 'x'}]).toArray()).toEqual([
+    {a: '1', b: '["1"]'},
+    {a: 'x', b: null}
+  ]);
+  expect(DataFrame.from(Object.assign([], {columns: ['a']})).columns).toEqual(['a']);
+  expect(() => DataFrame.from([1])).toThrow('item 0 is a number');
+  expect(() => DataFrame.from(Promise.resolve(ROWS))).toThrow('Await');
+});
+
+test('iteration crosses blocks', () => {
+  const odd = DataFrame.from(Array.from({length: 150_000}, (_, i) => ({i}))).filter('i % 2 = 1');
+  expect(Array.from(odd, row => row.i)).toEqual([...odd.indices()]);
+});
+
+test('GeoJSON gives properties and a geometry', () => {
+  const features = [
+    {type: 'Feature', id: 7, properties: {a: 1}, geometry: {type: 'Point', coordinates: [4, 45]}},
+    {type: 'Feature', properties: null, geometry: null}
+  ];
+  for (const data of [features, {type: 'FeatureCollection', features}]) {
+    expect(DataFrame.from(data).filter('ST_X(geometry) = 4').toArray()).toEqual([
+      {id: 7, a: 1, geometry: 'POINT (4 45)'}
+    ]);
+    expect(DataFrame.from(data).filter('geometry IS NULL').count()).toBe(1);
+  }
+  expect(DataFrame.from(features[0].geometry).count()).toBe(1);
+  expect(() => DataFrame.from({type: 'FeatureCollection'})).toThrow('malformed');
+});
+
+test("Arquero's filter and order are kept", () => {
+  const table = aq.from(ROWS).filter('d.n > 1').orderby('n');
+  expect(DataFrame.from(table).toArray()).toEqual([ROWS[2], ROWS[0]]);
+});
+
+test('a DuckDB result must be whole', async () => {
+  const connection = await (await DuckDBInstance.create()).connect();
+  const sql = 'SELECT 9007199254740993 AS id';
+  expect(DataFrame.from(await connection.runAndReadAll(sql)).toArray()).toEqual([{id: 2n ** 53n + 1n}]);
+  const unread = await connection.runAndRead(sql);
+  expect(() => DataFrame.from(unread)).toThrow('runAndReadAll');
+  connection.closeSync();
+});
+
+test('the where tag makes parameters, never text', () => {
+  const clause = where`name = ${ROWS[1].name} AND n IN ${[1, 3]}`;
+  expect(clause.text).toBe('name = $1 AND n IN $2');
+  expect(frame.filter(clause).toArray()).toEqual([ROWS[1]]);
+  expect(clause.avoiding(['1']).text).toBe('name = $2 AND n IN $3');
+  expect(frame.filter(where`n > $1 AND n < ${3}`, {1: 1}).toArray()).toEqual([ROWS[2]]);
+  expect(() => where`name LIKE '%${'y'}%'`).toThrow('inside quotes');
+  expect(() => frame.filter(where`n > ${undefined}`)).toThrow('$1 has no value');
+  expect(() => where('n > 1')).toThrow('template tag');
+});
