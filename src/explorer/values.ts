@@ -1,13 +1,26 @@
 import type {Column} from '../columns/column.js';
 import {rowValues} from '../geometry/read.js';
 import {valueText} from '../geometry/text.js';
+import type {Type, Value} from '../types/type.js';
 
 /** Only a geometry or a long text reaches this. An export has them whole. */
 const MAX_SHOWN = 400;
 
-/** With every digit, and a time in its column's zone. Null for NULL. */
+/** With every digit, a time in its column's zone, and a struct's fields named. */
+export function exactText(value: Value, type: Type): string {
+  const parts = value as readonly Value[];
+  if (value !== null && type.kind === 'list') return `[${parts.map(item => exactText(item, type.item)).join(', ')}]`;
+  if (value === null || type.kind !== 'struct') return valueText(value, type);
+  return `{${type.fields.map((field, i) => `${field.name}: ${exactText(parts[i], field.type)}`).join(', ')}}`;
+}
+
+/** Null for NULL. A value that cannot be read, such as malformed geometry, gives the reason. */
 export function shownValue(column: Column, row: number): string | null {
-  const value = rowValues(column, row, row + 1)[0];
-  const text = value === null ? null : valueText(value, column.type);
-  return text && text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+  try {
+    const [value] = rowValues(column, row, row + 1);
+    const text = value === null ? null : exactText(value, column.type);
+    return text && text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+  } catch (error) {
+    return (error as Error).message;
+  }
 }

@@ -338,6 +338,8 @@ test('counts on the CPU without WebGL2, and says so', async () => {
     })
   );
   expect(await text('status')).toMatch(/^5 of 20 rows · counted on the CPU: .*WebGL2/);
+  await page.getByRole('button', {name: 'Table'}).click();
+  expect(await page.locator('tbody th').allTextContents()).toEqual(['0', '1', '2', '3', '4']);
 });
 
 test("gives DuckDB's count on 3,000,000 flights, and draws a part before the whole", async () => {

@@ -8,6 +8,7 @@ import {countAt, countCells, gridFor} from '../../src/explorer/density.js';
 import {csvParts} from '../../src/explorer/export/csv.js';
 import {binsOf, countCodes, MISSING} from '../../src/explorer/stats/bins.js';
 import {inSlices} from '../../src/explorer/stats/slices.js';
+import {shownValue} from '../../src/explorer/values.js';
 import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
 import {col} from '../../src/predicate/expr.js';
@@ -107,4 +108,9 @@ test('CSV keeps every digit, and no cell is a formula', async () => {
   );
   const text = (await inSlices(csvParts(rows, Selection.all(6).within(0, 5)))).join('');
   expect(text.split('\r\n')).toEqual(["'=name,id", "'=1+1,9007199254740993", '"a,""b""",-1', '"",0', ',', "'@x,2", '']);
+});
+
+test('a nested value is shown with its names and every digit', () => {
+  const {columns} = Table.from(new arrow.Table({s: arrow.vectorFromArray([{id: 9007199254740993n, x: 1}, null])}));
+  expect([0, 1].map(row => shownValue(columns[0], row))).toEqual(['{id: 9007199254740993, x: 1.0}', null]);
 });

@@ -1,10 +1,10 @@
 import {BLOCK_ROWS} from '../../columns/storage.js';
 import type {Table} from '../../columns/table.js';
 import {rowValues} from '../../geometry/read.js';
-import {valueText} from '../../geometry/text.js';
 import {countBits, type Selection} from '../../selection/selection.js';
 import {isNumeric, type Type, type Value} from '../../types/type.js';
 import type {Work} from '../stats/slices.js';
+import {exactText} from '../values.js';
 
 const RUN_ROWS = BLOCK_ROWS / 8;
 
@@ -16,7 +16,7 @@ function textCell(text: string): string {
 
 function cell(value: Value, type: Type): string {
   if (value === null) return '';
-  const text = valueText(value, type);
+  const text = exactText(value, type);
   return isNumeric(type) && text !== '-inf' ? text : textCell(text);
 }
 

@@ -35,7 +35,7 @@ export const PANEL_STYLE = `
 .wheredeck .wheredeck-label { font-family: var(--wd-mono); }
 .wheredeck .wheredeck-chooser { position: relative; margin: 0; }
 .wheredeck summary {
-  display: block; padding-right: 22px !important; min-width: 8em; max-width: 20em; line-height: 22px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; cursor: pointer;
+  display: block; padding-right: 22px !important; min-width: 8em; max-width: 20em; line-height: 23px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; cursor: pointer;
 }
 .wheredeck summary::after { content: ''; position: absolute; top: 7px; right: 9px; padding: 2.5px; border: solid; border-width: 0 1.5px 1.5px 0; rotate: 45deg; }
 .wheredeck .wheredeck-popover { position: absolute; top: 28px; z-index: 6; display: grid; gap: 4px; width: 200px; padding: 6px; }

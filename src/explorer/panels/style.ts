@@ -55,7 +55,7 @@ export const STYLE = `
 }
 .wheredeck :is(.wheredeck-error, .wheredeck-hint, .wheredeck-legend, .wheredeck-partial, .wheredeck-params, .wheredeck-credit):empty { display: none; }
 .wheredeck .wheredeck-error { color: var(--wd-bad); }
-.wheredeck .wheredeck-error .wheredeck-note { display: inline-block; margin-left: 12px; }
+.wheredeck .wheredeck-error .wheredeck-note { margin-left: 12px; color: inherit; font-style: italic; }
 .wheredeck .wheredeck-error button { margin-left: 12px; padding: 0 8px; border: 1px solid; border-radius: 4px; background: none; }
 .wheredeck progress { position: absolute; inset: 0 0 auto; z-index: 4; width: 100%; height: 3px; border: 0; appearance: none; background: none; }
 .wheredeck progress::-webkit-progress-bar { background: var(--wd-faint); }
