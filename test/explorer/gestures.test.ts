@@ -111,6 +111,8 @@ test('CSV keeps every digit, and no cell is a formula', async () => {
 });
 
 test('a nested value is shown with its names and every digit', () => {
-  const {columns} = Table.from(new arrow.Table({s: arrow.vectorFromArray([{id: 9007199254740993n, x: 1}, null])}));
+  const type = new arrow.Struct([new arrow.Field('id', new arrow.Int64()), new arrow.Field('x', new arrow.Float64())]);
+  const s = arrow.vectorFromArray([{id: 9007199254740993n, x: 1}, null], type);
+  const {columns} = Table.from(new arrow.Table({s}));
   expect([0, 1].map(row => shownValue(columns[0], row))).toEqual(['{id: 9007199254740993, x: 1.0}', null]);
 });
