@@ -5,6 +5,7 @@ import {parse} from '../../src/dialect/parse.js';
 import {rangeOf, toggleEntry, withRange} from '../../src/explorer/conditions.js';
 import {domainFor, firstValues, guessValues, inferControls} from '../../src/explorer/controls/infer.js';
 import {countAt, countCells, gridFor} from '../../src/explorer/density.js';
+import {arrowFile} from '../../src/explorer/export/arrow.js';
 import {csvParts} from '../../src/explorer/export/csv.js';
 import {binsOf, countCodes, MISSING} from '../../src/explorer/stats/bins.js';
 import {inSlices} from '../../src/explorer/stats/slices.js';
@@ -13,6 +14,7 @@ import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
 import {col} from '../../src/predicate/expr.js';
 import {Selection} from '../../src/selection/selection.js';
+import {randomTable} from '../support/random.js';
 
 const ROWS = 1000;
 const vector = (type, at) =>
@@ -115,4 +117,9 @@ test('a nested value is shown with its names and every digit', () => {
   const s = arrow.vectorFromArray([{id: 9007199254740993n, x: 1}, null], type);
   const {columns} = Table.from(new arrow.Table({s}));
   expect([0, 1].map(row => shownValue(columns[0], row))).toEqual(['{id: 9007199254740993, x: 1.0}', null]);
+});
+
+test('rows whose dictionaries differ between batches are saved as an Arrow stream', async () => {
+  const file = arrowFile(Table.from(arrow.tableToIPC(randomTable(3, 400))), Selection.all(400).within(10, 390));
+  expect([file.name, arrow.tableFromIPC(await file.arrayBuffer()).numRows]).toEqual(['rows.arrows', 380]);
 });

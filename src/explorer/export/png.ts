@@ -56,11 +56,14 @@ function paint(context: Context, element: Element): void {
   context.restore();
 }
 
-/** The parts one above another, on `background`. */
-export function toPng(parts: readonly Element[], background: string): Promise<Blob> {
+/** The parts one above another, as wide as the first, on `background`. */
+export function toPng(elements: readonly Element[], background: string): Promise<Blob> {
+  const parts = elements.filter(element => element instanceof HTMLElement);
+  const {offsetWidth} = parts[0];
+  for (const part of parts) part.style.maxWidth = `${offsetWidth}px`;
   const boxes = parts.map(part => part.getBoundingClientRect());
   const canvas = document.createElement('canvas');
-  canvas.width = Math.max(...boxes.map(({width}) => width)) * devicePixelRatio;
+  canvas.width = offsetWidth * devicePixelRatio;
   canvas.height = boxes.reduce((total, {height}) => total + height, 0) * devicePixelRatio;
   const context = canvas.getContext('2d') as Context;
   context.fillStyle = background;
@@ -73,6 +76,7 @@ export function toPng(parts: readonly Element[], background: string): Promise<Bl
     paint(context, parts[i]);
     top += height;
   }
+  for (const part of parts) part.style.maxWidth = '';
   return new Promise((resolve, reject) =>
     canvas.toBlob(blob => (blob ? resolve(blob) : reject(new Error('There is no picture to save.'))))
   );

@@ -32,7 +32,7 @@ export function histogramChart(space: Workspace, name: string, {edges, spread}: 
     svg('path', {class: 'wheredeck-all', d: bars(all)}),
     matches
   );
-  const label = (value: number): string => labelOf(value, type, extent[1] - extent[0]);
+  const label = (value: number, span = extent[1] - extent[0]): string => labelOf(value, type, span);
   const note = html('span', 'note');
   const plot = html(
     'div',
@@ -69,7 +69,8 @@ export function histogramChart(space: Workspace, name: string, {edges, spread}: 
   };
   const describe = (bin: number): string => {
     const [from, to] = rangeAt(bin, bin);
-    const span = `${label(Math.max(from, extent[0]))} to ${label(Math.min(to, extent[1]))}`;
+    const [low, high] = [Math.max(from, extent[0]), Math.min(to, extent[1])];
+    const span = `${label(low, high - low)} to ${label(high, high - low)}`;
     return `${span}: ${commas(matching[bin])} of ${commas(all[bin])} rows`;
   };
 

@@ -60,7 +60,8 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .wheredeck .wheredeck-tabs button { height: 24px; padding: 0 8px; border-radius: 5px; }
 .wheredeck .wheredeck-side { position: relative; flex: 0 0 248px; border-left: 1px solid var(--wd-line); }
 .wheredeck .wheredeck-side > * { position: absolute; inset: 0; overflow: hidden auto; scrollbar-width: thin; }
-.wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-side { flex: 1; height: 300px; }
+.wheredeck .wheredeck-body:has([data-kind=none]) { flex-direction: column; }
+.wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-side { border: 0; }
 .wheredeck .wheredeck-bottom { border-top: 1px solid var(--wd-line); }
 @container wheredeck (width < 600px) {
   .wheredeck .wheredeck-body { flex-direction: column; }

@@ -1,6 +1,6 @@
-import {tableToIPC} from 'apache-arrow';
 import type {Table} from '../../columns/table.js';
 import type {Selection} from '../../selection/selection.js';
+import {arrowFile} from '../export/arrow.js';
 import {asPython, asSql} from '../export/code.js';
 import {csvParts} from '../export/csv.js';
 import {readable} from '../source.js';
@@ -54,9 +54,8 @@ export function takeAwayPanel(space: Workspace, snapshot: () => Promise<Blob>): 
       return save(new Blob([BYTE_ORDER_MARK, ...parts], {type: 'text/csv'}), 'rows.csv');
     },
     async 'Download rows as Arrow'() {
-      const [table, kept] = await rows();
-      const bytes = tableToIPC(table.toArrow(kept.indices()), 'file') as Uint8Array<ArrayBuffer>;
-      return save(new Blob([bytes], {type: 'application/vnd.apache.arrow.file'}), 'rows.arrow');
+      const file = arrowFile(...(await rows()));
+      return save(file, file.name);
     }
   };
   const buttons = Object.entries(actions).map(([label, act]) => {
