@@ -33,6 +33,8 @@ export interface Rewrite {
 
 type Ring = number[][];
 
+const [PIECE_PX, PIECE_DEGREES, MAX_PIECES] = [16, 2, 200];
+
 /** A point of a plot has a time as its seconds. */
 const unitOf = ({type}: PlotAxis): number => (isMoment(type) || type.kind === 'duration' ? 1000 : 1);
 
@@ -78,6 +80,18 @@ function boxOnPlot(axes: PlotAxis[], ring: Ring): Rewrite {
   return {change: clause => axes.reduce(narrow, clause)};
 }
 
+/** A sloping edge that is straight in degrees bends on a map, so it is cut into pieces of at most `longest`. */
+function subdivided(ring: readonly (readonly number[])[], longest: number): [number, number][] {
+  return ring.flatMap(([x, y], i) => {
+    const [toX, toY] = ring[i + 1] ?? [x, y];
+    const pieces = toX === x || toY === y ? 1 : Math.min(MAX_PIECES, Math.ceil(Math.hypot(toX - x, toY - y) / longest));
+    return Array.from({length: pieces}, (_, k): [number, number] => [
+      x + ((toX - x) * k) / pieces,
+      y + ((toY - y) * k) / pieces
+    ]);
+  });
+}
+
 function copiesOf(ring: Ring, {shifts, reaches360}: NonNullable<Chart['map']>): Ring[] {
   const east = reaches360 ? 360 : 180;
   return [...new Set([...shifts, ...(reaches360 ? [360] : [])])]
@@ -93,7 +107,7 @@ export function regionFor(
   clause: string,
   taken: Params
 ): Rewrite {
-  const ring = [...pixels, pixels[0]].map(pixel => coordinatesAt(chart, pixel));
+  const ring = subdivided([...pixels, pixels[0]], PIECE_PX).map(pixel => coordinatesAt(chart, pixel));
   const {axes, map} = chart;
   if (isBox && axes?.every(({type}) => type.kind !== 'boolean' && type.kind !== 'time')) return boxOnPlot(axes, ring);
   const geometry = geometryOf(chart);
@@ -124,5 +138,7 @@ export function outlinesOf({camera, size, axes}: Chart, values: readonly unknown
   const placeOf = (corner: number[]): number[] =>
     axes?.map((axis, i) => ((corner[i] * unitOf(axis) - axis.extent[0]) / (axis.extent[1] - axis.extent[0])) * WORLD) ??
     placeOfDegrees(corner);
-  return rings.map(ring => ring.map(corner => pixelAt(camera, size, placeOf(corner))));
+  return rings.map(ring =>
+    (axes ? ring : subdivided(ring, PIECE_DEGREES)).map(corner => pixelAt(camera, size, placeOf(corner)))
+  );
 }

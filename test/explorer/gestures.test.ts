@@ -7,12 +7,14 @@ import {domainFor, firstValues, guessValues, inferControls} from '../../src/expl
 import {countAt, countCells, gridFor} from '../../src/explorer/density.js';
 import {arrowFile} from '../../src/explorer/export/arrow.js';
 import {csvParts} from '../../src/explorer/export/csv.js';
+import {degreesAt} from '../../src/explorer/projection.js';
+import {regionFor} from '../../src/explorer/regions.js';
 import {binsOf, countCodes, MISSING} from '../../src/explorer/stats/bins.js';
 import {inSlices} from '../../src/explorer/stats/slices.js';
 import {shownValue} from '../../src/explorer/values.js';
 import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
-import {col} from '../../src/predicate/expr.js';
+import {call, col} from '../../src/predicate/expr.js';
 import {Selection} from '../../src/selection/selection.js';
 import {randomTable} from '../support/random.js';
 
@@ -122,4 +124,23 @@ test('a nested value is shown with its names and every digit', () => {
 test('rows whose dictionaries differ between batches are saved as an Arrow stream', async () => {
   const file = arrowFile(Table.from(arrow.tableToIPC(randomTable(3, 400))), Selection.all(400).within(10, 390));
   expect([file.name, arrow.tableFromIPC(await file.arrayBuffer()).numRows]).toEqual(['rows.arrows', 380]);
+});
+
+test("a lasso's long edge keeps the rows on its side of the line on the screen", () => {
+  const map = {geometry: call('st_point', col('lon'), col('lat')), shifts: [0], reaches360: false};
+  const chart = {camera: {center: [256, 256], zoom: [0, 0]}, size: [512, 512], map};
+  const {change, params} = regionFor(
+    chart,
+    [
+      [50, 50],
+      [250, 50],
+      [250, 250]
+    ],
+    false,
+    '',
+    {}
+  );
+  const places = [degreesAt([152, 512 - 150]), degreesAt([148, 512 - 150])];
+  const [lon, lat] = [0, 1].map(axis => Float64Array.from(places, place => place[axis]));
+  expect([...DataFrame.from(arrow.makeTable({lon, lat})).filter(change(''), params).indices()]).toEqual([0]);
 });
