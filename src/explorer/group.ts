@@ -1,5 +1,5 @@
-import {WhereError} from '../predicate/diagnostics.js';
 import type {Live} from './live.js';
+import {checkOnMap} from './on-map.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
 
 /** The options that are the same in all of an explorer's layers. */
@@ -7,9 +7,7 @@ export const sharedOf = ({params, basemap, height}: Options): Options => ({param
 
 /** Throws unless these can be the settings of one explorer's layers. */
 export function checkTogether(all: readonly Settings[]): void {
-  const odd = all.findIndex(({position}) => !position || position.kind === 'plot');
-  if (all.length < 2 || odd < 0) return;
-  throw new WhereError('type', `Layers share a map, so layer ${odd + 1} needs a geometry column, or lon and lat.`);
+  if (all.length > 1) for (const [i, settings] of all.entries()) checkOnMap(settings, i + 1);
 }
 
 /** As `Live.update` on one layer, with shared options going to all. If any layer refuses them, none changes. */
