@@ -1,12 +1,24 @@
 import {defineConfig} from 'vitest/config';
 
+// Tests import the core's parts one by one, without the entry point that brings its libraries.
+const setupFiles = ['src/functions/preload.ts'];
+
 export default defineConfig({
   test: {
     projects: [
-      {test: {name: 'unit', include: ['test/**/*.test.ts'], exclude: ['**/*.browser.test.ts'], testTimeout: 60_000}},
+      {
+        test: {
+          name: 'unit',
+          setupFiles,
+          include: ['test/**/*.test.ts'],
+          exclude: ['**/*.browser.test.ts'],
+          testTimeout: 60_000
+        }
+      },
       {
         test: {
           name: 'browser',
+          setupFiles,
           include: ['test/**/*.browser.test.ts'],
           testTimeout: 300_000,
           hookTimeout: 300_000,

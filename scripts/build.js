@@ -1,9 +1,12 @@
 import {mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {basename, join} from 'node:path';
+import {gzipSync} from 'node:zlib';
 import {build} from 'esbuild';
 import {ROOT, run} from './commands.js';
 
 const EXTENSION = join(ROOT, 'widget/labextension');
+const STATIC = join(ROOT, 'widget/wheredeck/static');
+const MODULES = join(STATIC, 'modules');
 const {name, version, description, license} = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const BUNDLE = {absWorkingDir: ROOT, bundle: true, minify: true, target: 'es2022', logLevel: 'warning'};
 
@@ -18,50 +21,60 @@ const sharedBase = {
   }
 };
 
-/** Gives the file's name, which holds a hash because JupyterLab lets browsers cache it for good. */
-async function extensionFile(entry, stem, constants, options) {
-  const {metafile} = await build({
+const constants = values =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [key, JSON.stringify(value)]));
+
+/** deck.gl and luma.gl throw on finding another version's global, so ours go by other names. */
+const OWN_GLOBALS = Object.fromEntries(
+  ['deck', 'luma'].map(name => [`globalThis.${name}`, `globalThis.wheredeck_${name}`])
+);
+
+/** Gives the entry's name and the files. Names hold a hash, because JupyterLab lets browsers cache them for good. */
+async function hashed(entry, values = {}, options = {}) {
+  const {metafile, outputFiles} = await build({
     ...BUNDLE,
     entryPoints: [entry],
     outdir: join(EXTENSION, 'static'),
-    entryNames: `${stem}.[hash]`,
-    define: Object.fromEntries(Object.entries(constants).map(([key, value]) => [key, JSON.stringify(value)])),
+    entryNames: '[name].[hash]',
+    chunkNames: '[name].[hash]',
+    define: {...constants(values), ...OWN_GLOBALS},
     metafile: true,
     ...options
   });
-  return basename(Object.keys(metafile.outputs)[0]);
+  return [basename(Object.entries(metafile.outputs).find(([, {entryPoint}]) => entryPoint === entry)[0]), outputFiles];
 }
 
-/** Only a map needs these. Splitting at every dynamic import would make the first view wait for twenty files. */
-const separateAtlases = {
-  name: 'separate-atlases',
-  setup(bundler) {
-    bundler.onResolve({filter: /^world-atlas\//}, async ({path}) => ({
-      path: `./${await extensionFile(path, basename(path, '.json'), {}, {format: 'esm'})}`,
-      external: true
-    }));
-  }
-};
+/** Each dynamic import becomes a file of its own. */
+const SPLIT = {format: 'esm', splitting: true, conditions: ['visgl:webgl-only', 'module']};
 
 async function buildExtension() {
-  const WORKER_FILE = await extensionFile('./widget/src/worker.ts', 'worker', {});
-  const WIDGET_FILE = await extensionFile(
-    './widget/src/index.ts',
-    'widget',
+  const [WORKER_FILE] = await hashed('widget/src/worker.ts');
+  const [WIDGET_FILE] = await hashed(
+    'widget/src/index.ts',
     {WORKER_FILE},
-    {format: 'esm', conditions: ['visgl:webgl-only', 'module'], plugins: [sharedBase, separateAtlases]}
+    {...SPLIT, entryNames: 'widget.[hash]', plugins: [sharedBase]}
   );
-  const entry = await extensionFile('./widget/src/remote-entry.ts', 'remoteEntry', {WIDGET_FILE, VERSION: version});
+  const values = {WIDGET_FILE, VERSION: version};
+  const [entry] = await hashed('widget/src/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
   const jupyterlab = {extension: true, _build: {load: `static/${entry}`, extension: './extension'}};
   writeFileSync(join(EXTENSION, 'package.json'), JSON.stringify({name, version, description, license, jupyterlab}));
 }
 
-for (const folder of [join(ROOT, 'dist'), EXTENSION]) {
+/** The same view for hosts that serve no files, and the two small scripts that load it. */
+async function buildPortable() {
+  const [PORTABLE_FILE, files] = await hashed('widget/src/portable.ts', {WORKER_FILE: null}, {...SPLIT, write: false});
+  for (const {path, contents} of files) writeFileSync(join(MODULES, `${basename(path)}.gz`), gzipSync(contents));
+  const entryPoints = ['widget/src/shell.ts', 'widget/src/page.ts'];
+  await build({...BUNDLE, entryPoints, outdir: STATIC, format: 'esm', define: constants({PORTABLE_FILE})});
+}
+
+for (const folder of [join(ROOT, 'dist'), EXTENSION, MODULES]) {
   rmSync(folder, {recursive: true, force: true});
-  mkdirSync(folder);
+  mkdirSync(folder, {recursive: true});
 }
 run('tsc', '--project', 'tsconfig.build.json');
 await Promise.all([
-  build({...BUNDLE, entryPoints: ['widget/src/kernel.ts'], outfile: 'widget/wheredeck/static/kernel.js'}),
-  buildExtension()
+  build({...BUNDLE, entryPoints: ['widget/src/kernel.ts'], outdir: STATIC}),
+  buildExtension(),
+  buildPortable()
 ]);

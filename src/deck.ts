@@ -1,3 +1,5 @@
+import './functions/preload.js';
+
 export {bitmapOf} from './gpu/bitmap.js';
 export {GpuFilter} from './gpu/filter.js';
 export {encodeDegrees, encodePlane, NO_POSITION} from './layers/fixed-point.js';

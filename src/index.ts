@@ -1,3 +1,5 @@
+import './functions/preload.js';
+
 export {BinaryView} from './columns/binary-view.js';
 export type {TableInput} from './columns/table.js';
 export {type Completion, type CompletionContext, complete} from './dialect/complete.js';

@@ -3,6 +3,7 @@ import {DataFrame} from '../frame/data-frame.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
+import {librariesLoading} from '../types/on-demand.js';
 import {type Evaluation, evaluate, type Gpu} from './evaluate.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
 import {Encoder, type Scene} from './scene.js';
@@ -164,6 +165,8 @@ export class Live {
     const enough = last ? last.rows * (last.settings === settings ? GROWTH : 1) : 0;
     if (!complete && rows < Math.max(1, enough)) return false;
 
+    const libraries = librariesLoading();
+    if (libraries) await libraries;
     const {where, params, slice} = settings.options;
     const sameData = last?.rows === rows;
     const reusable =

@@ -2,6 +2,7 @@ import type {Layout} from '../columns/storage.js';
 import {valueText} from '../geometry/text.js';
 import type {Span} from '../predicate/diagnostics.js';
 import type {RowTest} from '../predicate/expr.js';
+import {NotLoaded} from '../types/on-demand.js';
 import {isSpatial, type Type, typeName, type Value} from '../types/type.js';
 
 /** A value for each row, with names resolved, a type on every node, and every cast spelled out. */
@@ -100,9 +101,19 @@ export function fold(call: BoundCall): Bound {
     if (arg.kind !== 'constant') return call;
     values.push(arg.value);
   }
-  const value =
-    !call.seesNulls && values.includes(null) ? null : call.op === 'list' ? values : call.compile(call.args)(...values);
-  return {...constant(call.type, value, call.span), params: paramsOf(call)};
+  try {
+    const value =
+      !call.seesNulls && values.includes(null)
+        ? null
+        : call.op === 'list'
+          ? values
+          : call.compile(call.args)(...values);
+    return {...constant(call.type, value, call.span), params: paramsOf(call)};
+  } catch (error) {
+    // The plan folds it, once the library has loaded.
+    if (error instanceof NotLoaded) return call;
+    throw error;
+  }
 }
 
 const testIds = new WeakMap<RowTest, number>();

@@ -1,10 +1,12 @@
-import {RE2JS} from 're2js';
 import {WhereError} from '../predicate/diagnostics.js';
+import {OnDemand} from '../types/on-demand.js';
 import {BOOLEAN, TEXT} from '../types/type.js';
 import type {Bound, Run} from './bound.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
 import {characters, lower} from './text.js';
 import {coerce} from './unify.js';
+
+export const RE2 = new OnDemand('regular expressions', () => import('re2js'));
 
 type Matcher = ((text: string) => boolean) & {needs?: string};
 /** Gives the reason in place of a matcher if the pattern is malformed. */
@@ -75,6 +77,7 @@ function likeCompiler(ignoreCase: boolean): Compiler {
 function regexCompiler(whole: boolean): Compiler {
   return (pattern, options = '') => {
     if (/[^cilmnps]/.test(options)) return 'the options are c, i, l, m, n, p and s';
+    const {RE2JS} = RE2.get();
     const last = (letters: RegExp): string | undefined => options.match(letters)?.pop();
     const flags = (last(/[ci]/g) === 'i' ? RE2JS.CASE_INSENSITIVE : 0) | (last(/[mnps]/g) === 's' ? RE2JS.DOTALL : 0);
     try {
@@ -86,18 +89,31 @@ function regexCompiler(whole: boolean): Compiler {
   };
 }
 
-function bindPattern(given: Bound[], site: Site, compiler: Compiler, sql: (...args: string[]) => string): Bound {
+/** Unless the compiler `isReady`, a malformed pattern is found only when the clause is about to run. */
+function bindPattern(
+  given: Bound[],
+  site: Site,
+  compiler: Compiler,
+  sql: (...args: string[]) => string,
+  isReady = true
+): Bound {
   const args = given.map(arg => coerce(arg, TEXT, site));
   const [, pattern, option] = args;
   if (option && option.kind !== 'constant') throw new WhereError('type', 'This must be constant text.', option.span);
   let matcher: Matcher | string = 'none yet';
   let source: string | undefined;
-  if (pattern.kind === 'constant' && pattern.value !== null && option?.value !== null) {
-    source = pattern.value as string;
-    matcher = compiler(source, option?.value as string | undefined);
+  const isFixed = pattern.kind === 'constant' && pattern.value !== null && option?.value !== null;
+  const prepare = (): Matcher | undefined => {
+    if (!isFixed) return undefined;
+    if (typeof matcher === 'string')
+      [source, matcher] = [
+        pattern.value as string,
+        compiler(pattern.value as string, option?.value as string | undefined)
+      ];
     if (typeof matcher === 'string')
       throw new WhereError('literal', `The pattern is malformed: ${matcher}.`, pattern.span);
-  }
+    return matcher;
+  };
   const run: Run = (text, wanted, extra) => {
     if (wanted !== source) [source, matcher] = [wanted, compiler(wanted, extra)];
     return typeof matcher === 'string' ? null : matcher(text);
@@ -105,9 +121,12 @@ function bindPattern(given: Bound[], site: Site, compiler: Compiler, sql: (...ar
   return site.make({
     type: BOOLEAN,
     args,
-    fails: source === undefined,
-    needs: typeof matcher === 'string' ? undefined : matcher.needs,
-    compile: () => run,
+    fails: !isFixed,
+    needs: isReady ? prepare()?.needs : undefined,
+    compile() {
+      prepare();
+      return run;
+    },
     sql
   });
 }
@@ -131,7 +150,7 @@ function regex(name: string, whole: boolean, doc: string): Operator {
     syntax: `${name}(text, pattern[, options])`,
     doc,
     arity: [2, 3],
-    bind: (args, site) => bindPattern(args, site, regexCompiler(whole), sqlCall(name))
+    bind: (args, site) => bindPattern(args, site, regexCompiler(whole), sqlCall(name), RE2.request())
   };
 }
 

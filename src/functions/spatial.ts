@@ -2,7 +2,7 @@ import {buildShape} from '../geometry/builder.js';
 import {sphereDistance} from '../geometry/great-circles.js';
 import {areaOf, boxesMeet, lengthOf} from '../geometry/measures.js';
 import {coordinateOf, GEOMETRY_TYPES, isEmptyShape, POINT, POLYGON, type Shape} from '../geometry/shapes.js';
-import {measurer, type Relation, relater, type Side, sideOf} from '../geometry/topology.js';
+import {JSTS, measurer, type Relation, relater, type Side, sideOf} from '../geometry/topology.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {BOOLEAN, DOUBLE, GEOMETRY, isSpatial, TEXT, type Type} from '../types/type.js';
 import type {Bound, Run, Variant} from './bound.js';
@@ -33,8 +33,11 @@ function spatial(syntax: string, doc: string, takes: Takes[], type: Type, compil
     syntax,
     doc,
     arity: [takes.length, takes.length],
-    bind: (args, site) =>
-      site.make({type, args: args.map((arg, i) => argument(arg, takes[i], name, site)), compile, sql: sqlCall(name)})
+    bind(given, site) {
+      const args = given.map((arg, i) => argument(arg, takes[i], name, site));
+      if (takes[1] === 'plane') JSTS.request();
+      return site.make({type, args, compile, sql: sqlCall(name)});
+    }
   };
 }
 

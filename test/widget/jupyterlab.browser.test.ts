@@ -139,6 +139,29 @@ m`;
     await shows('30 of 600,000 rows');
   });
 
+  test('a lasso gives the same rows in the kernel, and other choices go both ways', async () => {
+    await notebook.python('m.update(where="n % 1000 = 0", tooltip=["kind"], mark="point")');
+    await shows('600 of 600,000 rows');
+    expect(await explorer().evaluate(view => view.options)).toMatchObject({tooltip: ['kind'], mark: 'point'});
+    await explorer().getByRole('button', {name: 'Select with a lasso'}).click();
+    const {mouse} = notebook.page;
+    const {x, y, width, height} = await explorer().locator('.wheredeck-frame').boundingBox();
+    await mouse.move(x + 0.2 * width, y + 0.9 * height);
+    await mouse.down();
+    await mouse.move(x + 0.8 * width, y + 0.9 * height, {steps: 3});
+    await mouse.move(x + 0.5 * width, y + 0.4 * height, {steps: 3});
+    await mouse.up();
+    await status().toMatch(/^[1-4]?\d\d of/);
+    const rows = await explorer().evaluate(view => [...view.value.indices()]);
+    await python('print(*m.filtered["n"].to_pylist())').toBe(rows.join(' '));
+    await explorer().getByRole('button', {name: 'Style', exact: true}).click();
+    await explorer().getByLabel('Mark', {exact: true}).selectOption('density');
+    await python('print(m.mark)').toBe('density');
+    await explorer().getByRole('button', {name: 'Style', exact: true}).click();
+    await notebook.python('m.update(where="n < $most", params={"most": 30}, mark=None)');
+    await shows('30 of 600,000 rows');
+  });
+
   test('a typo stays in the page', async () => {
     await clause().fill('knd = 1');
     await expect.poll(() => explorer().locator('.wheredeck-error').textContent(), SLOWLY).toMatch(/Did you mean kind/);

@@ -2,7 +2,7 @@
 import {spawn} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
 import {once} from 'node:events';
-import {mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {dirname, join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
@@ -33,6 +33,7 @@ async function startServer(home) {
       jpserver_extensions: {jupyter_lsp: false}
     },
     IdentityProvider: {token},
+    JupyterNotebookApp: {expose_app_in_browser: true},
     LabApp: {
       open_browser: false,
       expose_app_in_browser: true,
@@ -43,7 +44,10 @@ async function startServer(home) {
   });
   mkdirSync(join(home, 'notebooks'));
   symlinkSync(join(ROOT, 'node_modules'), join(home, 'node_modules'), 'junction');
+  // Voilà does not follow the link that set-up makes, so the extension is copied, as installing does.
+  cpSync(join(ROOT, 'widget/labextension'), join(home, 'data/labextensions/wheredeck'), {recursive: true});
   const folders = {
+    JUPYTER_PATH: 'data',
     JUPYTER_CONFIG_DIR: 'config',
     JUPYTER_DATA_DIR: 'data',
     JUPYTER_RUNTIME_DIR: 'run',
@@ -126,8 +130,10 @@ export async function startLab() {
   const {server, origin, token} = await startServer(home);
   let opened = 0;
   return {
+    browser,
+    folder: join(home, 'notebooks'),
     /** `source` is the code of each cell, or a notebook's path in the project. `prepare` sees the page first. */
-    async open(source, {prepare, viewport = {width: 1280, height: 900}} = {}) {
+    async open(source, {prepare, app = 'lab', viewport = {width: 1280, height: 900}} = {}) {
       const name = Array.isArray(source) ? `notebook-${opened}.ipynb` : source.split('/').at(-1);
       const cell = (code, i) => ({
         id: `c${i}`,
@@ -155,8 +161,9 @@ export async function startLab() {
         }
       );
       await prepare?.(page);
-      await page.goto(`${origin}/lab/workspaces/w${opened++}/tree/${name}?token=${token}`);
-      await notebook.ready();
+      const route = {lab: `lab/workspaces/w${opened++}/tree`, notebook: 'notebooks', voila: 'voila/render'}[app];
+      await page.goto(`${origin}/${route}/${name}?token=${token}`);
+      if (app !== 'voila') await notebook.ready();
       return notebook;
     },
     async stop() {

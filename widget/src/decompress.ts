@@ -8,21 +8,21 @@ const BRIEF_BYTES = 256 << 10;
 let starting: Promise<Worker | undefined> | undefined;
 
 /** Undefined on a page whose policy forbids workers. */
-function startWorker(): Promise<Worker | undefined> {
+function startWorker(file: string): Promise<Worker | undefined> {
   return new Promise<Worker>((resolve, reject) => {
-    const worker = new Worker(new URL(WORKER_FILE, import.meta.url));
+    const worker = new Worker(new URL(file, import.meta.url));
     worker.onmessage = () => resolve(worker);
     worker.onerror = reject;
   }).catch(() => undefined);
 }
 
-/** Set by the build. */
-declare const WORKER_FILE: string;
+/** Set by the build. It is null where no server gives files. */
+declare const WORKER_FILE: string | null;
 
 /** Decodes on a worker that all widgets share, so that typing and dragging go on. */
 export const decompress: Decode = async bytes => {
-  if (bytes.length <= BRIEF_BYTES) return decodeHere(bytes);
-  starting ??= startWorker();
+  if (bytes.length <= BRIEF_BYTES || !WORKER_FILE) return decodeHere(bytes);
+  starting ??= startWorker(WORKER_FILE);
   const worker = await starting;
   if (!worker) return decodeHere(bytes);
   const {type} = readSchema(bytes).fields[0];

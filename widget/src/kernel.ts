@@ -4,6 +4,7 @@ import type {ArrowType} from '../../src/columns/schema.js';
 import {typeOfField} from '../../src/columns/spatial-fields.js';
 import {checkOnMap} from '../../src/explorer/on-map.js';
 import {type Options, settle, withChanges} from '../../src/explorer/options.js';
+import '../../src/functions/preload.js';
 import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
 import {WhereError} from '../../src/predicate/diagnostics.js';
@@ -41,7 +42,13 @@ function respond({fields, options, changes, layer, stored}: Request): object {
     return {plan: explainPlan(makePlan(root, layoutAt, 'gpu'))};
   }
   const {where: _where, params: _params, ...others} = settled.options;
+  const {clause, color, size, need, tooltip} = settled;
+  const chosen = others.tooltip == null || others.tooltip === true ? [] : tooltip;
   return {
+    uses: {
+      columns: [...need.exact, ...need.drawn, ...chosen],
+      params: [clause, color, size].flatMap(user => user?.params ?? [])
+    },
     options: others,
     columns,
     sql: toSql(root),

@@ -1,26 +1,8 @@
 import {DOMWidgetModel, unpack_models} from '@jupyter-widgets/base';
-import type {Options} from '../../src/explorer/options.js';
-import {decompress} from './decompress.js';
-import {KernelSource} from './kernel-source.js';
-import {MAX_UPWARD_BYTES, type Manifest, type Reply} from './protocol.js';
-import {Wire} from './wire.js';
+import type {Reply} from './protocol.js';
+import {Remote} from './remote.js';
 
-export const OPTIONS = [
-  'where',
-  'params',
-  'slice',
-  'geometry',
-  'lon',
-  'lat',
-  'lon2',
-  'lat2',
-  'x',
-  'y',
-  'color',
-  'size',
-  'height',
-  'name'
-] as const;
+type Json = Parameters<DOMWidgetModel['set_state']>[0];
 
 /** What JupyterLab's widget manager has beyond the common interface. */
 interface LabManager {
@@ -40,21 +22,29 @@ interface Signal {
 export class ExplorerModel extends DOMWidgetModel {
   static override serializers = {...DOMWidgetModel.serializers, _over: {deserialize: unpack_models}};
 
-  // Backbone calls `initialize` before a subclass's fields would be set, so these are only declared.
-  declare private wire: Wire;
-  declare private loaded?: KernelSource;
-  declare private openViews: number;
+  // Backbone calls `initialize` before a subclass's fields would be set, so this is only declared.
+  declare remote: Remote;
 
   override initialize(...args: Parameters<DOMWidgetModel['initialize']>): void {
     super.initialize(...args);
-    this.openViews = 0;
-    this.wire = new Wire(
-      request => this.send({...request}),
-      () => this.loaded?.notify()
-    );
-    this.on('msg:custom', (reply: Reply, buffers?: DataView[]) => this.wire.receive(reply, buffers?.[0]));
-    this.on('comm_live_update', () => this.comm_live || this.wire.disconnected());
-    if (!this.comm_live) this.wire.disconnected();
+    this.remote = new Remote({
+      get: key => this.get(key),
+      // The base class keeps one update in flight and merges the rest, so a drag cannot flood the kernel.
+      save: state => {
+        this.set(state);
+        this.save_changes();
+      },
+      assume: state => this.set_state(state as Json),
+      send: (content, buffers) => this.send(content as Parameters<this['send']>[0], undefined, buffers),
+      subscribe: listener => {
+        this.on('change', listener);
+        return () => this.off('change', listener);
+      }
+    });
+    const {wire} = this.remote;
+    this.on('msg:custom', (reply: Reply, buffers?: DataView[]) => wire.receive(reply, buffers?.[0]));
+    this.on('comm_live_update', () => this.comm_live || wire.disconnected());
+    if (!this.comm_live) wire.disconnected();
     this.watchKernel();
   }
 
@@ -62,7 +52,7 @@ export class ExplorerModel extends DOMWidgetModel {
   private watchKernel(): void {
     const {kernel} = this.widget_manager as LabManager;
     if (!kernel) return;
-    const gone = (): void => this.wire.disconnected();
+    const gone = (): void => this.remote.wire.disconnected();
     const check = (): void => {
       if (['dead', 'restarting', 'autorestarting'].includes(kernel.status)) gone();
     };
@@ -74,55 +64,8 @@ export class ExplorerModel extends DOMWidgetModel {
     });
   }
 
-  /** This model, and those of the layers that are drawn over it. */
-  get layers(): ExplorerModel[] {
-    return [this, ...this.get('_over')];
-  }
-
-  get options(): Options {
-    return Object.fromEntries(OPTIONS.map(name => [name, this.get(name)]));
-  }
-
-  /** The same object for as long as rows are only appended. */
-  source(): KernelSource {
-    const manifest: Manifest = this.get('_table');
-    if (this.loaded?.id !== manifest.id) {
-      this.wire.cancel();
-      this.loaded = new KernelSource(manifest, this.wire, decompress);
-    } else if (this.loaded.numRows !== manifest.rows) this.loaded.grow(manifest);
-    return this.loaded;
-  }
-
-  /** Returns the way to let go. When the last view does, the columns are freed. */
-  hold(): () => void {
-    this.openViews++;
-    return () => {
-      if (--this.openViews > 0) return;
-      this.wire.cancel();
-      this.loaded = undefined;
-    };
-  }
-
-  /** The base class keeps one update in flight and merges the rest, so a drag cannot flood the kernel. */
-  edit(changes: Options): void {
-    const json = new TextEncoder().encode(JSON.stringify(changes));
-    if (json.length <= MAX_UPWARD_BYTES) {
-      this.set(changes);
-      this.save_changes();
-      return;
-    }
-    this.set_state({...changes} as Parameters<DOMWidgetModel['set_state']>[0]);
-    for (let at = 0; at < json.length; at += MAX_UPWARD_BYTES) {
-      this.send({type: 'edit', at, size: json.length}, undefined, [json.slice(at, at + MAX_UPWARD_BYTES).buffer]);
-    }
-  }
-
-  /** Tells the kernel the figures of a run, for `explain(analyze=True)`. */
-  report(plan: string): void {
-    if (this.wire.stalled) return;
-    const {where, params, slice} = this.options;
-    const {id, rows} = this.get('_table');
-    const report = {type: 'report', table: id, rows, where, params, slice, plan};
-    if (new Blob([JSON.stringify(report)]).size <= MAX_UPWARD_BYTES) this.send(report as Parameters<this['send']>[0]);
+  /** This model's layer, and those that are drawn over it. */
+  get layers(): Remote[] {
+    return [this, ...this.get('_over')].map(model => model.remote);
   }
 }

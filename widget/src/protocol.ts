@@ -26,6 +26,12 @@ export interface Pull {
   part: number;
 }
 
+/** Asks for one of the view's own modules, gzipped, in a host that serves no files. */
+export interface CodePull {
+  type: 'code';
+  name: string;
+}
+
 /** A part of a chunk. The parts, joined, are an Arrow IPC stream of one column. */
 export interface ChunkHeader {
   parts: number;
@@ -43,7 +49,7 @@ export interface Envelope {
   serial: number;
 }
 
-export type Request = (Pull | {type: 'ping'}) & Envelope;
+export type Request = (Pull | CodePull | {type: 'ping'}) & Envelope;
 export type Reply = (({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope;
 
 /** Leaves room in 512 KiB for the envelope. */

@@ -1,6 +1,7 @@
 // The one file that JupyterLab loads on every page. It is a module federation container, which is two
 // functions; written out, it lets esbuild make the extension, with no second bundler.
 import type * as Base from '@jupyter-widgets/base';
+import {keepStills, type Notebooks} from './saved-output.js';
 
 /** Set by the build. */
 declare const VERSION: string;
@@ -13,14 +14,12 @@ const page = globalThis as {_JUPYTERLAB?: Record<string, unknown>; wheredeckWidg
 const widgetUrl = new URL(WIDGET_FILE, (document.currentScript as HTMLScriptElement).src).href;
 let shared: ShareScope;
 
-/** The copy that the widget manager uses: the one already loaded, or else the newest. */
-async function sharedBase(): Promise<typeof Base> {
-  const offers = Object.entries(shared['@jupyter-widgets/base'] ?? {})
+/** The copy that the page uses: the one already loaded, or else the newest. */
+async function sharedPackage<Package>(name: string): Promise<Package | undefined> {
+  const offers = Object.entries(shared[name] ?? {})
     .sort(([a], [b]) => b.localeCompare(a, 'en', {numeric: true}))
     .map(([, offer]) => offer);
-  if (offers.length === 0)
-    throw new Error('wheredeck needs the jupyterlab_widgets package, which comes with ipywidgets.');
-  return (await (offers.find(offer => offer.loaded) ?? offers[0]).get())() as typeof Base;
+  return (await (offers.find(offer => offer.loaded) ?? offers[0])?.get())?.() as Package | undefined;
 }
 
 page._JUPYTERLAB ??= {};
@@ -29,14 +28,18 @@ page._JUPYTERLAB.wheredeck = {
     shared = scope;
   },
   async get(): Promise<() => unknown> {
-    const base = await sharedBase();
+    const base = await sharedPackage<typeof Base>('@jupyter-widgets/base');
+    if (!base) throw new Error('wheredeck needs the jupyterlab_widgets package, which comes with ipywidgets.');
+    const notebook = await sharedPackage<{INotebookTracker: unknown}>('@jupyterlab/notebook');
     // The build makes the widget's imports of that package read this.
     page.wheredeckWidgetBase = base;
     const plugin = {
       id: 'wheredeck:widget',
       autoStart: true,
       requires: [base.IJupyterWidgetRegistry],
-      activate(_app: unknown, registry: Base.IJupyterWidgetRegistry): void {
+      optional: notebook ? [notebook.INotebookTracker] : [],
+      activate(_app: unknown, registry: Base.IJupyterWidgetRegistry, notebooks?: Notebooks | null): void {
+        if (notebooks) keepStills(notebooks);
         registry.registerWidget({name: 'wheredeck', version: VERSION, exports: () => import(widgetUrl)});
       }
     };

@@ -5,11 +5,11 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from py_mini_racer import MiniRacer
 
+from . import bundles
 from .errors import WhereError
 
 _PROCESS = os.getpid()
@@ -21,7 +21,7 @@ _thread = ThreadPoolExecutor(1, "wheredeck")
 def _context() -> MiniRacer:
     context = MiniRacer()
     atexit.register(lambda: context.close() if os.getpid() == _PROCESS else None)
-    context.eval(files("wheredeck").joinpath("static/kernel.js").read_text(encoding="utf-8"))
+    context.eval(bundles.script("kernel.js"))
     return context
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from .explorer import Explorer
+from .hosts import needs_shell
 from .state import SHARED
 
 
@@ -28,11 +29,17 @@ def explore(data: Any, where: str = "", **options: Any) -> Explorer:
     - `geometry`, or `lon` and `lat`, for a map; `lon2` and `lat2` as well for arcs; `x` and `y` for a plot.
       By default they are found by type and name.
     - `color`: a column or a CSS colour. `size`: a column or a diameter in pixels. `height`: in pixels.
+    - `mark`: "point" or "density". `tooltip`: columns, or False. `basemap`: True for street tiles, or a MapLibre style.
     """
+    kind = Explorer
+    if needs_shell():
+        from .shell import ShellExplorer
+
+        kind = ShellExplorer
     if not (isinstance(data, list | tuple) and data and all(isinstance(item, Layer) for item in data)):
-        return Explorer(data, where=where, **options)
+        return kind(data, where=where, **options)
     given = [*(item.options for item in data), options]
     shared = {name: each[name] for each in given for name in SHARED if name in each}
     shared["params"] = {name: value for each in given for name, value in (each.get("params") or {}).items()}
-    over = [Explorer(item.data, **item.options | shared) for item in data[1:]]
-    return Explorer(data[0].data, *over, **data[0].options | options | ({"where": where} if where else {}) | shared)
+    over = [kind(item.data, **item.options | shared) for item in data[1:]]
+    return kind(data[0].data, *over, **data[0].options | options | ({"where": where} if where else {}) | shared)

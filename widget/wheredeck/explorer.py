@@ -1,22 +1,25 @@
 """The widget."""
 
 import json
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
+from html import escape
 from importlib.metadata import version
+from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, Literal
 
 import ipywidgets
 import traitlets
 
-from . import engine
+from . import engine, export
 from .dataset import Dataset
 from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
-from .state import DEFAULTS, SHARED, State
+from .state import SHARED, State
 from .traits import Computed, Option
 
 _VERSION = version("wheredeck")
@@ -42,6 +45,11 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     _table = Computed[dict[str, Any]](lambda self: self._feed.manifest()).tag(sync=True)
     #: The layers that are drawn over this one.
     _over = traitlets.List[Any]().tag(sync=True, **ipywidgets.widget_serialization)
+    _options = Computed[dict[str, str]](lambda self: _KEYS).tag(sync=True)
+    #: A browser's model would show `tooltip` as the element's title.
+    _tooltip = Computed[Any](lambda self: self._state.json("tooltip")).tag(sync=True)
+    #: Whether the browser's model takes in an edit that it did not send as its own update.
+    _assumes_edits = True
 
     where = Option[str]()
     params = Option[dict[str, Any]]()
@@ -55,6 +63,9 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     y = Option[str | None]()
     color = Option[str | None]()
     size = Option[str | float | None]()
+    mark = Option[Literal["point", "density"] | None]()
+    tooltip = Option[str | list[str] | bool | None](key="_tooltip")
+    basemap = Option[bool | str | dict[str, Any] | None]()
     height = Option[float | None]()
     name = Option[str | None]()
     #: How many rows match. It is worked out when read, or on each change while it is observed.
@@ -62,7 +73,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
 
     def __init__(self, data: Any, *over: "Explorer", **options: Any) -> None:
         options["params"], controls = _split_controls(options.get("params"))
-        self._state = State(Dataset(data), DEFAULTS, options)
+        self._state = State(Dataset(data), dict.fromkeys(_KEYS), options)
         self._feed = Feed(self._state.dataset)
         # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
         self._lock = RLock()
@@ -148,6 +159,29 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             return str(self._report.get("plan"))
         return f"{state.plan(self._feed)}\nNo figures yet: no browser has finished running this clause."
 
+    def to_html(
+        self,
+        path: str | os.PathLike[str],
+        rows: Literal["matching", "all"] = "matching",
+        columns: str | Iterable[str] = (),
+    ) -> None:
+        """Writes one file that opens offline, with the matching rows and the columns in use of every layer.
+
+        `rows="all"` keeps the other rows too. `columns` names more columns to keep, or is "all".
+        """
+        with self._lock:
+            states = [each._state for each in self.layers]
+        Path(path).write_bytes(export.page(states, rows, columns).encode())
+
+    def _caption(self) -> str:
+        """What a saved notebook shows with no kernel, until a view adds its picture."""
+        clauses = "".join(f"<pre>WHERE {escape(each.where[:2000] or 'TRUE')}</pre>" for each in self.layers)
+        return f"<div>{clauses}<p>Run the cell to explore.</p></div>"
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        saved = {"text/html": self._caption(), "application/vnd.wheredeck+json": {"version": 1}}
+        return super()._repr_mimebundle_(**kwargs) | saved
+
     def _connect(self, controls: Mapping[str, Any]) -> None:
         for name, control in controls.items():
             self._controls[name] = control
@@ -175,7 +209,8 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             states = [State(other._state.dataset, other._state.options, shared) for other in others]
             # Every layer takes its new state before any observer hears of one.
             announcements = [
-                each._adopt(state, known) for each, state in zip([self, *others], [new, *states], strict=True)
+                each._adopt(state, known if each is self or self._assumes_edits else None)
+                for each, state in zip([self, *others], [new, *states], strict=True)
             ]
         for announce in announcements:
             announce()
@@ -187,14 +222,14 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             new.mask = old.mask
         # Counted first, so that a failure changes nothing.
         counts = (old.count, new.count) if self._is_observed("count") else (0, 0)
-        changed = [name for name in DEFAULTS if name != "params" and old.options[name] != new.options[name]]
+        changed = [name for name in _KEYS if name != "params" and old.options[name] != new.options[name]]
         if old.params.text != new.params.text:
             changed.insert(0, "params")
         self._state = new
         if new.dataset.id != old.dataset.id:
             self._feed = Feed(new.dataset)
         self._feed.dataset = new.dataset
-        unsent = [name for name in changed if not known or name not in known or known[name] != new.json(name)]
+        unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.json(name)]
         self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
         return partial(self._announce_all, old, new, changed, counts)
 
@@ -214,27 +249,31 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         traitlets.HasTraits.notify_change(self, change)
 
     def set_state(self, sync_data: Any) -> None:
+        self._take_edit(sync_data, is_in_model=True)
+
+    def _take_edit(self, sent: Any, is_in_model: bool) -> None:
         """Takes a browser's edit. One that is refused is answered with the state that stands."""
-        edit = {name: sync_data[name] for name in DEFAULTS if name in sync_data} if isinstance(sync_data, dict) else {}
+        edit = {name: sent[key] for name, key in _KEYS.items() if key in sent} if isinstance(sent, dict) else {}
+        echo = {_KEYS[name]: value for name, value in edit.items()}
         state = self._state
         try:
             changes = edit | {"params": state.params.edited(edit["params"])} if "params" in edit else edit
             # The echo tells the page that made the edit to heed updates again, and gives the edit to other pages.
-            self._send({"method": "echo_update", "state": edit, "buffer_paths": []})
-            self._change(changes, known=edit)
+            self._send({"method": "echo_update", "state": echo, "buffer_paths": []})
+            self._change(changes, known=edit if is_in_model else None)
         except WhereError:
             if self._state is not state:
                 raise
-            self.send_state(list(edit))
+            self.send_state(list(echo))
 
     def _receive(self, content: Any, buffers: list[memoryview]) -> None:
         if not isinstance(content, dict):
             return
         envelope = {name: content.get(name) for name in ("client", "serial")}
         match content.get("type"):
-            case "pull":
+            case "pull" | "code":
                 try:
-                    header, part = self._feed.chunk(content)
+                    header, part = self._answer(content)
                 except Exception as error:  # Without a reply the browser would ask for ever.
                     self.send({"type": "refused", "reason": str(error), **envelope})
                 else:
@@ -246,6 +285,9 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             case "edit" if buffers:
                 self._take_piece(content.get("at"), content.get("size"), buffers[0])
 
+    def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
+        return self._feed.chunk(request)
+
     def _take_piece(self, at: object, size: object, piece: memoryview) -> None:
         """An edit too long for one message comes in pieces."""
         if at == 0:
@@ -255,8 +297,8 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             if len(self._long_edit) != size:
                 return
             with suppress(json.JSONDecodeError, UnicodeDecodeError):
-                return self.set_state(json.loads(self._long_edit))
-        self.send_state(list(DEFAULTS))
+                return self._take_edit(json.loads(self._long_edit), self._assumes_edits)
+        self.send_state(list(_KEYS.values()))
 
     def close(self) -> None:
         """Removes every view, and stops following bound widgets, so that the data can be freed."""
@@ -266,3 +308,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         for other in vars(self).get("_trait_values", {}).get("_over", ()):
             other.close()
         super().close()
+
+
+#: Each option, and its key in the widget's state.
+_KEYS: dict[str, str] = {name: trait.key or name for name, trait in vars(Explorer).items() if isinstance(trait, Option)}

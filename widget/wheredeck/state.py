@@ -18,13 +18,8 @@ from .frames import Mask
 from .matching import match
 from .params import Params
 
-DEFAULTS: dict[str, Any] = {
-    "where": "",
-    "params": Params({}),
-    **dict.fromkeys(("slice", "geometry", "lon", "lat", "lon2", "lat2", "x", "y", "color", "size", "height", "name")),
-}
 #: The options that are the same in all of an explorer's layers.
-SHARED = ("params", "height")
+SHARED = ("params", "basemap", "height")
 
 
 def _plain(name: str, value: Any, num_rows: int) -> Any:
@@ -34,6 +29,8 @@ def _plain(name: str, value: Any, num_rows: int) -> Any:
         return [start, max(start, end)]
     if isinstance(value, tuple | list):
         return [_plain(name, item, num_rows) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(name, item, num_rows) for key, item in value.items()}
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, Integral):
@@ -58,6 +55,8 @@ class State:
             raise WhereError("The limit is 4 MiB for a clause and its parameters together.", "limit")
         answer = self._ask(before, changes)
         self._columns: list[str] = answer["columns"]
+        #: The columns and parameters that the options name.
+        self.uses: dict[str, Any] = answer["uses"]
         self._condition: str = answer["sql"]
         self._runnable: dict[str, Any] = answer["runnable"]
         self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}

@@ -9,9 +9,11 @@ Value = TypeVar("Value")
 
 
 class Option(TraitType[Value, Any]):
-    def __init__(self) -> None:
+    def __init__(self, key: str | None = None) -> None:
+        """`key` is the trait that carries it to the browser, if its own name means something else there."""
         super().__init__()
-        self.tag(sync=True, to_json=lambda _, owner: owner._state.json(self.name))
+        self.key = key
+        self.tag(sync=key is None, to_json=lambda _, owner: owner._state.json(self.name))
 
     def get(self, obj: Any, cls: Any = None) -> Any:
         return obj._state.options[self.name]

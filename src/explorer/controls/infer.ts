@@ -5,6 +5,7 @@ import {Table} from '../../columns/table.js';
 import {format} from '../../dialect/format.js';
 import {computedColumn} from '../../frame/columns.js';
 import type {Expr, Params, ParamValue} from '../../predicate/expr.js';
+import {librariesLoading} from '../../types/on-demand.js';
 import type {Field, Type} from '../../types/type.js';
 import {partsOf} from '../conditions.js';
 import {isContinuous} from '../positions.js';
@@ -99,6 +100,7 @@ function thinned(table: Table): Table {
 /** `table` holds the subject's columns. */
 export async function domainFor({kind, subject}: ControlSpec, table: Table): Promise<Domain> {
   if (!subject || kind === 'pattern') return {};
+  await librariesLoading();
   const {expr} = subject;
   const plain = expr.node.kind === 'column' && expr.node.path.length === 1;
   const column = plain ? table.column(subject.columns[0]) : computedColumn(format(expr), expr, thinned(table));

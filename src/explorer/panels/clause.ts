@@ -22,6 +22,7 @@ export class Clause implements EditorHost {
   #editor?: Editor;
   #early = '';
   #shownError?: Partial<Diagnostic> | string;
+  #requested = false;
   #disposed = false;
 
   constructor(
@@ -29,12 +30,18 @@ export class Clause implements EditorHost {
     readonly onEdit: (text: string) => void
   ) {
     this.element.addEventListener('click', () => this.focused || this.#editor?.focus());
+    this.element.addEventListener('pointerenter', () => this.#loadEditor());
+  }
+
+  #loadEditor(): void {
+    if (this.#requested) return;
+    this.#requested = true;
     import('../editor/editor.js')
       .then(({Editor}) => {
         if (this.#disposed) return;
         this.#box.replaceChildren();
         this.#editor = new Editor(this.#box, this.#early, this);
-        this.#editor.show(this.typo, space.readOnly);
+        this.#editor.show(this.typo, this.space.readOnly);
       })
       // The picture is worth showing without it.
       .catch(reportError);
@@ -59,6 +66,8 @@ export class Clause implements EditorHost {
   /** `problem` is shown if the text has none of its own. */
   show(problem: string | undefined): void {
     const {readOnly, live} = this.space;
+    // The first picture goes ahead of the editor's code, unless it is held up.
+    if (!live.busy && (live.shown || live.failure || live.source.stalled)) this.#loadEditor();
     setText(this.#hint, this.typo ? '' : live.settings.clause.hints.map(({message}) => message).join(' '));
     this.#box.title = readOnly ? 'This predicate holds code, so it can be changed only from code.' : '';
     this.#editor?.show(this.typo, readOnly);

@@ -1,0 +1,51 @@
+/** All use of JSTS, so that it can load on demand. */
+import Coordinate from 'jsts/org/locationtech/jts/geom/Coordinate.js';
+import GeometryFactory from 'jsts/org/locationtech/jts/geom/GeometryFactory.js';
+import DistanceOp from 'jsts/org/locationtech/jts/operation/distance/DistanceOp.js';
+import RelateOp from 'jsts/org/locationtech/jts/operation/relate/RelateOp.js';
+import UnaryUnionOp from 'jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js';
+import {COLLECTION, LINE, POINT, POLYGON, ringsOf, type Shape} from './shapes.js';
+import type {Relation} from './topology.js';
+
+export type Jts = object;
+
+const MULTI = ['createMultiPoint', 'createMultiLineString', 'createMultiPolygon'] as const;
+const factory = new GeometryFactory();
+
+export function toJts({shapes, row}: Shape): Jts {
+  const {xy, kinds, rowStarts, types} = shapes;
+  const parts: Jts[] = [];
+  for (let part = rowStarts[row]; part < rowStarts[row + 1]; part++) {
+    const rings = ringsOf(shapes, part).map(([first, end]) =>
+      Array.from({length: end - first}, (_, i) => new Coordinate(xy[2 * (first + i)], xy[2 * (first + i) + 1]))
+    );
+    if (kinds[part] === POINT) parts.push(factory.createPoint(rings[0][0]));
+    else if (kinds[part] === LINE) parts.push(factory.createLineString(rings[0]));
+    else {
+      const [shell, ...holes] = rings.map(ring => factory.createLinearRing(ring));
+      parts.push(factory.createPolygon(shell, holes));
+    }
+  }
+  if (types[row] <= POLYGON) return parts[0];
+  // As in GEOS, a collection stands for the union of its parts.
+  if (types[row] === COLLECTION) return UnaryUnionOp.union(factory.createGeometryCollection(parts));
+  return factory[MULTI[types[row] - 4]](parts);
+}
+
+/** JSTS throws on a geometry that is invalid, such as a polygon that crosses itself. */
+export function orNull<T>(work: () => T): T | null {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}
+
+export function relateInJts(relation: Relation, a: Jts, b: Jts): boolean {
+  if (relation === 'within') return RelateOp.contains(b, a);
+  if (relation === 'equals') return RelateOp.equalsTopo(a, b);
+  if (relation !== 'intersects' && relation !== 'disjoint') return RelateOp[relation](a, b);
+  return (orNull(() => RelateOp.intersects(a, b)) ?? DistanceOp.distance(a, b) === 0) === (relation === 'intersects');
+}
+
+export const distanceInJts = (a: Jts, b: Jts): number => DistanceOp.distance(a, b);
