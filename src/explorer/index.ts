@@ -1,14 +1,12 @@
-import {Table} from '../columns/table.js';
-import type {Where} from '../dialect/parse.js';
-import type {DataFrame} from '../frame/data-frame.js';
 import {WhereError} from '../predicate/diagnostics.js';
-import type {Params} from '../predicate/expr.js';
 import {toPng} from './export/png.js';
 import {checkTogether, sharedOf, updateLayer} from './group.js';
+import {type Changes, type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from './inputs.js';
 import {Live} from './live.js';
-import {type Options, type Slice, withChanges} from './options.js';
+import {type ExplorerLayer, membersOf} from './members.js';
+import {type Options, withChanges} from './options.js';
 import {ColumnsPanel} from './panels/columns.js';
-import {html, isDark} from './panels/dom.js';
+import {containEvents, html, isDark} from './panels/dom.js';
 import {Drawers} from './panels/drawers.js';
 import {type Host, LayerPanel, STATES} from './panels/layer.js';
 import {looksPanel} from './panels/looks.js';
@@ -20,36 +18,16 @@ import {STYLE} from './panels/style.js';
 import {TablePanel} from './panels/table.js';
 import {takeAwayPanel} from './panels/take-away.js';
 import {ViewButtons} from './panels/view-buttons.js';
-import {type Source, tableSource} from './source.js';
 
+export type {Changes, Data, ViewOptions} from './inputs.js';
+export type {ExplorerLayer} from './members.js';
 export type {Options, Slice} from './options.js';
 export type {Picked} from './panels/picture.js';
 export type {Loaded, Need, Source} from './source.js';
 
-/** An Arrow table, Arrow IPC bytes, a DataFrame, or a source of columns that load on demand. */
-export type Data = Parameters<typeof Table.from>[0] | DataFrame | Source;
-
 export interface LayerSpec {
   data: Data;
-  options: Options;
-}
-
-/** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
-export interface ExplorerLayer {
-  /** Resolves when the count and the full picture are done. Rejects with a WhereError, having changed nothing. */
-  update(changes?: Options): Promise<void>;
-  /** Keeps the clause and the camera. `changes` apply in the same step, for data with other columns. */
-  setData(data: Data, changes?: Options): Promise<void>;
-  /** The matching rows. Undefined until they are first known. */
-  readonly value: DataFrame | undefined;
-  /** Undefined until every row has been tested. */
-  readonly count: number | undefined;
-  readonly where: Where;
-  readonly params: Params;
-  readonly slice: Slice | null;
-  /** All the options in force, the user's choices included. */
-  readonly options: Options;
-  explain(options?: {analyze?: boolean}): string;
+  options: Changes;
 }
 
 /**
@@ -67,63 +45,40 @@ export interface Explorer extends HTMLElement, ExplorerLayer {
 const DEFAULT_HEIGHT = 460;
 
 /** One of several tables for `explore`. Later layers are drawn over earlier ones. */
-export function layer(data: Data, options: Options = {}): LayerSpec {
+export function layer(data: Data, options: Changes = {}): LayerSpec {
   return {data, options};
 }
 
-function toSource(data: Data): Source {
-  const {subscribe, selection, table} = Object(data) as Partial<Source & DataFrame>;
-  if (typeof subscribe === 'function') return data as Source;
-  if (table && typeof selection === 'function') {
-    const only = selection.call(data);
-    return tableSource(table, only.count < only.length ? only : undefined);
-  }
-  return tableSource(Table.from(data as Parameters<typeof Table.from>[0]));
-}
-
 /** The explorer's own options are those of its first layer. Parameters are pooled, wherever they are given. */
-function specsOf(data: Data | readonly LayerSpec[], options: Options): LayerSpec[] {
-  if (!Array.isArray(data)) return [layer(data as Data, options)];
-  if (data.length === 0 || !data.every(spec => spec?.data && spec.options)) {
-    throw new WhereError('type', 'A list given to explore holds one or more of layer(data, options).');
+function specsOf(data: Data | readonly LayerSpec[], changes: Changes): {data: Data; options: Options}[] {
+  if (!Array.isArray(data) || !data.some(spec => spec?.data && spec.options)) {
+    return [{data: data as Data, options: untag(changes)}];
   }
-  const given = [...data.map(spec => spec.options), options].map(each => withChanges({}, each));
+  if (!data.every(spec => spec?.data && spec.options)) {
+    throw new WhereError('type', 'A list given to explore holds either rows, or layer(data, options) for each table.');
+  }
+  const given: Options[] = [];
+  for (const each of [...data.map(spec => spec.options), changes]) {
+    const taken = given.flatMap(({params}) => Object.keys(params ?? {}));
+    given.push(withChanges({}, untag(each, null, taken)));
+  }
+  const options = given[data.length];
   const shared = {
     ...given.map(sharedOf).reduce(withChanges),
     params: Object.assign({}, ...given.map(({params}) => params))
   };
-  return data.map((spec, i) => layer(spec.data, {...withChanges(given[i], i === 0 ? options : {}), ...shared}));
-}
-
-function membersOf(panel: LayerPanel): ExplorerLayer {
-  const {live} = panel;
-  return {
-    update: changes => panel.update(changes),
-    setData: async (next, changes) => panel.update(changes, toSource(next)),
-    get value() {
-      return live.value;
-    },
-    get count() {
-      return live.count;
-    },
-    get where() {
-      return live.settings.options.where ?? '';
-    },
-    get params() {
-      return live.settings.options.params ?? {};
-    },
-    get slice() {
-      return live.settings.options.slice ?? null;
-    },
-    get options() {
-      return live.settings.options;
-    },
-    explain: ({analyze = false} = {}) => live.explain(analyze)
-  };
+  return data.map((spec, i) => ({
+    data: spec.data,
+    options: {...withChanges(given[i], i === 0 ? options : {}), ...shared}
+  }));
 }
 
 /** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
-export function explore(data: Data | readonly LayerSpec[], options: Options = {}): Explorer {
+export function explore(
+  data: Data | PromiseLike<Data> | readonly LayerSpec[],
+  {invalidation, ...options}: ViewOptions = {}
+): Explorer {
+  if (isPromise(data)) return whenResolved(data, options, (source, first) => explore(source, {...first, invalidation}));
   const specs = specsOf(data, options);
   const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
   const picture = new Picture({
@@ -188,10 +143,7 @@ export function explore(data: Data | readonly LayerSpec[], options: Options = {}
     ...panels.flatMap(panel => [panel.legend, panel.footer]),
     drawers.bottom
   ];
-  for (const part of parts) {
-    // Keys too, since hosts without Lumino listen for their shortcuts further up.
-    for (const type of ['input', 'change', 'keydown']) part.addEventListener(type, event => event.stopPropagation());
-  }
+  containEvents(parts);
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
   root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE));
 
@@ -203,8 +155,9 @@ export function explore(data: Data | readonly LayerSpec[], options: Options = {}
   }
 
   show();
+  invalidation?.then(dispose);
   const layers = panels.map(membersOf);
-  const update = async (changes?: Options): Promise<void> => {
+  const update = async (changes?: Changes): Promise<void> => {
     await Promise.all(panels.map((panel, i) => panel.update(i === 0 ? changes : {})));
   };
   Object.defineProperties(root, Object.getOwnPropertyDescriptors(layers[0]));

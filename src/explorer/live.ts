@@ -13,6 +13,8 @@ import type {Source} from './source.js';
 export interface Stage {
   /** For marks that are given no colour. */
   color?: string;
+  /** No positions are then looked for. */
+  drawsNothing?: boolean;
   gpu(): Promise<Gpu>;
   /** With `preview`, it may draw only part. Resolves to whether it drew all. */
   paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean>;
@@ -68,7 +70,7 @@ export class Live {
   ) {
     this.#encoder = new Encoder(stage.color);
     this.source = source;
-    this.settings = settle(source.fields, withChanges({}, options));
+    this.settings = settle(source.fields, withChanges({}, options), stage.drawsNothing);
     this.#unsubscribe = source.subscribe(() => this.#wake());
     this.#wake();
   }
@@ -86,7 +88,7 @@ export class Live {
   /** Throws at once for what can be seen from the schema. Either way, a failed update changes nothing. */
   update(changes: Options, source = this.source): Promise<void> {
     if (this.#disposed) throw new Error('This explorer has been disposed of.');
-    this.#adopt(source, settle(source.fields, withChanges(this.settings.options, changes)));
+    this.#adopt(source, settle(source.fields, withChanges(this.settings.options, changes), this.stage.drawsNothing));
     this.failure = undefined;
     const done = new Promise<void>((resolve, reject) => this.#waiting.push({resolve, reject}));
     this.#wake();

@@ -123,7 +123,7 @@ function tooltipColumns(fields: readonly Field[], tooltip: Options['tooltip'], i
 }
 
 /** Throws a WhereError for options that cannot be shown. It needs no DOM and no data. */
-export function settle(fields: readonly Field[], options: Options): Settings {
+export function settle(fields: readonly Field[], options: Options, drawsNothing = false): Settings {
   const {where, params, slice, color, size, mark, basemap, height, name} = options;
   const isRow = (row: number): boolean => Number.isInteger(row) && row >= 0;
   check(
@@ -133,7 +133,7 @@ export function settle(fields: readonly Field[], options: Options): Settings {
   check(height == null || (Number.isFinite(height) && height > 0), 'height is a positive number of pixels.');
   check(name == null || typeof name === 'string', 'name is text.');
   const clause = bind(toExpr(where ?? ''), fields, params ?? {});
-  const position = choosePosition(fields, options);
+  const position = drawsNothing ? undefined : choosePosition(fields, options);
   check(mark == null || mark === 'point' || mark === 'density', 'mark is "point" or "density".');
   check(mark == null || position?.kind !== 'arc', 'mark is for points, and these rows are drawn as arcs.');
   const isStyle = typeof basemap === 'object' ? 'layers' in Object(basemap) : /string|boolean/.test(typeof basemap);

@@ -103,7 +103,9 @@ test('filters as the user types, and keeps the picture through a bad clause', as
   await page.click('.wheredeck-error button');
   await state('ready');
   expect(await rowsDrawn()).toEqual([18, 19]);
-  expect(await page.evaluate(() => [view.where, events])).toEqual(['population > 1700', ['change', 'input']]);
+  await expect
+    .poll(() => page.evaluate(() => [view.where, events]), {timeout: 15_000})
+    .toEqual(['population > 1700', ['change', 'input']]);
   await page.fill('.wheredeck-clause', 'population = NULL');
   expect(await text('hint')).toContain('IS NULL');
 });

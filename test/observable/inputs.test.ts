@@ -1,4 +1,5 @@
 import {DuckDBInstance} from '@duckdb/node-api';
+import * as arrow17 from 'apache-arrow-17';
 import * as aq from 'arquero';
 import {expect, test} from 'vitest';
 import {DataFrame, where} from '../../src/index.js';
@@ -53,6 +54,11 @@ test('a DuckDB result must be whole', async () => {
   const unread = await connection.runAndRead(sql);
   expect(() => DataFrame.from(unread)).toThrow('runAndReadAll');
   connection.closeSync();
+});
+
+test('a table from the copy of Arrow that DuckDB-Wasm uses', () => {
+  const table = arrow17.tableFromArrays({n: Int32Array.of(1, 2, 3)});
+  expect(DataFrame.from(table).filter(where`n > ${1}`).count()).toBe(2);
 });
 
 test('the where tag makes parameters, never text', () => {

@@ -23,7 +23,7 @@ globalThis.bytesAt = async path => new Uint8Array(await (await fetch(path)).arra
 `;
 
 /** Counts the real calls, under whatever luma.gl wraps around them. */
-function countGlCalls() {
+export function countGlCalls() {
   const calls = {compiles: 0, columnUploads: 0, bufferBytes: 0, points: []};
   const spies = {
     compileShader: () => calls.compiles++,

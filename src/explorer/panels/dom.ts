@@ -33,3 +33,10 @@ export const commas = (count: number): string => count.toLocaleString('en-US');
 
 /** Light text means a dark theme. */
 export const isDark = (element: Element): boolean => lab(getComputedStyle(element).color).l > 50;
+
+/** Only a view's own `input` and `change` may leave it. Keys stay too, since hosts listen for shortcuts further up. */
+export function containEvents(parts: readonly Element[]): void {
+  for (const part of parts) {
+    for (const type of ['input', 'change', 'keydown']) part.addEventListener(type, event => event.stopPropagation());
+  }
+}

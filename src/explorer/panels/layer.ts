@@ -5,6 +5,7 @@ import type {Params} from '../../predicate/expr.js';
 import {densityLegend, type Legend} from '../colors.js';
 import {Parameters} from '../controls/parameters.js';
 import {ParamSupply} from '../controls/supply.js';
+import {type Changes, untag} from '../inputs.js';
 import type {Live} from '../live.js';
 import type {Options} from '../options.js';
 import {lastOf, same} from '../same.js';
@@ -34,12 +35,15 @@ export interface Host {
 /** From the most pressing. */
 export const STATES = ['error', 'loading', 'busy', 'ready'] as const;
 
+/** Keystrokes this close together are one change, to those who listen for `input`. */
+const TYPING_MS = 400;
+
 const flat = (params: Params): unknown[] => Object.entries(params).flat();
 
 /** The controls of one layer: its clause and parameters above the picture, and its legend and status below. */
 export class LayerPanel implements Workspace {
   readonly shelf = new Shelf(() => this.live);
-  readonly #clause = new Clause(this, text => this.#write(text));
+  readonly #clause = new Clause(this, text => this.#type(text));
   readonly #parameters = new Parameters(this);
   readonly #supply = new ParamSupply();
   readonly #slice = new SliceControl(slice => this.edit({slice}));
@@ -54,6 +58,7 @@ export class LayerPanel implements Workspace {
   readonly legend = this.#legend.element;
   readonly footer: HTMLElement;
   #announced?: DataFrame;
+  #typing?: ReturnType<typeof setTimeout>;
   /** The text that is waiting for first values for its parameters. */
   #unsupplied?: {where: string};
 
@@ -120,14 +125,15 @@ export class LayerPanel implements Workspace {
   }
 
   dispose(): void {
+    clearTimeout(this.#typing);
     this.#clause.dispose();
     this.#parameters.dispose();
     this.#slice.stop();
   }
 
-  /** Fires `input` if there is a new value. */
+  /** Fires `input` if there is a new value, and the user is not in the middle of typing. */
   announce(): void {
-    if (this.live.value === this.#announced) return;
+    if (this.#typing || this.live.value === this.#announced) return;
     this.#announced = this.live.value;
     this.host.fire('input');
   }
@@ -167,6 +173,16 @@ export class LayerPanel implements Workspace {
     await this.#write(where, params ?? undefined);
   }
 
+  #type(text: string): void {
+    clearTimeout(this.#typing);
+    this.#typing = setTimeout(() => {
+      this.#typing = undefined;
+      // Otherwise the result that is on its way is announced when it comes.
+      if (!this.live.busy) this.announce();
+    }, TYPING_MS);
+    this.#write(text);
+  }
+
   async #write(where: string, given?: Params): Promise<void> {
     const waiting = {where};
     this.#unsupplied = waiting;
@@ -188,8 +204,9 @@ export class LayerPanel implements Workspace {
   }
 
   /** A change from code. */
-  async update(changes: Options = {}, source?: Source): Promise<void> {
+  async update(given: Changes = {}, source?: Source): Promise<void> {
     const {live, host} = this;
+    const changes = untag(given, live.settings.options.params, host.paramsElsewhere());
     // The clause in force, sent again, must not wipe out what the user is in the middle of typing.
     const keepText =
       changes.where === undefined || (this.#clause.focused && changes.where === live.settings.options.where);
