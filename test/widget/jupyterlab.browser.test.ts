@@ -310,7 +310,8 @@ describe('the geometry notebook', () => {
   test('each layer syncs its own clause, and parameters reach both', async () => {
     await notebook.runCell(5);
     const statuses = () => expect.poll(() => explorer(1).locator('.wheredeck-status').allTextContents(), SLOWLY);
-    const expected = async () => [await counted('both'), await counted('both.layers[1]')].map(expect.stringContaining);
+    const expected = async () =>
+      [await counted('both'), await counted('both.layers[1]')].map(text => expect.stringContaining(text));
     await statuses().toEqual(await expected());
     await clause(1).nth(1).fill('count > 2 * $flights');
     await python('print(both.layers[1].where, both.where)').toBe('count > 2 * $flights rate > 0.1');

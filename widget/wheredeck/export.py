@@ -99,11 +99,7 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"
         notes.append(f"{holder} holds {which}, and these columns: {', '.join(names)}.")
-    modules = {
-        name: b64encode(code).decode()
-        for name, code in bundles.modules().items()
-        if states[0].options["basemap"] or not name.startswith("maplibre")
-    }
+    modules = {name: b64encode(code).decode() for name, code in bundles.modules().items()}
     return _PAGE.format(
         notes="".join(f"<p>{escape(note)}</p>" for note in notes),
         data=_in_script({"version": VERSION, "layers": layers}),
