@@ -8,7 +8,7 @@ const COLAB_BYTES = 1e6;
 /** A model that tells of one key at a time, and sends buffers in base64. */
 async function mockHost() {
   const events = new EventEmitter();
-  const state = {_over: [], _edits: 0, _options: {where: 'where', params: 'params'}, where: '', params: {}};
+  const state = {_over: [], _edits: {}, _options: {where: 'where', params: 'params'}, where: '', params: {}};
   const arrived = [];
   let unsaved = {};
   const post = message => JSON.stringify(message).length < COLAB_BYTES && arrived.push(message);
@@ -47,7 +47,7 @@ test('an edit of 3 MB gets through whole, and is not sent again with the next', 
   expect(remote.options.where).toBe(where);
   remote.edit({params: {a: 1}});
   tell({where});
-  expect(arrived).toEqual([{state: {params: {a: 1}}}, {state: {_edits: 1}}]);
+  expect(arrived).toEqual([{state: {params: {a: 1}}}, {state: {_edits: {serial: 1, layer: 0, state: {}}}}]);
 });
 
 test('a view hears once of keys that change together, and a removed one leaves no listener', async () => {

@@ -14,8 +14,8 @@ export interface AnyModel {
 
 type Listen = (model: AnyModel, event: string, listener: Parameters<AnyModel['on']>[1]) => void;
 
-/** `nudge` is told of each edit, and whether it went as an update of this model. */
-function channelOf(model: AnyModel, listen: Listen, nudge: (saved: boolean) => void): Channel {
+/** `nudge` is told of each edit, with its state if it went as an update of this model. */
+function channelOf(model: AnyModel, listen: Listen, nudge: (saved?: State) => void): Channel {
   /** A value put in the model would be sent with the next update, so it is kept here until the kernel confirms it. */
   const assumed = new Map<string, unknown>();
   const listeners = new Set<() => void>();
@@ -31,7 +31,7 @@ function channelOf(model: AnyModel, listen: Listen, nudge: (saved: boolean) => v
   };
   for (const key of ['_table', ...Object.values(model.get('_options') as State)] as string[]) {
     listen(model, `change:${key}`, () => {
-      if (assumed.delete(key)) nudge(false);
+      if (assumed.delete(key)) nudge();
       changed();
     });
   }
@@ -44,7 +44,7 @@ function channelOf(model: AnyModel, listen: Listen, nudge: (saved: boolean) => v
         model.set(key, value);
       }
       model.save_changes();
-      nudge(true);
+      nudge(state);
     },
     assume(state) {
       for (const [key, value] of Object.entries(state)) assumed.set(key, value);
@@ -65,11 +65,11 @@ export async function remotesOf(first: AnyModel, signal: AbortSignal): Promise<R
     model.on(event, listener);
     signal.addEventListener('abort', () => model.off(event, listener));
   };
-  return [first, ...over].map(model => {
-    // marimo reruns cells only for an update of the model that it shows.
-    const nudge = (saved: boolean): void => {
+  return [first, ...over].map((model, layer) => {
+    // marimo reruns cells only for an update of the model that it shows, and that may overtake a layer's own.
+    const nudge = (saved?: State): void => {
       if (saved && model === first) return;
-      first.set('_edits', Number(first.get('_edits')) + 1);
+      first.set('_edits', {serial: Number((first.get('_edits') as State).serial ?? 0) + 1, layer, state: saved ?? {}});
       first.save_changes();
     };
     const remote = new Remote(channelOf(model, listen, nudge));

@@ -11,11 +11,17 @@ from .explorer import Explorer
 
 class ShellExplorer(anywidget.AnyWidget, Explorer):
     _esm = traitlets.Unicode(bundles.script("shell.js")).tag(sync=True)
-    #: The browser adds one when an edit has reached the kernel by another way, so that marimo reruns cells.
-    _edits = traitlets.Int().tag(sync=True)
+    #: Notice of an edit that is not an update of this widget, so that marimo reruns cells.
+    _edits = traitlets.Dict(default_value={"serial": 0}).tag(sync=True)
     _assumes_edits = False
 
     __repr__ = Explorer.__repr__
+
+    def set_state(self, sync_data: Any) -> None:
+        match sync_data:
+            case {"_edits": {"layer": int(layer), "state": dict(state)}} if state and 0 < layer < len(self.layers):
+                self.layers[layer].set_state(state)
+        super().set_state(sync_data)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})

@@ -2,6 +2,7 @@ import {format} from '../../dialect/format.js';
 import type {DataFrame} from '../../frame/data-frame.js';
 import {walk} from '../../functions/bound.js';
 import type {Params} from '../../predicate/expr.js';
+import {librariesLoading} from '../../types/on-demand.js';
 import {densityLegend, type Legend} from '../colors.js';
 import {Parameters} from '../controls/parameters.js';
 import {ParamSupply} from '../controls/supply.js';
@@ -147,6 +148,8 @@ export class LayerPanel implements Workspace {
       const done = host.update(changes);
       if (where !== undefined) this.#clause.typo = undefined;
       host.show();
+      // A pattern cannot be judged until its library is here, and listeners must not hear of a bad one.
+      if (librariesLoading()) await done;
       accepted = where === undefined || params !== undefined || where !== before.options.where;
       if (accepted) host.fire('change');
       await done;
