@@ -4,7 +4,12 @@ import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
 import * as wheredeck from '../src/index.js';
 
-const PAGES = ['README.md', ...readdirSync('docs').filter(file => file.endsWith('.md')).map(file => join('docs', file))];
+const PAGES = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter(file => file.endsWith('.md'))
+    .map(file => join('docs', file))
+];
 
 test.each(PAGES)('the links of %s lead somewhere', page => {
   const targets = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)].map(match => match[1]);
@@ -15,6 +20,9 @@ test('the first example of the API page prints what it says', () => {
   const [, code] = /```js\n(.*?)```/s.exec(readFileSync('docs/api.md', 'utf8'));
   const body = code.replace(/^import (\{.*\}) from '(.*)';$/gm, "const $1 = modules['$2'];");
   const printed = [];
-  new Function('modules', 'console', body)({wheredeck, 'apache-arrow': arrow}, {log: (...values) => printed.push(...values)});
+  new Function('modules', 'console', body)(
+    {wheredeck, 'apache-arrow': arrow},
+    {log: (...values) => printed.push(...values)}
+  );
   expect(printed).toEqual([1, [{name: 'Lyon'}]]);
 });

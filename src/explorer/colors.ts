@@ -177,6 +177,7 @@ export function colorsOf(column: Column, only?: Selection): Colors {
   const colors = Array.from({length: OTHER}, (_, code) => ramp(code / (OTHER - 1)));
   const span = scale.invert(1) - scale.invert(0);
   const labels = [0, 0.5, 1].map(place => labelOf(wallClock(scale.invert(place), type), type, span));
+  if (labels[1] === labels[0] || labels[1] === labels[2]) labels[1] = '';
   if (sample[0] < scale.invert(0) - span * 1e-9) labels[0] = `≤ ${labels[0]}`;
   if (sample[sample.length - 1] > scale.invert(1) + span * 1e-9) labels[2] = `≥ ${labels[2]}`;
   const shown = sample.length > 0 ? {bands: bandsOf(scale, type), labels} : undefined;
