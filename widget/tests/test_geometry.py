@@ -12,6 +12,7 @@ from conftest import Browser
 
 import wheredeck as wd
 from wheredeck.dataset import Dataset
+from wheredeck.shapes import to_wkb
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus"
 FILES = sorted(
@@ -127,3 +128,12 @@ def test_layers_have_their_own_clauses_and_share_parameters(plots, towns):
     assert (m.where, m.params) == ("n > $min", {"min": 2})
     with pytest.raises(wd.WhereError, match="layer 2 needs a geometry column"):
         wd.explore([wd.layer(plots), wd.layer(towns, x="people", y="lat")])
+
+
+@pytest.mark.parametrize("rows", [slice(0), slice(3), slice(3, None), slice(None, None, -1)])
+def test_wkb_is_what_geos_writes(rows):
+    plain = ["POINT (1 2)", "LINESTRING (0 0, 1 1, 2 0)", "POLYGON ((0 0, 1 0, 1 1, 0 0))"]
+    others = [None, "POINT EMPTY", "POINT Z (1 2 3)", "POINT M (1 2 3)", "MULTIPOINT ((1 2))", "POLYGON EMPTY"]
+    holed = "POLYGON ((0 0, 9 0, 9 9, 0 0), (5 1, 6 1, 6 2, 5 1))"
+    shapes = shapely.from_wkt([*plain, *others, holed])[rows]
+    assert to_wkb(shapes).to_pylist() == shapely.to_wkb(shapes, flavor="iso").tolist()

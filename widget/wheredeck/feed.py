@@ -19,7 +19,7 @@ _GEOMETRY_CHUNK_ROWS = 4 * 8192
 #: Leaves room in 4 MiB for the envelope.
 PART_BYTES = (4 << 20) - (32 << 10)
 _SMALL_CELLS, _SMALL_COLUMNS = 250_000, 100
-_SAMPLE_ROWS = 16_384
+_SAMPLE_ROWS, _SAMPLE_BYTES = 16_384, 256 << 10
 _KEPT_CHUNKS = 8
 _MISSING = 2**32 - 1
 # Over this range a 32-bit step is about a centimetre on the ground. Wider columns are not degrees.
@@ -36,7 +36,7 @@ def _serialize(values: pa.Array, compression: str | None = None) -> pa.Buffer:
 
 def _pack(values: pa.Array) -> tuple[pa.Buffer, bool]:
     """Decoding costs the browser about what receiving does, so compression must save a third."""
-    sample = values.slice(0, _SAMPLE_ROWS)
+    sample = values.slice(0, min(_SAMPLE_ROWS, len(values) * _SAMPLE_BYTES // (values.nbytes + 1) + 1))
     pays = values.nbytes > 32 << 10 and _serialize(sample, "zstd").size < _serialize(sample).size * 2 / 3
     return _serialize(values, "zstd" if pays else None), pays
 

@@ -12,7 +12,8 @@ from .geo_fields import Spatial
 
 Shapes = NDArray[np.object_]
 
-_WKB_POINT = np.dtype([("order", "u1"), ("type", "<u4"), ("xy", "<f8", 2)])
+#: By shapely's id of the type: point, line, ring, polygon.
+_WKB_CODES = np.array([1, 2, 2, 3])
 
 
 def _boxes(column: pa.ChunkedArray) -> Shapes:
@@ -59,17 +60,33 @@ def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int 
     return shapes
 
 
+def _binary(values: NDArray[Any], sizes: NDArray[np.int64]) -> pa.Array:
+    offsets = np.concatenate([[0], np.cumsum(sizes)])
+    return pa.Array.from_buffers(pa.large_binary(), len(sizes), [None, pa.py_buffer(offsets), pa.py_buffer(values)])
+
+
+def _plain_wkb(shapes: Any) -> pa.Array:
+    """Points, lines and polygons that are one run of x and y are each a header and that run."""
+    counts = shapely.get_num_coordinates(shapes).astype(np.int64)
+    # Byte order, then the type, and the counts of rings and vertices that the type has.
+    codes = _WKB_CODES[shapely.get_type_id(shapes)]
+    words = np.column_stack([codes, np.where(codes == 3, 1, counts), counts]).astype("<u4")
+    headers = np.column_stack([np.ones(len(shapes), np.uint8), words.view(np.uint8)])
+    sizes = 1 + 4 * codes
+    header = _binary(headers[np.arange(13) < sizes[:, None]], sizes)
+    vertices = _binary(shapely.get_coordinates(shapes), 16 * counts)
+    return pc.binary_join_element_wise(header, vertices, pa.scalar(b"", pa.large_binary()))
+
+
 def to_wkb(shapes: Any) -> pa.ChunkedArray:
-    if len(shapes) and (shapely.get_type_id(shapes) == 0).all() and not shapely.has_z(shapes).any():
-        xy = shapely.get_coordinates(shapes)
-        # Plain points are written all at once, which is many times faster than GEOS writes them.
-        if len(xy) == len(shapes):
-            points = np.empty(len(xy), _WKB_POINT)
-            points["order"], points["type"], points["xy"] = 1, 1, xy
-            offsets = np.arange(len(xy) + 1, dtype=np.int64) * _WKB_POINT.itemsize
-            buffers = [None, pa.py_buffer(offsets), pa.py_buffer(points.view(np.uint8))]
-            return pa.chunked_array([pa.Array.from_buffers(pa.large_binary(), len(xy), buffers)])
-    return pa.chunked_array([pa.array(shapely.to_wkb(shapes, flavor="iso"), pa.large_binary())])
+    """Plain shapes are written all at once, which is several times faster than GEOS writes them."""
+    plain = np.isin(shapely.get_type_id(shapes), (0, 1, 3)) & (shapely.get_coordinate_dimension(shapes) == 2)
+    plain &= ~shapely.is_empty(shapes) & (shapely.get_num_interior_rings(shapes) == 0)
+    if plain.all():
+        return pa.chunked_array([_plain_wkb(shapes)])
+    others = pa.array(shapely.to_wkb(shapes[~plain], flavor="iso"), pa.large_binary())
+    places = np.where(plain, np.cumsum(plain), np.count_nonzero(plain) + np.cumsum(~plain)) - 1
+    return pa.chunked_array([pa.concat_arrays([_plain_wkb(shapes[plain]), others]).take(places)])
 
 
 def in_degrees(column: pa.ChunkedArray, form: Spatial, name: str) -> pa.ChunkedArray:
