@@ -5,6 +5,7 @@ import axe from 'axe-core';
 import {expect, test} from 'vitest';
 import {explorerPage} from '../support/explorer.js';
 import {blobsIn} from '../support/page.js';
+import {spatialTable} from '../support/tables.js';
 
 const range = (from: number, to: number) => Array.from({length: to - from}, (_, i) => from + i);
 const MARKUP = '<img src=x onerror=alert(1)>';
@@ -45,6 +46,14 @@ test('a lasso keeps covered points too, a box replaces it, and its chip removes 
   await button('Select with a box').press('Enter');
   await page.keyboard.press('Enter');
   expect((await state()).rows).toEqual(range(4, 104));
+});
+
+test('a lasso works on geography', async () => {
+  const points = PLACES.map(([lon, lat]) => `POINT (${lon} ${lat})`);
+  await show(spatialTable('wkt', points, {details: {edges: 'spherical'}}), {});
+  await button('Select with a lasso').click();
+  await drag(part('frame'), [0.3, 0.7], [0.7, 0.7], [0.5, 0.2]);
+  expect(await state()).toMatchObject({where: 'ST_Intersects(CAST(geom AS GEOMETRY), $shape)', rows: range(4, 104)});
 });
 
 test('a plot has its time axis, its box and its lasso in the zone of the column', async () => {

@@ -1,5 +1,5 @@
 import {WORLD} from '../../layers/fixed-point.js';
-import {call, col} from '../../predicate/expr.js';
+import {call, col, type Expr} from '../../predicate/expr.js';
 import type {Pixel} from '../projection.js';
 import {type Chart, outlinesOf, regionFor} from '../regions.js';
 import {sampleOf} from '../scales.js';
@@ -80,7 +80,7 @@ export class Pointing {
     return live.settings.tooltip.map((name, i) => [name, columns[i] ? shownValue(columns[i], picked.row) : '…']);
   }
 
-  #chartOf({live: {shown}}: Workspace, toSelect = false): Chart | undefined {
+  #chartOf({live: {shown, source}}: Workspace, toSelect = false): Chart | undefined {
     const {view} = this.picture;
     const position = shown?.settings.position;
     const points = shown?.marks?.points;
@@ -88,8 +88,13 @@ export class Pointing {
     if (position.kind === 'plot') {
       return {...view, axes: points?.columns.map(({name, type}, i) => ({name, type, extent: points.extents[i]}))};
     }
+    // A shape drawn on a flat map is planar, and planar functions refuse geography.
+    const planar = (name: string): Expr =>
+      source.fields.find(field => field.name === name)?.type.kind === 'geography'
+        ? col(name).cast('GEOMETRY')
+        : col(name);
     const geometry =
-      position.kind === 'geometry' ? col(position.column) : call('st_point', col(position.x), col(position.y));
+      position.kind === 'geometry' ? planar(position.column) : call('st_point', col(position.x), col(position.y));
     const shifts = view.copies.map(copy => (-copy / WORLD) * 360);
     const reaches360 = toSelect && points !== undefined && (sampleOf(points.columns[0]).at(-1) ?? 0) > 180;
     return {...view, map: {geometry, shifts, reaches360}};
