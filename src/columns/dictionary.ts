@@ -4,6 +4,7 @@ import type {Value} from '../types/type.js';
 import {bitAt, validityOf} from './bits.js';
 import {decodeChunk} from './decode.js';
 import {valuesOf} from './fixed-width.js';
+import {withRoom} from './growth.js';
 import {layoutOf} from './layout.js';
 import {BLOCK_ROWS} from './storage.js';
 import {take} from './take.js';
@@ -29,12 +30,6 @@ function coded(chunk: arrow.Data, codes: Codes, labels: arrow.Vector): arrow.Dat
     [],
     labels
   );
-}
-
-function grown<T extends Uint8Array | Int32Array>(array: T, length: number): T {
-  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
-  larger.set(array);
-  return larger;
 }
 
 /** Numbers distinct byte strings in order of arrival, without making a string of any. */
@@ -66,9 +61,9 @@ class Interner {
   #add(label: Uint8Array, hash: number, slot: number): number {
     const code = this.size++;
     const start = this.#offsets[code];
-    if (start + label.length > this.#bytes.length) this.#bytes = grown(this.#bytes, start + label.length);
-    if (this.size === this.#offsets.length)
-      [this.#offsets, this.#hashes] = [grown(this.#offsets, 0), grown(this.#hashes, 0)];
+    this.#bytes = withRoom(this.#bytes, start + label.length);
+    this.#offsets = withRoom(this.#offsets, this.size + 1);
+    this.#hashes = withRoom(this.#hashes, this.size);
     this.#bytes.set(label, start);
     this.#offsets[code + 1] = start + label.length;
     this.#hashes[code] = hash;

@@ -53,6 +53,22 @@ function partOfDuration(name: string, given: Bound, site: Site): Bound {
   });
 }
 
+/** `reader` gives the CPU form for a wall-clock value of some type, or nothing if that type has no such part. */
+function timePart(name: string, doc: string, type: T.Type, reader: (from: T.Type) => Run | undefined): Operator {
+  return {
+    name,
+    syntax: `${name}(t)`,
+    doc,
+    arity: [1, 1],
+    bind([given], site) {
+      if (given.type.kind === 'duration') return partOfDuration(name, given, site);
+      const arg = wallClock(given, site);
+      const run = reader(arg.type) ?? site.mismatch();
+      return site.make({type, args: [arg], compile: () => run, sql: sqlCall(name)});
+    }
+  };
+}
+
 function datePart(
   name: string,
   doc: string,
@@ -60,49 +76,24 @@ function datePart(
   aliases?: string[],
   type: T.Type = T.BIGINT
 ): Operator {
-  return {
-    name,
-    aliases,
-    syntax: `${name}(t)`,
-    doc,
-    arity: [1, 1],
-    bind([given], site) {
-      if (given.type.kind === 'duration') return partOfDuration(name, given, site);
-      const arg = wallClock(given, site);
-      if (arg.type.kind === 'time') site.mismatch();
-      const day = 'unit' in arg.type ? ticksPerDay(arg.type.unit) : 1;
-      return site.make({
-        type,
-        args: [arg],
-        compile: () => x => ofDays(Number(floorDivide(x, day))),
-        sql: sqlCall(name)
-      });
-    }
+  const reader = (from: T.Type): Run | undefined => {
+    const day = 'unit' in from ? ticksPerDay(from.unit) : 1;
+    return from.kind === 'time' ? undefined : x => ofDays(Number(floorDivide(x, day)));
   };
+  return {...timePart(name, doc, type, reader), aliases};
 }
 
 /** Counts `name`s within each period of `cycle` seconds. */
 function clockPart(name: string, doc: string, cycle: number): Operator {
-  return {
-    name,
-    syntax: `${name}(t)`,
-    doc,
-    arity: [1, 1],
-    bind([given], site) {
-      if (given.type.kind === 'duration') return partOfDuration(name, given, site);
-      const arg = wallClock(given, site);
-      let run: Run = () => 0;
-      if ('unit' in arg.type) {
-        const perSecond = T.TICKS_PER_SECOND[arg.type.unit];
-        const nanosPerTick = 1e9 / perSecond;
-        const size = (timeUnit(name) as TimeUnit).nanos;
-        // A time of day may be 24:00, whose hour is 24.
-        const period = (arg.type.kind === 'time' && name === 'hour' ? 2 : 1) * cycle * perSecond;
-        run = x => Math.floor((modulo(x, period) * nanosPerTick) / size);
-      }
-      return site.make({type: T.BIGINT, args: [arg], compile: () => run, sql: sqlCall(name)});
-    }
-  };
+  return timePart(name, doc, T.BIGINT, from => {
+    if (!('unit' in from)) return () => 0;
+    const perSecond = T.TICKS_PER_SECOND[from.unit];
+    const nanosPerTick = 1e9 / perSecond;
+    const size = (timeUnit(name) as TimeUnit).nanos;
+    // A time of day may be 24:00, whose hour is 24.
+    const period = (from.kind === 'time' && name === 'hour' ? 2 : 1) * cycle * perSecond;
+    return x => Math.floor((modulo(x, period) * nanosPerTick) / size);
+  });
 }
 
 function bindEpoch([given]: Bound[], site: Site): Bound {

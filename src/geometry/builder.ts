@@ -1,14 +1,8 @@
+import {withRoom} from '../columns/growth.js';
 import {POINT, POLYGON, type Shape, type Shapes} from './shapes.js';
 
 /** How deeply collections may nest. */
 export const MAX_NESTING = 64;
-
-function withRoom<T extends Uint8Array | Uint32Array | Float64Array>(array: T, length: number): T {
-  if (length <= array.length) return array;
-  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
-  larger.set(array);
-  return larger;
-}
 
 /** Collects Shapes. Vertices are added first; then their ring, part and row are ended in turn. */
 export class ShapeBuilder {
