@@ -1,6 +1,6 @@
 import type {Data} from 'apache-arrow';
 import {copyBits, validityOf} from './bits.js';
-import {valuesOf} from './fixed-width.js';
+import {copyLowWords, isWide, valuesOf} from './fixed-width.js';
 import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage, type Values} from './storage.js';
 
 /** Chunks laid end to end. */
@@ -34,12 +34,21 @@ export class Chunked {
   }
 }
 
+/** Fills `words` with a set bit for each of the rows `[start, end)` that is not NULL. */
+export function readValidity(rows: Chunked, start: number, end: number, words: Int32Array): Int32Array {
+  words.fill(0);
+  rows.each(start, end, (chunk, from, to, at) =>
+    copyBits(validityOf(chunk), chunk.offset + from, to - from, words, at)
+  );
+  return words;
+}
+
 /** A block within one chunk is a view of it. Only one that spans chunks is gathered, into a reused array. */
 export class ChunkReader implements Reader {
   readonly length: number;
   readonly nullable: boolean;
   #gathered: Values | undefined;
-  #valid: Int32Array | undefined;
+  readonly #valid: Int32Array | undefined;
 
   constructor(
     private readonly rows: Chunked,
@@ -47,11 +56,12 @@ export class ChunkReader implements Reader {
   ) {
     this.length = rows.length;
     this.nullable = rows.chunks.some(validityOf);
+    this.#valid = this.nullable ? new Int32Array(BLOCK_ROWS / 32) : undefined;
   }
 
   block(start: number): Block {
     const end = Math.min(start + BLOCK_ROWS, this.length);
-    return {values: this.#values(start, end), valid: this.nullable ? this.#validity(start, end) : undefined};
+    return {values: this.#values(start, end), valid: this.#valid && readValidity(this.rows, start, end, this.#valid)};
   }
 
   #scratch(): Values {
@@ -69,19 +79,11 @@ export class ChunkReader implements Reader {
     }
     let view: Values | undefined;
     this.rows.each(start, end, (chunk, from, to, at) => {
+      if (isWide(chunk, this.storage)) return copyLowWords(chunk, from, to, this.#scratch(), at);
       const part = valuesOf(chunk).subarray(from, to);
       if (part.length === BLOCK_ROWS) view = part;
       else this.#scratch().set(part as never, at);
     });
     return view ?? this.#scratch();
-  }
-
-  #validity(start: number, end: number): Int32Array {
-    this.#valid ??= new Int32Array(BLOCK_ROWS / 32);
-    const words = this.#valid.fill(0);
-    this.rows.each(start, end, (chunk, from, to, at) =>
-      copyBits(validityOf(chunk), chunk.offset + from, to - from, words, at)
-    );
-    return words;
   }
 }

@@ -1,5 +1,5 @@
 import {type Data, util} from 'apache-arrow';
-import {type Exact, exact, floorDivide} from '../types/exact.js';
+import {type Exact, exact} from '../types/exact.js';
 import {viewAs} from './bits.js';
 import {layoutOf} from './layout.js';
 import {type ArrowType, ID} from './schema.js';
@@ -13,14 +13,6 @@ export function readLong(words: Int32Array, index: number): Exact {
   const high = words[2 * index + 1];
   const value = high * 2 ** 32 + low;
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : (BigInt(high) << 32n) + BigInt(low);
-}
-
-/** As `readLong`, divided by 1,000 and rounded down. Nanoseconds are too large for a number, but this seldom is. */
-export function readThousands(words: Int32Array, index: number): Exact {
-  const high = Math.floor(words[2 * index + 1] / 1000);
-  const rest = (words[2 * index + 1] - high * 1000) * 2 ** 32 + (words[2 * index] >>> 0);
-  const value = high * 2 ** 32 + Math.floor(rest / 1000);
-  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : floorDivide(readLong(words, index), 1000);
 }
 
 /** Gives each element of `values` as a `Value` has it. */
@@ -43,24 +35,38 @@ export function wideDecimalReader(chunk: Data): (index: number) => Exact {
   };
 }
 
-/** The low `width` words of each element. */
-function lowWords(chunk: Data, stride: number, storage: Storage): Values {
-  const source = viewAs(Int32Array, chunk.values);
-  const values = allocate(storage, chunk.length);
-  const target = viewAs(Int32Array, values);
-  const width = bitsOf(storage) / 32;
-  for (let i = 0; i < chunk.length; i++) {
-    target[i * width] = source[i * stride];
-    if (width === 2) target[i * 2 + 1] = source[i * stride + 1];
+const widthOf = (type: ArrowType): number => (type.indices ?? type).bitWidth ?? 0;
+
+/** Whether the chunk's decimals or dictionary codes lie in more bits than they are scanned in. */
+export function isWide({type}: Data, storage: Storage): boolean {
+  return (type.typeId === ID.decimal || type.typeId === ID.dictionary) && widthOf(type) > bitsOf(storage);
+}
+
+function gatherLongs(source: BigInt64Array, stride: number, target: BigInt64Array): void {
+  for (let i = 0, from = 0; i < target.length; i++, from += stride) target[i] = source[from];
+}
+
+/** Copies the low part of each of a wide chunk's rows `[from, to)` into `target`, from `at` on. */
+export function copyLowWords(chunk: Data, from: number, to: number, target: Values, at: number): void {
+  const stride = widthOf(chunk.type) / 8 / target.BYTES_PER_ELEMENT;
+  if (target instanceof BigInt64Array) {
+    gatherLongs(
+      viewAs(BigInt64Array, chunk.values).subarray(from * stride),
+      stride,
+      target.subarray(at, at + to - from)
+    );
+    return;
   }
-  return values;
+  const [source, words] = [viewAs(Int32Array, chunk.values), viewAs(Int32Array, target)];
+  for (let i = from; i < to; i++) words[at + i - from] = source[i * stride];
 }
 
 function convert(chunk: Data, storage: Storage): Values {
   const type: ArrowType = chunk.type;
-  const {bitWidth = 0} = type.indices ?? type;
-  if ((type.typeId === ID.decimal || type.typeId === ID.dictionary) && bitWidth > bitsOf(storage)) {
-    return lowWords(chunk, bitWidth / 32, storage);
+  if (isWide(chunk, storage)) {
+    const values = allocate(storage, chunk.length);
+    copyLowWords(chunk, 0, chunk.length, values, 0);
+    return values;
   }
   if (type.typeId === ID.float && type.precision === 0) {
     return Float32Array.from(viewAs(Uint16Array, chunk.values), util.uint16ToFloat64);

@@ -4,7 +4,10 @@ import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage} from '../co
 import {type Bound, keyOf, walk} from '../functions/bound.js';
 import type {Input, LookupTest} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
-import {type Columns, columnAt, compileRows, type RowLoop, valueOnNull} from './rows.js';
+import {recent} from '../types/recent.js';
+import type {Value} from '../types/type.js';
+import {type Columns, columnAt} from './columns.js';
+import {compileRows, type RowLoop} from './rows.js';
 import {runPlan} from './run.js';
 
 /** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
@@ -31,7 +34,7 @@ class DerivedReader implements Reader {
     const keep = this.storage === 'bit' || this.#seen.has(start);
     const rows = Math.min(BLOCK_ROWS, Math.ceil(this.length / 32) * 32);
     const block = (!keep && this.#scratch) || {values: allocate(this.storage, rows), valid: new Int32Array(rows / 32)};
-    this.#loop(start, block.values, block.valid.fill(0));
+    this.#loop(start, block.values, block.valid);
     if (keep) this.#kept.set(start, block);
     else this.#scratch = block;
     this.#seen.add(start);
@@ -46,11 +49,7 @@ const caches = new WeakMap<object, Map<string, unknown>>();
 function cached<T>(owner: object, key: string, make: () => T): T {
   const cache = caches.get(owner) ?? new Map<string, unknown>();
   caches.set(owner, cache);
-  const value = cache.has(key) ? (cache.get(key) as T) : make();
-  cache.delete(key);
-  cache.set(key, value);
-  if (cache.size > CACHED_PER_COLUMN) cache.delete(cache.keys().next().value as string);
-  return value;
+  return recent(cache, CACHED_PER_COLUMN, key, make) as T;
 }
 
 const columnIds = new WeakMap<Column, number>();
@@ -70,6 +69,13 @@ export function readerFor(input: Input, table: Columns): Reader {
     `${columns.map(idOf)} ${input.key}`,
     () => new DerivedReader(input.expr, table, input.storage)
   );
+}
+
+/** The expression's value in a row where every column is NULL. */
+function valueOnNull(node: Bound): Value {
+  if (node.kind !== 'call') return node.kind === 'constant' ? node.value : null;
+  const values = node.args.map(valueOnNull);
+  return !node.seesNulls && values.includes(null) ? null : node.compile(node.args)(...values);
 }
 
 export interface Lookup {

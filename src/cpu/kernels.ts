@@ -37,12 +37,17 @@ export function rangeKernel(storage: Storage, openBelow: boolean, openAbove: boo
   return kernel(storage, 'const low = b[0], high = b[1]', test);
 }
 
-const ON_FLOATS = {
-  '=': '((x = a[#]) === (y = b[#])) | ((x !== x) & (y !== y))',
-  '<': '((x = a[#]) < (y = b[#])) | ((x === x) & (y !== y))',
-  '<=': '(a[#] <= (y = b[#])) | (y !== y)'
-};
+/** JavaScript that gives 0 or 1, or a boolean. Among floats, NaN equals itself and is above everything. */
+export function comparisonCode(op: '=' | '<' | '<=', x: string, y: string, onFloats: boolean): string {
+  if (!onFloats) return `${x} ${op === '=' ? '==' : op} ${y}`;
+  const onNaN = {
+    '=': `(${x} !== ${x}) & (${y} !== ${y})`,
+    '<': `(${x} === ${x}) & (${y} !== ${y})`,
+    '<=': `${y} !== ${y}`
+  };
+  return `(${x} ${op === '=' ? '===' : op} ${y}) | (${onNaN[op]})`;
+}
 
 export function compareKernel(op: '=' | '<' | '<=', left: Storage, right: Storage): Kernel {
-  return kernel(`${left} ${right}`, '', isFloat(left) ? ON_FLOATS[op] : `a[#] ${op === '=' ? '==' : op} b[#]`);
+  return kernel(`${left} ${right}`, '', `x = a[#], y = b[#], ${comparisonCode(op, 'x', 'y', isFloat(left))}`);
 }

@@ -1,7 +1,7 @@
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Analysis, Figures, Input, Plan, PlanNode} from '../plan/nodes.js';
 import {countBits, Selection, wordsFor} from '../selection/selection.js';
-import type {Columns} from './rows.js';
+import type {Columns} from './columns.js';
 import {blockBitmap, intersect, keepNone, type Step, Tests} from './tests.js';
 
 function anyLive(live: Int32Array, words: number): boolean {

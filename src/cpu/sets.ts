@@ -16,18 +16,30 @@ export function storedArray(storage: Storage, values: readonly Exact[]): Values 
     : new ARRAY_OF[storage](values as number[]);
 }
 
-/** Integers that lie close together: a table indexed by their low bits, behind a test of their range. */
+/** Integers that lie close together: a table indexed by their distance from just below the least. */
 function directSieve(storage: Storage, members: readonly Exact[], span: number): Sieve {
-  const narrow = bitsOf(storage) <= 16;
-  const table = new Uint8Array(narrow ? 2 ** bitsOf(storage) : 2 ** Math.ceil(Math.log2(span + 1)));
-  for (const member of members) table[Number(BigInt(member) & BigInt(table.length - 1))] = 1;
+  const low = (member: Exact): number => Number(BigInt.asIntN(32, BigInt(member)));
+  if (bitsOf(storage) <= 16) {
+    const table = new Uint8Array(2 ** bitsOf(storage));
+    for (const member of members) table[low(member) & (table.length - 1)] = 1;
+    const listed = kernel(storage, '', `b[a[#] & ${table.length - 1}]`);
+    return (live, words, values) => listed(live, words, 0, values, table);
+  }
+  const base = (low(members[0]) - 1) | 0;
+  const table = new Uint8Array(span + 2);
+  for (const member of members) table[(low(member) - base) | 0] = 1;
   const long = bitsOf(storage) === 64;
-  const listed = kernel(storage, 'const mask = b.length - 1', `b[a[${long ? '2 * #' : '#'}] & mask]`);
+  const listed = kernel(
+    'direct',
+    'const {base, table} = b, size = table.length',
+    `x = (a[${long ? '2 * #' : '#'}] - base) | 0, table[x & (((x - size) | 0) >> 31) & ~(x >> 31)]`
+  );
   const inRange = rangeKernel(storage, false, false, false);
   const ends = storedArray(storage, [members[0], members[members.length - 1]]);
+  const lookup = {base, table};
   return (live, words, values) => {
-    if (!narrow) inRange(live, words, 0, values, ends);
-    listed(live, words, 0, long ? viewAs(Int32Array, values) : values, table);
+    if (long) inRange(live, words, 0, values, ends);
+    listed(live, words, 0, viewAs(Int32Array, values), lookup);
   };
 }
 

@@ -3,9 +3,9 @@ import {BLOCK_ROWS, type Block, bitsOf, type Reader} from '../columns/storage.js
 import {fullRange, isEmpty, type Range} from '../plan/bounds.js';
 import type {BitTest, CompareTest, Figures, Input, LookupTest, RangeTest, SetTest, ValidTest} from '../plan/nodes.js';
 import {blockBounds} from './block-bounds.js';
+import type {Columns} from './columns.js';
 import {lookupFor, readerFor} from './inputs.js';
 import {compareKernel, kernel, rangeKernel} from './kernels.js';
-import type {Columns} from './rows.js';
 import {sieveFor, storedArray} from './sets.js';
 
 /** Clears, among the first `words` words of `live`, the bits of the rows that are not kept. */

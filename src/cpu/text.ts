@@ -1,0 +1,130 @@
+/** Calls on a column of plain text that are answered from its bytes, without making a string of any row. */
+import type {Data} from 'apache-arrow';
+import {readValidity} from '../columns/chunked.js';
+import type {Column} from '../columns/column.js';
+import {decodeRows} from '../columns/decode.js';
+import {rowsHolding} from '../columns/search.js';
+import {BLOCK_ROWS, type Reader} from '../columns/storage.js';
+import {packed} from '../columns/variable-width.js';
+import {type Automaton, mapped, prefixAutomaton} from '../functions/automaton.js';
+import {type BoundCall, type Constant, isCall} from '../functions/bound.js';
+import {patternAutomaton} from '../functions/patterns.js';
+import type {Value} from '../types/type.js';
+import {ByteTable, IS_FALSE, IS_NULL, IS_TRUE, outcomeOf, UNSURE} from './byte-table.js';
+import {type Columns, columnAt} from './columns.js';
+import {kernel} from './kernels.js';
+
+const SETTLED_BY_PREFIX = [
+  '=',
+  '<>',
+  '<',
+  '<=',
+  '>',
+  '>=',
+  'between',
+  'in',
+  'is distinct from',
+  'is null',
+  'starts_with'
+];
+
+/** Past this share of rows that hold the needle, searching for it first saves nothing. */
+const MAX_SHARE = 1 / 4;
+
+function testReader(column: Column, automaton: Automaton, answer: (text: Value) => Value, needs?: string): Reader {
+  const table = new ByteTable(automaton);
+  const needle = needs ? new TextEncoder().encode(needs) : undefined;
+  const size = Math.min(BLOCK_ROWS, Math.ceil(column.length / 32) * 32);
+  const outcomes = new Uint8Array(size);
+  const [values, valid, present] = [0, 0, 0].map(() => new Int32Array(size / 32));
+  const whenNull = outcomeOf(answer(null));
+  const equals = kernel('outcome', '', 'a[#] === b');
+  let searches = true;
+
+  function visit(chunk: Data, from: number, to: number, at: number): void {
+    const strings = packed(chunk, from, to);
+    const rows = needle && searches ? rowsHolding(strings, needle) : undefined;
+    if (rows) outcomes.fill(IS_FALSE, at, at + to - from);
+    searches &&= !rows || rows.length <= BLOCK_ROWS * MAX_SHARE;
+    table.run(strings, rows, outcomes, at);
+    const own = outcomes.subarray(at, at + to - from);
+    if (!own.includes(UNSURE)) return;
+    decodeRows(chunk, from, to).forEach((text, i) => {
+      if (own[i] === UNSURE) own[i] = outcomeOf(answer(text));
+    });
+  }
+
+  return {
+    storage: 'bit',
+    length: column.length,
+    nullable: true,
+    block(start) {
+      const end = Math.min(start + BLOCK_ROWS, column.length);
+      column.rows.each(start, end, visit);
+      equals(values.fill(-1), values.length, 0, outcomes, IS_TRUE);
+      valid.fill(-1);
+      if (outcomes.includes(IS_NULL)) equals(valid, valid.length, -1, outcomes, IS_NULL);
+      readValidity(column.rows, start, end, present);
+      for (let w = 0; w < values.length; w++) {
+        values[w] = whenNull === IS_TRUE ? values[w] | ~present[w] : values[w] & present[w];
+        valid[w] = whenNull === IS_NULL ? valid[w] & present[w] : valid[w] | ~present[w];
+      }
+      return {values, valid};
+    }
+  };
+}
+
+function isAscii(bytes: Uint8Array, start: number, end: number): boolean {
+  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let seen = 0;
+  let at = start;
+  for (; at + 4 <= end; at += 4) seen |= words.getInt32(at, true);
+  for (; at < end; at++) seen |= bytes[at];
+  return (seen & 0x80808080) === 0;
+}
+
+function lengthReader(column: Column, answer: (text: Value) => Value): Reader {
+  const values = new Int32Array(BLOCK_ROWS);
+  const valid = new Int32Array(BLOCK_ROWS / 32);
+  function visit(chunk: Data, from: number, to: number, at: number): void {
+    const {bytes, offsets} = packed(chunk, from, to);
+    if (!isAscii(bytes, offsets[0], offsets[to - from]))
+      values.set(decodeRows(chunk, from, to).map(answer) as number[], at);
+    else for (let i = 0; i < to - from; i++) values[at + i] = offsets[i + 1] - offsets[i];
+  }
+  return {
+    storage: 'i32',
+    length: column.length,
+    nullable: true,
+    block(start) {
+      const end = Math.min(start + BLOCK_ROWS, column.length);
+      column.rows.each(start, end, visit);
+      return {values, valid: readValidity(column.rows, start, end, valid)};
+    }
+  };
+}
+
+/** Undefined unless the call is of a kind that bytes can answer. Each block is overwritten by the next. */
+export function textReader(node: BoundCall, table: Columns): Reader | undefined {
+  const {op, args, seesNulls} = node;
+  const [subject, ...others] = args;
+  if (subject?.type.kind !== 'text' || !others.every(arg => arg.kind === 'constant')) return undefined;
+  const recased = isCall(subject, 'lower') || isCall(subject, 'upper') ? subject : undefined;
+  const source = recased?.args[0] ?? subject;
+  const column = source.kind === 'column' && columnAt(table, source.path);
+  const constants = others.map(arg => (arg as Constant).value);
+  if (!column || column.layout.dictionary || column.chunks.some(chunk => chunk.dictionary) || constants.includes(null))
+    return undefined;
+
+  const run = node.compile(args);
+  const recase = recased?.compile(recased.args) as ((text: string) => string) | undefined;
+  const answerAsIs = (text: Value): Value => (text === null && !seesNulls ? null : run(text, ...constants));
+  const answer = (text: Value): Value => answerAsIs(recase && text !== null ? recase(text as string) : text);
+  if (op === 'length') return lengthReader(column, answer);
+  const texts = constants.flat().filter(value => typeof value === 'string');
+  const byPrefix = SETTLED_BY_PREFIX.includes(op) ? {automaton: prefixAutomaton(texts, answerAsIs)} : undefined;
+  const found: {automaton: Automaton; needs?: string} | undefined = byPrefix ?? patternAutomaton(op, texts);
+  if (!found) return undefined;
+  const {automaton, needs} = found;
+  return recase ? testReader(column, mapped(automaton, recase), answer) : testReader(column, automaton, answer, needs);
+}

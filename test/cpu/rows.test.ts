@@ -1,0 +1,60 @@
+import {expect, test} from 'vitest';
+import {bind} from '../../src/binder/bind.js';
+import {elementReader} from '../../src/columns/fixed-width.js';
+import {allocate} from '../../src/columns/storage.js';
+import {Table} from '../../src/columns/table.js';
+import {compileRows} from '../../src/cpu/rows.js';
+import {walk} from '../../src/functions/bound.js';
+import {rowValues} from '../../src/geometry/read.js';
+import {parse} from '../../src/index.js';
+import {saturates, storageFor} from '../../src/plan/inputs.js';
+import {foldAll} from '../../src/plan/planner.js';
+import {randomClause, randomTable} from '../support/random.js';
+
+const SEED = Number(process.env.WHEREDECK_SEED ?? 0);
+const TABLES = Number(process.env.WHEREDECK_TABLES ?? 1);
+
+/** By each operator's own form, with no shortcut. */
+function meaning(node, table) {
+  if (node.kind === 'constant') return node.value;
+  if (node.kind === 'column') return rowValues(table.column(node.path), 0, 1)[0];
+  const values = node.args.map(arg => meaning(arg, table));
+  return !node.seesNulls && values.includes(null) ? null : node.compile(node.args)(...values);
+}
+
+function stored(node, table) {
+  const storage = storageFor(node.type);
+  const [out, valid] = [allocate(storage, 32), new Int32Array(1)];
+  compileRows(node, table, storage)(0, out, valid);
+  if ((valid[0] & 1) === 0) return null;
+  return storage === 'bit' ? (out[0] & 1) === 1 : elementReader(out, storage)(0);
+}
+
+// One value that is too large sends its whole block past the shortcuts, so each row is a table of its own.
+test.each(Array.from({length: TABLES}, (_, i) => SEED + i))('shortcuts mean what operators do, on table %i', seed => {
+  const whole = randomTable(seed);
+  const rows = Array.from({length: 10}, (_, row) => Table.from(whole.slice(row, row + 1)));
+  const wrong = [];
+  let compared = 0;
+  for (let i = 0; i < 150; i++) {
+    const where = randomClause(seed * 1000 + i);
+    let root;
+    try {
+      root = foldAll(bind(parse(where), rows[0].fields).root);
+    } catch {
+      continue;
+    }
+    for (const node of walk(root)) {
+      if (node.kind !== 'call' || !storageFor(node.type)) continue;
+      for (const table of rows) {
+        const [expected, values] = [meaning(node, table), []];
+        compileRows(node, table)(0, values);
+        if (!saturates(node.type)) values.push(stored(node, table));
+        if (!values.every(value => Object.is(value, expected))) wrong.push({where, op: node.op, expected, values});
+        compared++;
+      }
+    }
+  }
+  expect(wrong.slice(0, 5)).toEqual([]);
+  expect(compared).toBeGreaterThan(2000);
+});
