@@ -9,10 +9,29 @@ import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
 import {WhereError} from '../../src/predicate/diagnostics.js';
 import {toSql} from '../../src/sql/print.js';
-import {runnable} from './runnable.js';
+import type {Field} from '../../src/types/type.js';
+import {compose} from './engine/queries.js';
+import {type Print, runnable} from './runnable.js';
 
-interface Request {
+/** For each engine's dialect, the SQL that has a bound tree's meaning. */
+const PRINTERS: Record<string, Print> = {
+  duckdb: root => toSql(root, {nanosAsIntegers: true})
+};
+
+interface Schema {
   fields: {name: string; type: ArrowType; metadata: [string, string][]; problem: string | null}[];
+}
+
+/** Asks for the SQL of a question to an engine. Only `question` comes from a browser. */
+interface EngineRequest extends Schema {
+  question: unknown;
+  dialect: string;
+  budget: number;
+  /** Starts the name of each function that the SQL calls back. */
+  prefix: string;
+}
+
+interface Request extends Schema {
   options: Options;
   changes: Options;
   /** Its number, if it is one of several layers. */
@@ -25,14 +44,20 @@ function within(type: ArrowType, path: readonly string[]): ArrowType {
   return path.reduce((outer, name) => outer.children?.find(child => child.name === name)?.type ?? outer, type);
 }
 
-function respond({fields, options, changes, layer, stored}: Request): object {
-  const settled = settle(
-    fields.map(({name, type, metadata, problem}) => ({
-      name,
-      type: problem ? {kind: 'unsupported', reason: problem} : typeOfField({name, type, metadata: new Map(metadata)})
-    })),
-    withChanges(options, changes)
-  );
+function fieldsOf({fields}: Schema): Field[] {
+  return fields.map(({name, type, metadata, problem}) => ({
+    name,
+    type: problem ? {kind: 'unsupported', reason: problem} : typeOfField({name, type, metadata: new Map(metadata)})
+  }));
+}
+
+function respond(request: Request | EngineRequest): object {
+  if ('question' in request) {
+    const {question, dialect, budget, prefix} = request;
+    return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
+  }
+  const {fields, options, changes, layer, stored} = request;
+  const settled = settle(fieldsOf(request), withChanges(options, changes));
   if (layer) checkOnMap(settled, layer);
   const {root, columns} = settled.clause;
   if (stored) {
@@ -52,7 +77,7 @@ function respond({fields, options, changes, layer, stored}: Request): object {
     options: others,
     columns,
     sql: toSql(root),
-    runnable: runnable(root)
+    runnable: runnable(root, PRINTERS.duckdb)
   };
 }
 

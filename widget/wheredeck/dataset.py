@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from .arrow_types import convert, describe, is_text, portable
-from .frames import Mask
+from .frames import EngineFrame, Mask
 from .geo_fields import Spatial
-from .inputs import open_frame
+from .inputs import has_engine, open_frame
 
 
 def _distinct_names(labels: Iterable[Any]) -> list[str]:
@@ -65,9 +65,13 @@ def _fit(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
 class Dataset:
     """Immutable: `append` gives a new one, which shares the old one's memory and `id`."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, budget: int | None = None) -> None:
         self.id = uuid4().hex
-        self.frame = open_frame(data)
+        self.frame = open_frame(data, budget)
+        self.budget = budget
+        self._given = data if has_engine(data) else None
+        #: What holds the rows, if there are too many to collect.
+        self.engine = self.frame.engine if isinstance(self.frame, EngineFrame) else None
         self.num_rows = self.frame.num_rows
         self.positions = {name: index for index, name in enumerate(_distinct_names(self.frame.labels))}
         #: Why each column that has no Arrow form has none. Its type is then null.
@@ -137,7 +141,17 @@ class Dataset:
     def native(self, mask: Mask | None = None) -> Any:
         return self.frame.native(self._adopted, mask)
 
+    def within(self, budget: int) -> "Dataset":
+        """The same data under another row budget. It is opened again if that moves it to or from its engine."""
+        if self._given is not None and not self._appended and (self.num_rows > budget) != bool(self.engine):
+            return Dataset(self._given, budget)
+        changed = copy(self)
+        changed.budget, changed.id = budget, uuid4().hex if self.engine else self.id
+        return changed
+
     def append(self, rows: Any) -> "Dataset":
+        if self.engine:
+            raise ValueError(f"The table stays in {self.engine.name}. Add the rows there, and assign data again.")
         added = Dataset(rows)
         if added.num_rows == 0:
             return self

@@ -30,6 +30,7 @@ def explore(data: Any, where: str = "", **options: Any) -> Explorer:
       By default they are found by type and name.
     - `color`: a column or a CSS colour. `size`: a column or a diameter in pixels. `height`: in pixels.
     - `mark`: "point" or "density". `tooltip`: columns, or False. `basemap`: True for street tiles, or a MapLibre style.
+    - `budget`: Parquet files and relations with more rows than this (20 million) stay in their engine.
     """
     kind = Explorer
     if needs_shell():
@@ -40,6 +41,7 @@ def explore(data: Any, where: str = "", **options: Any) -> Explorer:
         return kind(data, where=where, **options)
     given = [*(item.options for item in data), options]
     shared = {name: each[name] for each in given for name in SHARED if name in each}
+    shared |= {"budget": options["budget"]} if "budget" in options else {}
     shared["params"] = {name: value for each in given for name, value in (each.get("params") or {}).items()}
     over = [kind(item.data, **item.options | shared) for item in data[1:]]
     return kind(data[0].data, *over, **data[0].options | options | ({"where": where} if where else {}) | shared)

@@ -7,23 +7,38 @@ from contextlib import suppress
 from functools import partial
 from html import escape
 from importlib.metadata import version
+from numbers import Real
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Thread
 from typing import Any, Literal
 
 import ipywidgets
 import traitlets
 
-from . import engine, export
+from . import core, export
 from .dataset import Dataset
+from .engines import Job
 from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
+from .inquiries import Inquiries
 from .state import SHARED, State
 from .traits import Computed, Option
 
 _VERSION = version("wheredeck")
-engine.start()
+core.start()
+#: The most rows that are collected from a source that has an engine.
+BUDGET = 20_000_000
+
+
+def _checked_budget(budget: Any) -> int:
+    if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 <= float(budget) < 2**53:
+        raise WhereError(f"budget is a number of rows, not {budget!r}.", "type")
+    return int(float(budget))
+
+
+def _feed_for(state: State) -> Feed | Inquiries:
+    return Inquiries(state.pushdown) if state.pushdown else Feed(state.dataset)
 
 
 def _split_controls(params: Any) -> tuple[Any, dict[str, Any]]:
@@ -69,12 +84,16 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     height = Option[float | None]()
     name = Option[str | None]()
     #: How many rows match. It is worked out when read, or on each change while it is observed.
-    count = Computed[int](lambda self: self._state.count)
+    count = Computed[int](lambda self: self._state.count())
 
-    def __init__(self, data: Any, *over: "Explorer", **options: Any) -> None:
+    def __init__(self, data: Any, *over: "Explorer", budget: int = BUDGET, **options: Any) -> None:
         options["params"], controls = _split_controls(options.get("params"))
-        self._state = State(Dataset(data), dict.fromkeys(_KEYS), options)
-        self._feed = Feed(self._state.dataset)
+        self._state = State(Dataset(data, _checked_budget(budget)), dict.fromkeys(_KEYS), options)
+        self._state.check_in_engine()
+        self._feed = _feed_for(self._state)
+        #: The engine's count for observers that is under way, and the last that they heard.
+        self._counting = Job()
+        self._heard_count: int | None = None
         # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
         self._lock = RLock()
         self._controls: dict[str, Any] = {}
@@ -100,22 +119,36 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
 
     @property
     def filtered(self) -> Any:
-        """The matching rows, as the same kind of dataframe as the data. A file or a stream gives a pyarrow Table."""
-        state = self._state
-        return state.dataset.native(state.mask)
+        """The matching rows, as the same kind of dataframe as the data. A file or a stream gives a pyarrow Table.
+
+        Past the row budget it is lazy: a DuckDB relation, or a Spark DataFrame.
+        """
+        return self._state.native(filtered=True)
 
     @property
     def data(self) -> Any:
         """Every row, appended ones included. Assigning keeps the clause and the camera."""
-        return self._state.dataset.native()
+        return self._state.native(filtered=False)
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._change({}, Dataset(data))
+        self.update(data=data)
+
+    @property
+    def budget(self) -> int:
+        """Parquet files and relations with more rows than this stay in their engine, and no view holds more."""
+        return self._state.dataset.budget or 0
+
+    @budget.setter
+    def budget(self, budget: int) -> None:
+        self.update(budget=budget)
 
     def update(self, **changes: Any) -> None:
-        """Changes any options, and `data`, in one step. If it raises, nothing has changed."""
-        dataset = Dataset(changes.pop("data")) if "data" in changes else None
+        """Changes any options, `data` and `budget` in one step. If it raises, nothing has changed."""
+        budget = _checked_budget(changes.pop("budget", self.budget))
+        dataset = self._state.dataset.within(budget) if budget != self.budget and "data" not in changes else None
+        if "data" in changes:
+            dataset = Dataset(changes.pop("data"), budget)
         controls: dict[str, Any] = {}
         if "params" in changes:
             changes["params"], controls = _split_controls(changes["params"])
@@ -154,9 +187,10 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         if not analyze:
             return state.plan(self._feed)
         current = {"table": state.dataset.id, "rows": state.dataset.num_rows}
-        current |= {name: state.json(name) for name in ("where", "params", "slice")}
+        current |= state.clause
         if all(self._report.get(name) == value for name, value in current.items()):
-            return str(self._report.get("plan"))
+            ran = str(self._report.get("plan"))
+            return f"{ran}\n{state.plan(self._feed)}" if state.pushdown else ran
         return f"{state.plan(self._feed)}\nNo figures yet: no browser has finished running this clause."
 
     def to_html(
@@ -171,6 +205,8 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         """
         with self._lock:
             states = [each._state for each in self.layers]
+        columns = columns if columns == "all" else [columns] if isinstance(columns, str) else list(columns)
+        states = [state.collected(rows, columns) for state in states]
         Path(path).write_bytes(export.page(states, rows, columns).encode())
 
     def _caption(self) -> str:
@@ -195,50 +231,79 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     def _is_observed(self, name: str) -> bool:
         return any(any(self._trait_notifiers.get(key, {}).values()) for key in (name, traitlets.All))
 
-    def _change(
-        self, changes: Mapping[str, Any], dataset: Dataset | None = None, known: Mapping[str, Any] | None = None
-    ) -> None:
-        """`known` is what the browser already has."""
+    def _change(self, changes: Mapping[str, Any], dataset: Dataset | None = None) -> None:
         with self._lock:
-            old = self._state
-            new = State(dataset or old.dataset, old.options, changes)
-            if len(self.layers) > 1:
-                new.check_on_map(self.layers.index(self) + 1)
-            shared = {name: new.options[name] for name in SHARED if name in changes}
-            others = [other for other in self.layers if other is not self and shared]
-            states = [State(other._state.dataset, other._state.options, shared) for other in others]
-            # Every layer takes its new state before any observer hears of one.
-            announcements = [
-                each._adopt(state, known if each is self or self._assumes_edits else None)
-                for each, state in zip([self, *others], [new, *states], strict=True)
-            ]
+            announcements = self._adopt_all(changes, dataset)
         for announce in announcements:
             announce()
 
-    def _adopt(self, new: State, known: Mapping[str, Any] | None) -> Callable[[], None]:
-        """Gives the way to tell observers, which is done without the lock."""
+    def _adopt_all(
+        self, changes: Mapping[str, Any], dataset: Dataset | None = None, known: Mapping[str, Any] | None = None
+    ) -> list[Callable[[], None]]:
+        """Every layer takes its new state before any observer hears of one. `known` is what an editing page has."""
         old = self._state
-        if new.rows_key == old.rows_key and "mask" in vars(old):
-            new.mask = old.mask
+        new = State(dataset or old.dataset, old.options, changes)
+        if len(self.layers) > 1:
+            new.check_on_map(self.layers.index(self) + 1)
+        shared = {name: new.options[name] for name in SHARED if name in changes}
+        others = [other for other in self.layers if other is not self and shared]
+        states = [new, *(State(other._state.dataset, other._state.options, shared) for other in others)]
+        # A browser shows the engine's refusal itself, beside the text as it was typed.
+        for state in states if known is None else ():
+            state.check_in_engine()
+        return [
+            each._adopt(state, known if each is self or self._assumes_edits else None, waits=known is None)
+            for each, state in zip([self, *others], states, strict=True)
+        ]
+
+    def _adopt(self, new: State, known: Mapping[str, Any] | None, waits: bool) -> Callable[[], None]:
+        """Gives the way to tell observers, which is done without the lock. `waits` is for an engine's count."""
+        old = self._state
+        new.inherit(old)
         # Counted first, so that a failure changes nothing.
-        counts = (old.count, new.count) if self._is_observed("count") else (0, 0)
+        is_counted = self._is_observed("count") and (waits or not new.pushdown)
+        counts = (self._heard_count if old.pushdown else old.count(), new.count()) if is_counted else None
         changed = [name for name in _KEYS if name != "params" and old.options[name] != new.options[name]]
         if old.params.text != new.params.text:
             changed.insert(0, "params")
         self._state = new
         if new.dataset.id != old.dataset.id:
-            self._feed = Feed(new.dataset)
-        self._feed.dataset = new.dataset
+            self._stop_queries()
+            self._feed = _feed_for(new)
+        elif isinstance(self._feed, Feed):
+            self._feed.dataset = new.dataset
+        if new.rows_key != old.rows_key:
+            self._counting.cancel()
+            if self._is_observed("count") and not is_counted:
+                self._counting = Job()
+                Thread(target=self._count_later, args=(new, self._counting), daemon=True).start()
         unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.json(name)]
         self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
         return partial(self._announce_all, old, new, changed, counts)
 
-    def _announce_all(self, old: State, new: State, changed: list[str], counts: tuple[int, int]) -> None:
+    def _stop_queries(self) -> None:
+        if isinstance(feed := vars(self).get("_feed"), Inquiries):
+            feed.close()
+
+    def _count_later(self, state: State, job: Job) -> None:
+        try:
+            count = state.count(job)
+        except WhereError:  # It was overtaken, or the view that made the edit shows the same error.
+            return
+        self._announce_count(state, self._heard_count, count)
+
+    def _announce_count(self, state: State, old: int | None, new: int) -> None:
+        if self._state.rows_key == state.rows_key:
+            self._heard_count = new
+            if old != new:
+                self._announce("count", old, new)
+
+    def _announce_all(self, old: State, new: State, changed: list[str], counts: tuple[int | None, int] | None) -> None:
         self._controls = {name: control for name, control in self._controls.items() if name in new.params}
         for name in changed:
             self._announce(name, old.options[name], new.options[name])
-        if counts[0] != counts[1] and self._state.rows_key == new.rows_key:
-            self._announce("count", *counts)
+        if counts:
+            self._announce_count(new, *counts)
         for name, control in self._controls.items():
             if "params" in changed and control.value is not self.params[name]:
                 control.value = self.params[name]
@@ -255,23 +320,26 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         """Takes a browser's edit. One that is refused is answered with the state that stands."""
         edit = {name: sent[key] for name, key in _KEYS.items() if key in sent} if isinstance(sent, dict) else {}
         echo = {_KEYS[name]: value for name, value in edit.items()}
-        state = self._state
-        try:
-            changes = edit | {"params": state.params.edited(edit["params"])} if "params" in edit else edit
+        # Under the lock, so that browsers hear of edits from both sides in the order in which they took effect.
+        with self._lock:
             # The echo tells the page that made the edit to heed updates again, and gives the edit to other pages.
             self._send({"method": "echo_update", "state": echo, "buffer_paths": []})
-            self._change(changes, known=edit if is_in_model else None)
-        except WhereError:
-            if self._state is not state:
-                raise
-            self.send_state(list(echo))
+            try:
+                changes = edit | {"params": self._state.params.edited(edit["params"])} if "params" in edit else edit
+                announcements = self._adopt_all(changes, known=edit if is_in_model else {})
+            except Exception:  # Whatever was wrong with it, the page must not go on showing it.
+                for each in self.layers:
+                    each.send_state([key for key in echo if each is self or key in SHARED])
+                return
+        for announce in announcements:
+            announce()
 
     def _receive(self, content: Any, buffers: list[memoryview]) -> None:
         if not isinstance(content, dict):
             return
         envelope = {name: content.get(name) for name in ("client", "serial")}
         match content.get("type"):
-            case "pull" | "code":
+            case "pull" | "code" | "ask" | "poll" | "forget":
                 try:
                     header, part = self._answer(content)
                 except Exception as error:  # Without a reply the browser would ask for ever.
@@ -286,6 +354,8 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
                 self._take_piece(content.get("at"), content.get("size"), buffers[0])
 
     def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
+        if request["type"] != "pull" and isinstance(self._feed, Feed):
+            raise ValueError("The data has been replaced.")
         return self._feed.chunk(request)
 
     def _take_piece(self, at: object, size: object, piece: memoryview) -> None:
@@ -296,7 +366,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             self._long_edit += piece
             if len(self._long_edit) != size:
                 return
-            with suppress(json.JSONDecodeError, UnicodeDecodeError):
+            with suppress(json.JSONDecodeError, UnicodeDecodeError, RecursionError):
                 return self._take_edit(json.loads(self._long_edit), self._assumes_edits)
         self.send_state(list(_KEYS.values()))
 
@@ -307,6 +377,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
                 control.unobserve(self._follow_control, "value")
         for other in vars(self).get("_trait_values", {}).get("_over", ()):
             other.close()
+        self._stop_queries()
         super().close()
 
 

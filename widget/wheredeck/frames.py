@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .arrow_types import convert, portable
 from .database import connect, quote_name
+from .engines import Engine
 from .geo_fields import Spatial, spatial_field
 
 Mask = NDArray[np.bool_]
@@ -91,14 +92,25 @@ class BatchFrame(ArrowFrame):
 class RelationFrame(ArrowFrame):
     """A DuckDB relation is run once: a second run might give other rows, or another order."""
 
-    def __init__(self, relation: Any) -> None:
-        super().__init__(pa.table(relation))
+    def __init__(self, relation: Any, rows: pa.Table) -> None:
+        super().__init__(rows)
         self._types = [str(kind) for kind in relation.types]
 
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
         table = super().native(appended, mask).rename_columns([f"c{i}" for i in range(len(self.labels))])
         casts = [f"CAST(c{i} AS {kind}) AS {quote_name(self.labels[i])}" for i, kind in enumerate(self._types)]
         return connect().from_arrow(table).project(", ".join(casts))
+
+
+class EngineFrame(ArrowFrame):
+    """A table past the row budget. Only its schema is here."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._describe(engine.schema, engine.num_rows)
+
+    def column(self, index: int) -> pa.ChunkedArray:
+        raise ValueError(f"The table stays in {self.engine.name}, so none of its columns is in the kernel.")
 
 
 class NarwhalsFrame(Frame):

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from glob import glob
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 
 from .csv_files import read_csv
 from .file_frames import IpcFrame, ParquetFrame
-from .frames import ArrowFrame, BatchFrame, Frame, NarwhalsFrame, RelationFrame
+from .frames import ArrowFrame, BatchFrame, EngineFrame, Frame, NarwhalsFrame, RelationFrame
 
 _TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
 
@@ -21,16 +22,43 @@ def _is_instance(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
-def _open_path(path: Path) -> Frame:
-    if path.is_dir():
-        import pyarrow.parquet as pq
+def _in_place(files: list[str], partitions: list[pa.Field], budget: int | None) -> Frame | None:
+    """Parquet files as one table in DuckDB, if they are over the budget."""
+    import pyarrow.parquet as pq
 
-        return ArrowFrame(pq.read_table(path))
+    if budget is None or sum(pq.read_metadata(file).num_rows for file in files) <= budget:
+        return None
+    from .engines.parquet import ParquetEngine
+
+    return EngineFrame(ParquetEngine(files, partitions))
+
+
+def _open_files(source: Path | list[str], budget: int | None) -> Frame:
+    import pyarrow.parquet as pq
+
+    found = pq.ParquetDataset(source)
+    stored = pq.read_schema(found.files[0]).names if found.files else []
+    partitions = [field for field in found.schema if field.name not in stored]
+    return _in_place(found.files, partitions, budget) or ArrowFrame(found.read())
+
+
+def _open_relation(relation: Any, budget: int | None) -> Frame:
+    from .engines.relation import RelationEngine, rows_within
+
+    rows = pa.table(relation) if budget is None else rows_within(relation, budget)
+    return EngineFrame(RelationEngine(relation)) if rows is None else RelationFrame(relation, rows)
+
+
+def _open_path(path: Path, budget: int | None) -> Frame:
+    if path.is_dir():
+        return _open_files(path, budget)
+    if not path.exists() and (matches := sorted(filter(os.path.isfile, glob(str(path), recursive=True)))):
+        return _open_files(matches, budget)
     with path.open("rb") as file:
         start = file.read(6)
     try:
         if start.startswith(b"PAR1"):
-            return ParquetFrame(path)
+            return _in_place([str(path)], [], budget) or ParquetFrame(path)
         if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
             # Not mapped: writing to a mapped file would crash the kernel.
             return IpcFrame(pa.py_buffer(path.read_bytes()))
@@ -41,9 +69,15 @@ def _open_path(path: Path) -> Frame:
     raise ValueError(f"{path} is not a Parquet or Arrow file, and its name does not end in .csv, .tsv or .txt.")
 
 
-def open_frame(data: Any) -> Frame:
+def has_engine(data: Any) -> bool:
+    """Whether the row budget may bear on how it is opened."""
+    return isinstance(data, str | os.PathLike) or _is_instance(data, "duckdb", "DuckDBPyRelation")
+
+
+def open_frame(data: Any, budget: int | None = None) -> Frame:
+    """A source that has an engine stays there if it has more rows than `budget`."""
     if isinstance(data, str | os.PathLike):
-        return _open_path(Path(data).expanduser())
+        return _open_path(Path(data).expanduser(), budget)
     if isinstance(data, pa.Table):
         return ArrowFrame(data)
     if isinstance(data, pa.RecordBatch):
@@ -53,7 +87,7 @@ def open_frame(data: Any) -> Frame:
 
         return PandasFrame(data)
     if _is_instance(data, "duckdb", "DuckDBPyRelation"):
-        return RelationFrame(data)
+        return _open_relation(data, budget)
     if isinstance(known := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return NarwhalsFrame(known)
     if hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping):

@@ -3,7 +3,9 @@
 The steps come from widget/src/runnable.ts, already bound and typed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,8 @@ import pyarrow as pa
 import shapely
 from numpy.typing import NDArray
 
-from .shapes import Shapes
+from .geo_fields import Spatial
+from .shapes import Shapes, in_degrees, to_shapes
 
 Numbers = NDArray[np.float64]
 
@@ -93,6 +96,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "st_distance_sphere": _sphere_distance,
     "st_distance": lambda a, b: shapely.distance(_objects(a), _objects(b)),
     "st_dwithin": lambda a, b, limit: shapely.distance(_objects(a), _objects(b)) <= limit,
+    "centre_x": lambda a: shapely.bounds(a)[:, 0::2].mean(axis=1),
+    "centre_y": lambda a: shapely.bounds(a)[:, 1::2].mean(axis=1),
     "st_area": lambda a: shapely.area(_objects(a)),
     "st_length": lambda a: _length(_objects(a)),
     "st_isempty": lambda a: shapely.is_empty(_objects(a)),
@@ -100,13 +105,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
+@lru_cache(64)
+def _prepared(text: str | None, thread: int) -> Any:
+    """Each thread has its own, since GEOS builds a prepared geometry's index as it is used."""
+    shapely.prepare(shape := shapely.from_wkt(text))
+    return shape
+
+
 def _evaluate(step: dict[str, Any], shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> Values:
     match step:
         case {"column": name}:
             return Values(shapes := shapes_of(name), shapely.is_missing(shapes))
         case {"wkt": text}:
-            shapely.prepare(shape := shapely.from_wkt(text))
-            return Values(shape, np.bool_(text is None))
+            return Values(_prepared(text, get_ident()), np.bool_(text is None))
         case {"sql": sql}:
             column = run(sql)
             return Values(column.to_numpy(), column.is_null().to_numpy())
@@ -127,3 +138,17 @@ def compute(step: dict[str, Any], rows: int, shapes_of: Callable[[str], Shapes],
         data, missing = _evaluate(step, shapes_of, run)
     is_geometry = isinstance(data, Points) or data.dtype.kind == "O"
     return pa.array(np.broadcast_to(True if is_geometry else data, rows), mask=np.broadcast_to(missing, rows).copy())
+
+
+def compute_batch(
+    step: dict[str, Any], arguments: Sequence[dict[str, str]], forms: Mapping[str, Spatial], *arrays: Any
+) -> pa.Array:
+    """A step, for some rows in an engine. There is an array for each of `arguments`, which are the step's leaves."""
+    columns = [pa.chunked_array([array]) if isinstance(array, pa.Array) else array for array in arrays]
+    given = {(each.get("column"), each["sql"]): column for each, column in zip(arguments, columns, strict=True)}
+
+    def shapes_of(name: str) -> Shapes:
+        column, form = next(column for (key, _), column in given.items() if key == name), forms[name]
+        return to_shapes(in_degrees(column, form, name) if form.crs else column, form.shown.encoding, name)
+
+    return compute(step, len(columns[0]), shapes_of, lambda sql: given[None, sql])

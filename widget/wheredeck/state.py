@@ -1,7 +1,7 @@
 """All that an explorer shows, as one immutable value that is checked before it is adopted."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 
 from .arrow_types import describe
+from .core import ask
 from .database import quote_name
 from .dataset import Dataset
-from .engine import ask
+from .engines import Job
 from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
+from .inquiries import Inquiries
 from .matching import match
 from .params import Params
+from .pushdown import Pushdown
 
 #: The options that are the same in all of an explorer's layers.
 SHARED = ("params", "basemap", "height")
@@ -62,6 +65,11 @@ class State:
         self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}
         if self.options["slice"] is not None:
             self.options["slice"] = tuple(self.options["slice"])
+        #: Present if the rows stay in an engine.
+        self.pushdown = Pushdown(dataset, dataset.engine) if dataset.engine else None
+        if self.options["slice"] and dataset.engine and dataset.engine.unordered:
+            raise WhereError(dataset.engine.unordered, "unsupported")
+        self._count: int | None = None
 
     def _ask(self, before: Mapping[str, Any], changes: Mapping[str, Any], **request: Any) -> dict[str, Any]:
         def plain(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,6 +82,15 @@ class State:
     def check_on_map(self, number: int) -> None:
         self._ask(self.options, {}, layer=number)
 
+    def check_in_engine(self) -> None:
+        """Raises WhereError for a clause that the engine cannot answer exactly."""
+        if self.pushdown:
+            self.pushdown.query({**self.clause, "kind": "counts", "scopes": [{}]})
+
+    @property
+    def clause(self) -> dict[str, Any]:
+        return {name: self.json(name) for name in ("where", "params", "slice")}
+
     def json(self, name: str) -> Any:
         return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)
 
@@ -85,6 +102,11 @@ class State:
     @cached_property
     def mask(self) -> Mask:
         rows = self.dataset.num_rows
+        if self.pushdown:
+            raise ValueError(
+                f"There is no mask, because the {rows:,} rows stay in {self.pushdown.engine.name}. "
+                "Use count or filtered, or raise budget."
+            )
         start, end = (min(row, rows) for row in self.options["slice"] or (0, rows))
         mask = np.zeros(rows, np.bool_)
         if not self.where.strip():
@@ -94,9 +116,37 @@ class State:
         mask.flags.writeable = False
         return mask
 
-    @property
-    def count(self) -> int:
-        return int(np.count_nonzero(self.mask))
+    def count(self, job: Job | None = None) -> int:
+        if self._count is None:
+            self._count = self.pushdown.count(self.clause, job) if self.pushdown else int(np.count_nonzero(self.mask))
+        return self._count
+
+    def inherit(self, old: "State") -> None:
+        """Takes over what has been worked out, if it keeps the same rows."""
+        if self.rows_key == old.rows_key:
+            self._count = old._count
+            if "mask" in vars(old):
+                self.mask = old.mask
+
+    def native(self, filtered: bool) -> Any:
+        if self.pushdown:
+            return self.pushdown.lazy(self.clause if filtered else {})
+        return self.dataset.native(self.mask if filtered else None)
+
+    def collected(self, rows: str, extra: str | Collection[str]) -> "State":
+        """A state on the matching rows alone, with the columns in use and `extra`, if the rows stay in an engine."""
+        if not self.pushdown:
+            return self
+        usable = [name for name in self.dataset.positions if name not in self.dataset.problems]
+        names = [name for name in usable if extra == "all" or name in extra or name in self.uses["columns"]]
+        question = {**self.clause, "kind": "rows", "columns": names or usable[:1]}
+        fits = rows != "all" and self.count() <= (self.dataset.budget or 0)
+        if not (found := fits and self.pushdown.rows(question)):
+            raise ValueError(
+                f"A page holds its rows, and there are more than the budget of {self.dataset.budget:,}. "
+                "Export the matching rows of a narrower clause, or raise budget."
+            )
+        return State(found, self.options, {"slice": None})
 
     def sql(self, table: str | None) -> str:
         if table is None:
@@ -107,6 +157,8 @@ class State:
             source = f"(SELECT * FROM {source} LIMIT {end - start} OFFSET {start})"
         return f"SELECT * FROM {source} WHERE {self._condition}"
 
-    def plan(self, feed: Feed) -> str:
+    def plan(self, feed: Feed | Inquiries) -> str:
+        if isinstance(feed, Inquiries):
+            return feed.pushdown.plan(self.clause)
         stored = {name: describe(feed.stored_type(name)) for name in self._columns}
         return str(self._ask(self.options, {}, stored=stored)["plan"])

@@ -1,0 +1,55 @@
+// What may be asked of a table that stays in its engine. docs/wire.md lists the answers.
+import type {Slice} from '../../../src/explorer/options.js';
+import type {PositionOptions} from '../../../src/explorer/positions.js';
+import type {Category} from '../../../src/explorer/stats/summary.js';
+import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
+import type {Box} from '../../../src/geometry/measures.js';
+import type {Extent} from '../../../src/layers/fixed-point.js';
+import type {Params} from '../../../src/predicate/expr.js';
+
+/** The rows that a question is about. By default, all. */
+export interface Clause {
+  where?: string;
+  params?: Params;
+  slice?: Slice | null;
+}
+
+/** How rows are placed on the world square. */
+export interface Placing {
+  position: PositionOptions;
+  /** Of a plot's axes. */
+  extents?: readonly Extent[];
+  /** Some longitudes are beyond 180 degrees. */
+  wraps?: boolean;
+}
+
+/** A widening of the clause, and a narrowing to part of the world square. */
+export interface Scope {
+  /** The terms that use these parameters are left out. */
+  without?: readonly string[];
+  area?: Box;
+}
+
+/** A `subject` is an expression. A `share` below 1 asks for a random sample. */
+export type Question = Clause &
+  (
+    | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
+    | {kind: 'rows'; columns: readonly string[]; scope?: Scope; placing?: Placing}
+    | {kind: 'filter'}
+    | {kind: 'extent'; placing: Placing}
+    | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}
+    | {kind: 'range'; subject: string}
+    | {kind: 'sample' | 'categories'; subject: string; share: number}
+    | {kind: 'histogram'; subject: string; limits: readonly number[]}
+    | {kind: 'tally'; subject: string; values: readonly Category[]}
+  );
+
+/** In a density's answer, the cells of rows that are out of view, and of those with no position. */
+export const [ELSEWHERE, NOWHERE] = [-1, -2];
+
+/** The terms that a clause joins by AND, less those that use any of the parameters in `without`. */
+export function termsOf(root: Bound, without: readonly string[] = []): Bound[] {
+  if (isCall(root, 'and')) return root.args.flatMap(term => termsOf(term, without));
+  const isTrue = root.kind === 'constant' && root.value === true;
+  return isTrue || (without.length > 0 && paramsOf(root).some(name => without.includes(name))) ? [] : [root];
+}

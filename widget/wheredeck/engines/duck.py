@@ -1,0 +1,136 @@
+"""What Parquet files and relations share: both are queried by DuckDB."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from inspect import Parameter, Signature
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb.func import FunctionNullHandling, PythonUDFType
+from pyarrow import types
+
+from ..arrow_types import is_list, is_text, map_leaves
+from ..database import quote_name, quote_text
+from ..geo_fields import spatial_field
+from .base import Engine, Function, Job, Query
+
+Connection = duckdb.DuckDBPyConnection
+#: Given SQL and the Arrow type that is declared for it, gives SQL for the value to use.
+Mend = Callable[[str, pa.DataType], str]
+
+#: Without these, `query_progress` knows nothing.
+QUIET_PROGRESS = "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
+# pyproj crashes on DuckDB's own threads, which lose their Python state between calls.
+_callbacks = ThreadPoolExecutor(2, "wheredeck-shapes")
+
+
+def _call_back(compute: Callable[..., pa.Array], *arrays: Any) -> pa.Array:
+    return _callbacks.submit(compute, *arrays).result()
+
+
+def _mended(sql: str, kind: pa.DataType, mend: Mend) -> str:
+    """`mend`, applied inside lists and structs too."""
+    if types.is_dictionary(kind):
+        return _mended(sql, kind.value_type, mend)
+    if is_list(kind):
+        item = _mended("item", kind.value_type, mend)
+        return sql if item == "item" else f"list_transform({sql}, lambda item: {item})"
+    if not types.is_struct(kind):
+        return mend(sql, kind)
+    reads = {field: f"struct_extract({sql}, {quote_text(field.name)})" for field in kind}
+    changes = [
+        f"{quote_name(field.name)} := {changed}"
+        for field, read in reads.items()
+        if (changed := _mended(read, field.type, mend)) != read
+    ]
+    return f"CASE WHEN {sql} IS NOT NULL THEN struct_update({sql}, {', '.join(changes)}) END" if changes else sql
+
+
+def _register(connection: Connection, functions: Sequence[Function]) -> None:
+    """A function must not outlive its connection: DuckDB would crash on calling it."""
+    for name, arguments, result, compute in functions:
+        kinds = [map_leaves(kind, lambda leaf: pa.int64() if types.is_null(leaf) else leaf) for kind in arguments]
+        empty = pa.table({f"a{i}": pa.array([], kind) for i, kind in enumerate([result, *kinds])})
+        returned, *taken = connection.from_arrow(empty).types
+        how: dict[str, Any] = {"type": PythonUDFType.ARROW, "null_handling": FunctionNullHandling.SPECIAL}
+        call: Any = partial(_call_back, compute)
+        # DuckDB counts the parameters.
+        call.__signature__ = Signature([Parameter(f"a{i}", Parameter.POSITIONAL_ONLY) for i in range(len(taken))])
+        connection.create_function(name, call, list(taken), returned, **how)
+
+
+class DuckDbEngine(Engine):
+    name = "DuckDB"
+    dialect = "duckdb"
+    #: The names and types that DuckDB gives the schema's columns.
+    _labels: Sequence[str]
+    _types: Sequence[Any]
+
+    @abstractmethod
+    def _borrow(self) -> AbstractContextManager[Connection]:
+        """A connection that is this thread's until the block ends."""
+
+    @abstractmethod
+    def _home(self) -> Connection:
+        """The connection for a relation that the user is given."""
+
+    @abstractmethod
+    def _select(self, connection: Connection, query: Query) -> Any:
+        """The query as a relation. It supplies the table whose columns `_source` reads."""
+
+    def _source(self, query: Query, table: str, mend: Mend) -> str:
+        """The query's whole text. `table` calls the schema's columns b0, b1 and so on."""
+        parts = ["NULL AS nothing"]
+        for index in query.columns:
+            field, stored, read = self.schema.field(index), str(self._types[index]), f"b{index}"
+            kind = field.type.value_type if types.is_dictionary(field.type) else field.type
+            is_geometry = stored.startswith("GEOMETRY")
+            if is_geometry:
+                compared = f"ST_AsWKB({read})"
+            elif is_text(kind):
+                # An ENUM or a UUID has an order of its own.
+                compared = read if stored == "VARCHAR" else f"CAST({read} AS VARCHAR)"
+            else:
+                compared = _mended(read, kind, mend)
+            parts += [f"{compared} AS c{index}", f"{read} AS v{index}"]
+            if form := spatial_field(field, self.schema.metadata):
+                for axis in "xy":
+                    if is_geometry:
+                        coordinate = f"vertex_extract({read}, '{axis}')"
+                    else:
+                        is_pair = form.encoding == "point" and types.is_struct(kind)
+                        coordinate = f"{compared}['{axis}']" if is_pair else "NULL"
+                    parts.append(f"CAST({'NULL' if form.crs else coordinate} AS DOUBLE) AS {axis}{index}")
+        return f"WITH source AS NOT MATERIALIZED (SELECT {', '.join(parts)} FROM {table}) {query.sql}"
+
+    @contextmanager
+    def _prepared(self, query: Query) -> Iterator[Connection]:
+        with self._borrow() as connection:
+            _register(connection, query.functions)
+            try:
+                yield connection
+            finally:
+                for function in query.functions:
+                    connection.remove_function(function.name)
+
+    def run(self, query: Query, job: Job) -> pa.Table:
+        def progress() -> float | None:
+            percent = connection.query_progress()
+            return percent / 100 if percent >= 0 else None
+
+        with self._prepared(query) as connection, job.running(connection.interrupt, progress):
+            return self._select(connection, query).to_arrow_table()
+
+    def explain(self, query: Query) -> str:
+        with self._prepared(query) as connection:
+            return str(self._select(connection, query).explain(format="text"))
+
+    def lazy(self, query: Query) -> Any:
+        connection = self._home()
+        _register(connection, query.functions)
+        names = [f"v{index} AS {quote_name(label)}" for index, label in enumerate(self._labels)]
+        return self._select(connection, query).project(", ".join(names))

@@ -1,0 +1,91 @@
+"""A DuckDB relation, which is run again for each question."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from pyarrow import types
+
+from ..database import quote_text
+from .base import Query
+from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
+
+
+def rows_within(relation: Any, budget: int) -> pa.Table | None:
+    """The relation's rows, unless there are more than `budget`."""
+    if "PYTHON_ARROW_SCAN" not in relation.explain(format="json"):
+        return pa.table(relation) if len(relation.limit(budget + 1)) <= budget else None
+    # It may read a stream, which counting would use up.
+    table = pa.table(relation.limit(budget + 1))
+    return table if table.num_rows <= budget else None
+
+
+def _keeping_nan(sql: str, kind: pa.DataType) -> str:
+    """Hides the statistics of a Parquet file, by which DuckDB would rule out its NaN rows."""
+    return f"CASE WHEN isnan({sql}) THEN 'NaN' ELSE {sql} END" if types.is_floating(kind) else sql
+
+
+class RelationEngine(DuckDbEngine):
+    unordered = "A DuckDB relation has no row order, so it cannot be sliced. Filter on a column that numbers its rows."
+
+    def __init__(self, relation: Any) -> None:
+        self._relation = relation
+        # A relation has no public way to its connection.
+        self._connection: Connection = relation._con
+        self._labels, self._types = relation.columns, relation.types
+        self.schema = pa.table(relation.limit(0)).schema
+        self.num_rows = len(relation)
+        self._text = relation.sql_query()
+        zone, path = self._connection.sql(
+            "SELECT current_setting('TimeZone'), current_setting('search_path')"
+        ).fetchall()[0]
+        self._settings = (
+            f"SET TimeZone = {quote_text(zone)}; SET search_path = {quote_text(path)}; "
+            f"SET SESSION parquet_can_have_nan = true; {QUIET_PROGRESS}"
+        )
+        plan = relation.explain(format="json")
+        self._reads_parquet = "PARQUET" in plan
+        self._turn = Lock()
+        self._is_private = self._sees_the_same(plan)
+
+    def _cursor(self) -> Connection:
+        cursor = self._connection.cursor()
+        cursor.execute(self._settings)
+        return cursor
+
+    def _sees_the_same(self, plan: str) -> bool:
+        """Another connection does not see temporary tables, variables, parameters or an open transaction."""
+        try:
+            with self._cursor() as cursor:
+                cursor.execute("RESET SESSION parquet_can_have_nan")
+                twin = cursor.sql(self._text)
+                return bool(twin.explain(format="json") == plan and not self._in_transaction())
+        except duckdb.Error:
+            return False
+
+    def _in_transaction(self) -> bool:
+        first, second = (self._connection.sql("SELECT txid_current()").fetchall() for _ in range(2))
+        return first == second
+
+    @contextmanager
+    def _borrow(self) -> Iterator[Connection]:
+        """The user's own connection is the last resort, since it refuses their queries while it runs ours."""
+        if self._is_private:
+            with self._cursor() as cursor:
+                yield cursor
+        else:
+            with self._turn:
+                yield self._connection
+
+    def _home(self) -> Connection:
+        return self._connection
+
+    def _select(self, connection: Connection, query: Query) -> Any:
+        is_own = connection is self._connection
+        relation = self._relation if is_own else connection.sql(self._text)
+        table = f"wheredeck_rows AS stored({', '.join(f'b{index}' for index in range(len(self._labels)))})"
+        mend = _keeping_nan if is_own and self._reads_parquet else lambda sql, _: sql
+        return relation.query("wheredeck_rows", self._source(query, table, mend))

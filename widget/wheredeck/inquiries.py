@@ -1,0 +1,142 @@
+"""A browser's questions to an engine. They run on other threads, and the browser polls. See docs/wire.md."""
+
+import json
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Lock
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from .engines import Job
+from .feed import PART_BYTES, Feed
+from .pushdown import Pushdown
+
+#: A poll waits this long, so that a quick query needs no second one.
+_WAIT_SECONDS = 0.025
+#: A page that is closed forgets nothing, so what is kept for pages is bounded.
+_KEPT_INQUIRIES, _KEPT_EXTRACTS = 64, 4
+_MAX_ID = 64
+
+
+class Answer(NamedTuple):
+    header: dict[str, Any]
+    payload: Any
+    #: Serves the rows that were found, if rows were asked for.
+    feed: Feed | None = None
+
+
+class Inquiry:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.job = Job()
+        self.future: Future[Answer] | None = None
+
+    @property
+    def feed(self) -> Feed | None:
+        future = self.future
+        return future.result().feed if future and future.done() and not future.exception() else None
+
+
+def _as_ipc(table: pa.Table) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(table.combine_chunks())
+    return sink.getvalue()
+
+
+class Inquiries:
+    """Stands in for the `Feed` of a table that stays in its engine."""
+
+    def __init__(self, pushdown: Pushdown) -> None:
+        self.pushdown = pushdown
+        self._open: dict[str, Inquiry] = {}
+        self._lock = Lock()
+        self._threads = ThreadPoolExecutor(4, "wheredeck-query")
+
+    def manifest(self) -> dict[str, Any]:
+        dataset, engine = self.pushdown.dataset, self.pushdown.engine
+        return {
+            "id": dataset.id,
+            "rows": dataset.num_rows,
+            "cuts": [],
+            "whole": False,
+            "problems": list(map(list, dataset.problems.items())),
+            "schema": dataset.schema.serialize().to_pybytes(),
+            "engine": {"name": engine.name, "budget": dataset.budget, "unordered": engine.unordered},
+        }
+
+    def chunk(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
+        """Raises for a request that is malformed, and with the engine's error for a question that failed."""
+        if request.get("type") == "pull":
+            return self._feed_of(request.get("table")).chunk(request)
+        name = request.get("id")
+        if not isinstance(name, str) or len(name) > _MAX_ID:
+            raise ValueError("A question needs an id.")
+        if request.get("type") == "forget":
+            with self._lock:
+                self._forget(name)
+            return {"parts": 1}, memoryview(b"")
+        if request.get("table") != self.pushdown.dataset.id:
+            raise ValueError("The data has been replaced.")
+        with self._lock:
+            inquiry = self._take_piece(name, request) if request.get("type") == "ask" else self._open.get(name)
+        if inquiry is None:
+            raise ValueError("The kernel has dropped the query to make room for others.")
+        if not inquiry.future or not wait([inquiry.future], _WAIT_SECONDS).done:
+            return {"parts": 1, "running": True, "progress": inquiry.job.progress}, memoryview(b"")
+        header, payload, _ = inquiry.future.result()
+        part, parts = request.get("part", 0), max(1, -(-len(payload) // PART_BYTES))
+        if type(part) is not int or not 0 <= part < parts:
+            raise ValueError("There is no such part.")
+        return {**header, "parts": parts}, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
+
+    def close(self) -> None:
+        with self._lock:
+            for name in list(self._open):
+                self._forget(name)
+
+    def _feed_of(self, table: object) -> Feed:
+        with self._lock:
+            for inquiry in self._open.values():
+                if (feed := inquiry.feed) and feed.dataset.id == table:
+                    return feed
+        raise ValueError("The kernel no longer holds these rows.")
+
+    def _forget(self, name: str) -> None:
+        if inquiry := self._open.pop(name, None):
+            inquiry.job.cancel()
+
+    def _take_piece(self, name: str, request: dict[str, Any]) -> Inquiry:
+        text, piece, pieces = map(request.get, ("text", "piece", "pieces"))
+        if not (isinstance(text, str) and type(piece) is int and type(pieces) is int and 0 <= piece < pieces):
+            raise ValueError("A question comes as numbered pieces of text.")
+        inquiry = self._open.setdefault(name, Inquiry())
+        for oldest in list(self._open)[:-_KEPT_INQUIRIES]:
+            self._forget(oldest)
+        if inquiry.future or piece < len(inquiry.pieces):
+            return inquiry
+        if piece > len(inquiry.pieces) or sum(map(len, inquiry.pieces)) + len(text) > 2 * PART_BYTES:
+            self._forget(name)
+            raise ValueError("The question is too long, or a piece of it is missing.")
+        inquiry.pieces.append(text)
+        if len(inquiry.pieces) == pieces:
+            inquiry.future = self._threads.submit(self._answer, "".join(inquiry.pieces), inquiry.job)
+            inquiry.pieces.clear()
+        return inquiry
+
+    def _answer(self, text: str, job: Job) -> Answer:
+        question = json.loads(text)
+        if not isinstance(question, dict) or question.get("kind") == "filter":
+            raise ValueError("That is not a question that a browser may ask.")
+        if question.get("kind") != "rows":
+            return Answer({}, _as_ipc(self.pushdown.run(question, job)))
+        rows = self.pushdown.rows(question, job)
+        if rows is None:
+            return Answer({}, b"")
+        with self._lock:
+            holders = [name for name, inquiry in self._open.items() if inquiry.feed]
+            for oldest in holders[: max(0, len(holders) + 1 - _KEPT_EXTRACTS)]:
+                self._forget(oldest)
+        manifest = (feed := Feed(rows)).manifest()
+        schema = manifest.pop("schema")
+        return Answer({"manifest": manifest}, schema, feed)
