@@ -1,76 +1,104 @@
-/** What apache-arrow's reader lets through in silence, or reports without naming the column. */
-import type {Data} from 'apache-arrow';
+/** Checks of IPC metadata, made before apache-arrow allocates for what it claims. None reads a row. */
+import {DictionaryBatch} from 'apache-arrow/fb/dictionary-batch';
+import {Endianness} from 'apache-arrow/fb/endianness';
 import type {Field} from 'apache-arrow/fb/field';
-import {Message} from 'apache-arrow/fb/message';
-import {Schema} from 'apache-arrow/fb/schema';
+import type {KeyValue} from 'apache-arrow/fb/key-value';
+import {MessageHeader} from 'apache-arrow/fb/message-header';
+import {RecordBatch} from 'apache-arrow/fb/record-batch';
+import type {Schema} from 'apache-arrow/fb/schema';
 import {Type} from 'apache-arrow/fb/type';
-import {ByteBuffer} from 'flatbuffers';
-import {ID} from './schema.js';
+import {Union} from 'apache-arrow/fb/union';
+import {declaredSize} from './ipc-codecs.js';
+import {type Contents, type Framed, times} from './ipc-messages.js';
 
-const CONTINUATION = -1;
-const startsWith = (bytes: Uint8Array, magic: string, at = 0): boolean =>
-  [...magic].every((letter, i) => bytes[at + i] === letter.charCodeAt(0));
-
-/** The messages of a stream, or of the stream within a file. */
-function* messagesOf(bytes: Uint8Array): Generator<Message> {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  let at = startsWith(bytes, 'ARROW1') ? 8 : 0;
-  const advance = (size: number): number => {
-    if (size < 0 || at + size > bytes.length) throw new Error('it is cut short, or is not Arrow IPC.');
-    at += size;
-    return at - size;
-  };
-  do {
-    let size = view.getInt32(advance(4), true);
-    if (size === CONTINUATION) size = view.getInt32(advance(4), true);
-    if (size === 0) return;
-    const message = Message.getRootAsMessage(new ByteBuffer(bytes.subarray(advance(size), at)));
-    advance(Number(message.bodyLength()));
-    yield message;
-  } while (at < bytes.length);
-}
-
-export function checkFraming(bytes: Uint8Array): void {
-  if (startsWith(bytes, 'PAR1')) throw new Error('it is Parquet, not Arrow IPC.');
-  if (startsWith(bytes, 'ARROW1')) {
-    if (!startsWith(bytes, 'ARROW1', bytes.length - 6) || bytes.length < 18) throw new Error('the file is cut short.');
-  } else if ([...messagesOf(bytes)].length === 0) throw new Error('it holds no schema.');
-}
+export const IPC_LIMITS = {decompressed: 4 * 2 ** 30, rows: 2 ** 31 - 1, depth: 64} as const;
 
 const UNREADABLE = [Type.RunEndEncoded, Type.ListView, Type.LargeListView];
 
-function unreadableType(field: Field): Type | undefined {
-  if (UNREADABLE.includes(field.typeType())) return field.typeType();
-  const children = Array.from({length: field.childrenLength()}, (_, i) => unreadableType(field.children(i) as Field));
-  return children.find(type => type !== undefined);
+function checkThat(sound: boolean, part: string): void {
+  if (!sound) throw new Error(`${part} is damaged.`);
 }
 
-/** Names the first column whose type apache-arrow cannot read, if the schema is intact and has one. */
-export function unreadableColumn(bytes: Uint8Array): string | undefined {
-  try {
-    const schema: Schema = messagesOf(bytes).next().value.header(new Schema());
-    for (let i = 0; i < schema.fieldsLength(); i++) {
-      const field = schema.fields(i) as Field;
-      const type = unreadableType(field);
-      if (type)
-        return `the column ${field.name()} has the type ${Type[type]}. Cast it to a plain type, or leave it out.`;
+/** Reading it is the check, because the buffer under it is strict. */
+function readMetadata(owner: {customMetadataLength(): number; customMetadata(i: number): KeyValue | null}): void {
+  for (const entry of times(owner.customMetadataLength(), i => owner.customMetadata(i))) entry.key();
+}
+
+/** Gives each column's name, and how many nodes it has in a batch. */
+function checkSchema(schema: Schema): {name: string; nodes: number}[] {
+  if (schema.endianness() !== Endianness.Little) throw new Error('it is big-endian.');
+  readMetadata(schema);
+  // Damaged offsets can make fields share their children, so that there are more of them than bytes.
+  let room = schema.bb?.capacity() as number;
+  const nodesOf = (field: Field, column: string, depth: number): number => {
+    checkThat(--room > 0, 'its schema');
+    if (depth > IPC_LIMITS.depth) throw new Error(`the limit is ${IPC_LIMITS.depth} levels of nesting in a column.`);
+    const type = field.typeType();
+    if (UNREADABLE.includes(type)) {
+      throw new Error(`the column ${column} has the type ${Type[type]}. Cast it to a plain type, or leave it out.`);
     }
-  } catch {
-    // The reader's own error says more about a damaged schema.
-  }
-  return undefined;
+    if (type === Type.Union) field.type(new Union()).typeIdsLength();
+    readMetadata(field);
+    const inner = times(field.childrenLength(), i => nodesOf(field.children(i) as Field, column, depth + 1));
+    return field.dictionary() ? 1 : inner.reduce((sum, nodes) => sum + nodes, 1);
+  };
+  return times(schema.fieldsLength(), i => schema.fields(i)).map(field => {
+    const name = field.name() ?? '';
+    return {name, nodes: nodesOf(field, name, 0)};
+  });
 }
 
-/** Buffers too short for their rows would otherwise read as zeros. */
-export function checkChunk(chunk: Data, name: string): void {
-  const {length, values, valueOffsets, nullBitmap, children, stride} = chunk;
-  const typeId: number = chunk.type.typeId;
-  if (length === 0 || typeId === ID.null || typeId === ID.union) return;
-  const bytes = Math.ceil(length / 8);
-  const needed = valueOffsets ? Number(valueOffsets[length]) : typeId === ID.bool ? bytes : length * stride;
-  const holders = values ? [values] : children;
-  if (!holders.every(holder => holder.length >= needed) || (chunk.nullCount > 0 && nullBitmap.length < bytes)) {
-    throw new Error(`the column ${name} has fewer values than rows.`);
+/** Gives the size that the batch's buffers say they decompress to. */
+function checkBatch(batch: RecordBatch, {message, body}: Framed): number {
+  readMetadata(message);
+  for (const node of times(batch.nodesLength(), i => batch.nodes(i))) {
+    const [rows, nulls] = [Number(node.length()), Number(node.nullCount())];
+    checkThat(nulls >= 0 && nulls <= rows && rows <= IPC_LIMITS.rows, 'the number of rows in a batch');
   }
-  for (const child of children) checkChunk(child, name);
+  const buffers = times(batch.buffersLength(), i => batch.buffers(i));
+  const variadic = times(batch.variadicBufferCountsLength(), i => Number(batch.variadicBufferCounts(i)));
+  checkThat(
+    variadic.every(count => count >= 0 && count <= buffers.length),
+    'the list of buffers'
+  );
+  const compressed = batch.compression() !== null;
+  let [end, decompressed] = [0, 0];
+  for (const buffer of buffers) {
+    const [start, size] = [Number(buffer.offset()), Number(buffer.length())];
+    if (size === 0) continue;
+    checkThat(start >= end && size > 0 && start + size <= body.length, 'the place of a buffer');
+    checkThat(compressed ? size >= 8 : start % 8 === 0, 'the place of a buffer');
+    end = start + size;
+    if (compressed) decompressed += Math.max(0, declaredSize(body.subarray(start + 8, end)));
+  }
+  return decompressed;
+}
+
+export function checkContents({schema, batches}: Contents): void {
+  const columns = checkSchema(schema);
+  let [rows, decompressed] = [0, 0];
+  for (const framed of batches) {
+    const type = framed.message.headerType();
+    if (type === MessageHeader.DictionaryBatch) {
+      decompressed += checkBatch(framed.message.header(new DictionaryBatch()).data(), framed);
+      continue;
+    }
+    checkThat(type === MessageHeader.RecordBatch, 'the header of a batch');
+    const batch: RecordBatch = framed.message.header(new RecordBatch());
+    decompressed += checkBatch(batch, framed);
+    // apache-arrow would pad a short column with NULLs.
+    let node = 0;
+    for (const {name, nodes} of columns) {
+      checkThat(batch.nodes(node)?.length() === batch.length(), `the number of rows in the column ${name}`);
+      node += nodes;
+    }
+    checkThat(node === batch.nodesLength(), 'the number of columns');
+    rows += Number(batch.length());
+  }
+  if (rows > IPC_LIMITS.rows) throw new Error(`the limit is ${IPC_LIMITS.rows} rows.`);
+  if (decompressed > IPC_LIMITS.decompressed) {
+    throw new Error(
+      `the limit is ${IPC_LIMITS.decompressed / 2 ** 30} GiB decompressed, and it claims ${decompressed} bytes.`
+    );
+  }
 }

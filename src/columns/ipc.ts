@@ -1,30 +1,38 @@
-import {CompressionType, compressionRegistry, type Table, tableFromIPC} from 'apache-arrow';
-import {decompress as decodeZstandard} from 'fzstd';
-import lz4 from 'lz4js';
-import {checkChunk, checkFraming, unreadableColumn} from './ipc-checks.js';
+import {type Data, type Table, tableFromIPC} from 'apache-arrow';
+import {checkContents} from './ipc-checks.js';
+import {checkRows, checkSizes} from './ipc-chunks.js';
+import {registerCodecs} from './ipc-codecs.js';
+import {contentsOf} from './ipc-messages.js';
 
-const DECODERS = [
-  [CompressionType.LZ4_FRAME, lz4.decompress],
-  [CompressionType.ZSTD, decodeZstandard]
-] as const;
+function eachColumn({schema, batches}: Table, check: (chunks: Data[], name: string) => void): void {
+  for (const [i, {name}] of schema.fields.entries()) {
+    check(
+      batches.map(batch => batch.data.children[i]),
+      name
+    );
+  }
+}
 
-const aligned = (bytes: Uint8Array): Uint8Array => (bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes));
+/** As `readIpc`, with no pass over the rows. The caller gives a column to `checkRows` before it reads it. */
+export function openIpc(bytes: Uint8Array): Table {
+  registerCodecs();
+  let table: Table;
+  try {
+    checkContents(contentsOf(bytes));
+    table = tableFromIPC(bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes));
+  } catch (cause) {
+    const {message} = cause as Error;
+    // apache-arrow trips over what no check here foresaw.
+    const reason = cause instanceof TypeError || cause instanceof RangeError ? `it is damaged (${message}).` : message;
+    throw new Error(`The Arrow data cannot be read: ${reason}`, {cause});
+  }
+  eachColumn(table, checkSizes);
+  return table;
+}
 
 /** Reads an IPC stream or file, compressed or not. Uncompressed buffers are views of `bytes` if it is aligned. */
 export function readIpc(bytes: Uint8Array): Table {
-  for (const [type, decode] of DECODERS) {
-    if (!compressionRegistry.get(type)?.decode)
-      compressionRegistry.set(type, {decode: frame => aligned(decode(frame))});
-  }
-  let table: Table;
-  try {
-    checkFraming(bytes);
-    table = tableFromIPC(aligned(bytes));
-    for (const batch of table.batches) {
-      for (const [i, chunk] of batch.data.children.entries()) checkChunk(chunk, table.schema.fields[i].name);
-    }
-  } catch (cause) {
-    throw new Error(`The Arrow data cannot be read: ${unreadableColumn(bytes) ?? (cause as Error).message}`, {cause});
-  }
+  const table = openIpc(bytes);
+  eachColumn(table, checkRows);
   return table;
 }

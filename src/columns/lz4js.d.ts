@@ -1,4 +1,7 @@
 declare module 'lz4js' {
-  const lz4: {decompress(frame: Uint8Array): Uint8Array};
+  const lz4: {
+    /** Gives the position in `output` after the last byte written. */
+    decompressBlock(input: Uint8Array, output: Uint8Array, start: number, length: number, at: number): number;
+  };
   export default lz4;
 }

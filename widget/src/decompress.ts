@@ -25,7 +25,6 @@ export const decompress: Decode = async bytes => {
   starting ??= startWorker(WORKER_FILE);
   const worker = await starting;
   if (!worker) return decodeHere(bytes);
-  const {type} = readSchema(bytes).fields[0];
   const {port1, port2} = new MessageChannel();
   // The host may share the buffer that a message came in, so the worker is given a copy.
   const own = bytes.slice();
@@ -35,5 +34,6 @@ export const decompress: Decode = async bytes => {
   });
   port1.close();
   if (!data.arrays) throw new Error(data.error);
+  const {type} = readSchema(bytes).fields[0];
   return data.arrays.map(array => fromPlain(array, type));
 };
