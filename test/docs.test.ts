@@ -1,5 +1,6 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
+import {format} from 'node:util';
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
 import * as wheredeck from '../src/index.js';
@@ -16,13 +17,32 @@ test.each(PAGES)('the links of %s lead somewhere', page => {
   expect(targets.filter(target => !existsSync(join(dirname(page), target)))).toEqual([]);
 });
 
-test('the first example of the API page prints what it says', () => {
-  const [, code] = /```js\n(.*?)```/s.exec(readFileSync('docs/api.md', 'utf8'));
-  const body = code.replace(/^import (\{.*\}) from '(.*)';$/gm, "const $1 = modules['$2'];");
-  const printed = [];
-  new Function('modules', 'console', body)(
-    {wheredeck, 'apache-arrow': arrow},
-    {log: (...values) => printed.push(...values)}
+const examplesIn = (page, language) =>
+  [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(new RegExp(`\`\`\`${language}\\n(.*?)\`\`\``, 'gs'))].map(
+    match => match[1]
   );
-  expect(printed).toEqual([1, [{name: 'Lyon'}]]);
+
+test.each(['api', 'dialect', 'geometry'].flatMap(page => examplesIn(page, 'js')))(
+  'JavaScript example %# prints what its comments say',
+  code => {
+    const body = code.replace(/^import (\{.*\}) from '(.*)';$/gm, "const $1 = modules['$2'];");
+    const printed = [];
+    const log = (...values) => printed.push(format(...values));
+    new Function('modules', 'console', body)({wheredeck, 'apache-arrow': arrow}, {log});
+    expect(printed).toEqual([...code.matchAll(/^console\.log.*; \/\/ (.*)$/gm)].map(match => match[1]));
+  }
+);
+
+test.each(['dialect', 'geometry'].flatMap(page => examplesIn(page, 'sql')))('clause %# keeps its row', clause => {
+  const properties = {name: 'Paris', country: 'FR', population: 2e6, seen: new Date(0), lon: 2.35, lat: 48.85};
+  const place = {type: 'Feature', properties, geometry: {type: 'Point', coordinates: [2.35, 48.85]}};
+  const params = {min: 1, area: 'POLYGON ((2 48, 3 48, 3 49, 2 49, 2 48))'};
+  expect(wheredeck.DataFrame.from(place).assign({geom: 'geometry'}).filter(clause, params).count()).toBe(1);
+});
+
+test('the page of limits gives each of those on a clause', () => {
+  const page = readFileSync('docs/limits.md', 'utf8');
+  for (const [name, size] of Object.entries(wheredeck.LIMITS)) {
+    expect(page).toMatch(new RegExp(`\\| ${size.toLocaleString('en-US')} +\\| \`${name}\``));
+  }
 });

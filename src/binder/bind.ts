@@ -1,17 +1,19 @@
-import {type Bound, type BoundCall, constant, fold, type Variant} from '../functions/bound.js';
+import {type Bound, constant, fold} from '../functions/bound.js';
 import {inWorkingUnit} from '../functions/cast.js';
 import {FUNCTIONS, OPERATORS} from '../functions/catalog.js';
 import {listedMembership} from '../functions/comparison.js';
+import {isInfinite, refuseInfinite} from '../functions/infinity.js';
 import {explicitCast, numeralConstant} from '../functions/literals.js';
 import type {Operator, Site} from '../functions/operator.js';
 import {typeFromSql} from '../functions/sql-types.js';
 import {asCondition} from '../functions/unify.js';
 import {closest, type Diagnostic, type Span, WhereError} from '../predicate/diagnostics.js';
-import {type Expr, lit, type Node, type Params} from '../predicate/expr.js';
+import {Expr, lit, type Node, type Params} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
 import {BOOLEAN, type Field, isNumeric, isZoned, NULL, TEXT, typeName} from '../types/type.js';
 import {isZone} from '../types/zones.js';
 import {findPath} from './names.js';
+import {SizeGuard} from './size.js';
 
 export interface Binding {
   root: Bound;
@@ -44,11 +46,17 @@ function unknownFunction(name: string, span?: Span): WhereError {
   );
 }
 
+function refuseInfinities(operator: Operator, args: readonly Bound[]): void {
+  if (!operator.compares) args.filter(isInfinite).forEach(refuseInfinite);
+}
+
 class Binder {
   readonly columns = new Set<string>();
   readonly params = new Set<string>();
   readonly hints: Diagnostic[] = [];
-  readonly #sizes = new Map<Bound, number>();
+  readonly #guard = new SizeGuard();
+  readonly #trees = new Map<string, Expr>();
+  #valuesUsed = 0;
 
   constructor(
     private readonly fields: readonly Field[],
@@ -56,7 +64,11 @@ class Binder {
   ) {}
 
   /** A name where text could stand may be text that lacks its quotes. */
-  bind({node, span}: Expr, mayBeText = false): Bound {
+  bind(expr: Expr, mayBeText = false): Bound {
+    return this.#guard.check(this.#node(expr, mayBeText));
+  }
+
+  #node({node, span}: Expr, mayBeText: boolean): Bound {
     switch (node.kind) {
       case 'column':
         return this.#column(node.path, span, mayBeText);
@@ -113,7 +125,11 @@ class Binder {
       throw new WhereError('parameter', `The parameter $${name} has no value.`, span, near && `$${near}`);
     }
     this.params.add(name);
-    return this.#blaming(name, span, () => lit(this.values[name]));
+    const tree = this.#trees.get(name) ?? this.#blaming(name, span, () => lit(this.values[name]));
+    this.#trees.set(name, tree);
+    this.#valuesUsed += Expr.valuesIn(tree);
+    checkLimit('values', this.#valuesUsed, span);
+    return tree;
   }
 
   #blaming<T>(name: string, span: Span | undefined, work: () => T): T {
@@ -172,25 +188,16 @@ class Binder {
       );
     }
     if (operator.name !== 'in' && operator.name !== 'list') checkLimit('terms', args.length, span);
+    refuseInfinities(operator, args);
     return operator.bind(args, this.#site(operator, args, span));
-  }
-
-  /** Counted as printed: some operators use an argument twice, which nesting would blow up. */
-  #sizeOf(node: Bound): number {
-    const known = this.#sizes.get(node);
-    if (known !== undefined || !('args' in node)) return known ?? 1;
-    const size = node.args.reduce((total, arg) => total + this.#sizeOf(arg), 1);
-    this.#sizes.set(node, size);
-    return size;
   }
 
   #site(operator: Operator, args: readonly Bound[], span?: Span): Site {
     return {
       span,
-      make: (variant: Variant, op = operator.name) => {
-        const call: BoundCall = {...variant, kind: 'call', op, span};
-        checkLimit('nodes', this.#sizeOf(call), span);
-        return fold(call);
+      make: (variant, op = operator.name) => {
+        refuseInfinities(operator, variant.args);
+        return fold({...variant, kind: 'call', op, span});
       },
       call: (op, ...operands) => this.#apply(OPERATORS.get(op) as Operator, operands, span),
       hint: diagnostic => this.hints.push(diagnostic),

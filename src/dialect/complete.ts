@@ -1,7 +1,8 @@
-import {type IToken, tokenMatcher} from 'chevrotain';
+import type {IToken} from 'chevrotain';
 import {FUNCTIONS} from '../functions/catalog.js';
 import {TYPE_NAMES} from '../functions/sql-types.js';
 import type {Span} from '../predicate/diagnostics.js';
+import {LIMITS} from '../predicate/limits.js';
 import {nameText, quoteText} from '../predicate/quoting.js';
 import {type Field, typeName} from '../types/type.js';
 import * as T from './tokens.js';
@@ -25,8 +26,7 @@ export interface CompletionContext {
 type Candidate = [word: string, completion: Completion];
 
 const K = T.Keyword;
-const is = (token: IToken | undefined, ...types: IToken['tokenType'][]): boolean =>
-  token !== undefined && types.some(type => tokenMatcher(token, type));
+const is = T.isOneOf;
 const nameOf = (token: IToken): string => (is(token, T.QuotedName) ? T.unquote(token) : token.image);
 const named = (fields: readonly Field[], token?: IToken): Field | undefined =>
   token && is(token, T.Name, T.QuotedName)
@@ -49,9 +49,14 @@ function endsOperand(tokens: readonly IToken[]): boolean {
 
 /** The fields of the struct that the tokens end with, dot included. */
 function fieldsAfterDot(tokens: readonly IToken[], fields: readonly Field[]): readonly Field[] {
-  if (!is(tokens[tokens.length - 1], T.Dot)) return fields;
-  const type = named(fieldsAfterDot(tokens.slice(0, -2), fields), tokens[tokens.length - 2])?.type;
-  return type?.kind === 'struct' ? type.fields : [];
+  let first = tokens.length;
+  while (is(tokens[first - 1], T.Dot)) first -= 2;
+  let within = fields;
+  for (let at = first; at < tokens.length; at += 2) {
+    const type = named(within, tokens[at])?.type;
+    within = type?.kind === 'struct' ? type.fields : [];
+  }
+  return within;
 }
 
 /** The categories of the column in `name = `, or in `name IN ('a', `. */
@@ -73,10 +78,12 @@ function candidates(tokens: readonly IToken[], typing: IToken | undefined, conte
   if (is(last, T.DoubleColon, K.AS)) return keywords(TYPE_NAMES.join(), 'type');
   if (is(last, K.IS)) return keywords('NULL,NOT NULL,TRUE,FALSE,DISTINCT FROM');
   if (is(last, K.NOT) && is(before, K.IS)) return keywords('NULL,TRUE,FALSE,DISTINCT FROM');
-  if (is(last, K.NOT) && endsOperand(tokens.slice(0, -1))) return keywords('IN,BETWEEN,LIKE,ILIKE');
+  if (is(last, K.NOT) && endsOperand(tokens.slice(0, -1))) return keywords('IN,BETWEEN,LIKE,ILIKE,SIMILAR TO');
   if (endsOperand(tokens)) {
     const inCase = tokens.filter(token => is(token, K.CASE)).length > tokens.filter(token => is(token, K.END)).length;
-    return keywords(`AND,OR,IN,BETWEEN,LIKE,ILIKE,IS NULL,IS NOT NULL,NOT${inCase ? ',THEN,WHEN,ELSE,END' : ''}`);
+    return keywords(
+      `AND,OR,IN,BETWEEN,LIKE,ILIKE,SIMILAR TO,IS NULL,IS NOT NULL,NOT${inCase ? ',THEN,WHEN,ELSE,END' : ''}`
+    );
   }
   return [
     ...categories(tokens, context),
@@ -95,6 +102,7 @@ export function complete(
   position: number,
   context: CompletionContext
 ): {span: Span; options: Completion[]} {
+  if (clause.length > LIMITS.length) return {span: {start: position, end: position}, options: []};
   const {tokens, comments} = T.tokenize(clause.slice(0, position));
   const touches = (token?: IToken): boolean => token !== undefined && T.spanOf(token).end === position;
   const last = tokens[tokens.length - 1];

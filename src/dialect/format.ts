@@ -6,6 +6,7 @@ import {WORD} from './tokens.js';
 
 type Written = [text: string, level: number];
 
+const FUNCTION_NAME = new RegExp(`^${WORD}$`);
 const PARAMETER_NAME = new RegExp(`^(${WORD}|\\d+)$`);
 
 function within(level: number, expr: Expr): string {
@@ -27,8 +28,12 @@ function writeNegatable(op: string, args: readonly Expr[], not: string): Written
       return [`${part(0)} IS ${not}DISTINCT FROM ${part(1)}`, LEVEL.is];
     case 'in':
       return [`${part(0)} ${not}IN (${list(args.slice(1))})`, LEVEL.membership];
-    case 'in list':
-      return [`${part(0)} ${not}IN ${part(1)}`, LEVEL.membership];
+    case 'in list': {
+      // Brackets would make it a list of one item.
+      const [text, level] = write(args[1]);
+      if (level === LEVEL.atom) return [`${part(0)} ${not}IN ${text}`, LEVEL.membership];
+      return [`${not}list_contains(${text}, ${format(args[0])})`, not ? LEVEL.not : LEVEL.atom];
+    }
     case 'between':
       return [`${part(0)} ${not}BETWEEN ${part(1)} AND ${part(2)}`, LEVEL.membership];
     case 'like':
@@ -85,7 +90,8 @@ function writeCall(op: string, args: readonly Expr[]): Written {
     }
     default: {
       const written = writeNegatable(op, args, '');
-      if (!written && !/^\w+$/.test(op)) throw new WhereError('unknown-function', `There is no function called ${op}.`);
+      if (!written && !FUNCTION_NAME.test(op))
+        throw new WhereError('unknown-function', `There is no function called ${op}.`);
       return written ?? [`${op}(${list(args)})`, LEVEL.atom];
     }
   }

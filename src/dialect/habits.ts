@@ -1,7 +1,21 @@
 /** Spellings from pandas, JavaScript and word processors, each answered with the SQL for it. */
-import {type IToken, tokenMatcher} from 'chevrotain';
+import type {IToken, TokenType} from 'chevrotain';
+import type {Span} from '../predicate/diagnostics.js';
 import {WhereError} from '../predicate/diagnostics.js';
-import {Dot, Foreign, Keyword, Name, Numeral, Open, OpenList, QuotedName, spanOf, Text, Unclosed} from './tokens.js';
+import {
+  Dot,
+  Foreign,
+  isOneOf,
+  Keyword,
+  Name,
+  Numeral,
+  Open,
+  OpenList,
+  QuotedName,
+  spanOf,
+  Text,
+  Unclosed
+} from './tokens.js';
 
 const SQL_FOR = new Map(
   Object.entries({
@@ -57,9 +71,20 @@ function foreignError(token: IToken, clause: string): WhereError {
   return new WhereError('syntax', `${image} has no meaning in a clause.`, span);
 }
 
+/** For `a < b < c`. `first` and `middle` are where `a` and `b` stand. */
+export function chainError(clause: string, first: Span, middle: Span, operators: [string, string]): WhereError {
+  const text = clause.slice(middle.start, middle.end);
+  if (text.includes('||')) {
+    const at = middle.start + text.indexOf('||');
+    return new WhereError('habit', '|| joins text in SQL; it does not mean OR.', {start: at, end: at + 2}, 'OR');
+  }
+  const joined = `${clause.slice(first.start, first.end)} ${operators[0]} ${text} AND ${text} ${operators[1]} …`;
+  const message = `Comparisons cannot be chained. Join them with AND (${joined}), or use BETWEEN.`;
+  return new WhereError('habit', message, middle, `${text} AND ${text}`);
+}
+
 export function rejectHabits(tokens: readonly IToken[], clause: string): void {
-  const is = (index: number, ...types: IToken['tokenType'][]): boolean =>
-    index in tokens && types.some(type => tokenMatcher(tokens[index], type));
+  const is = (index: number, ...types: TokenType[]): boolean => isOneOf(tokens[index], ...types);
 
   tokens.forEach((token, i) => {
     const span = spanOf(token);

@@ -4,7 +4,7 @@ import {type Expr, lit} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
 import {Grammar} from './grammar.js';
 import {rejectHabits} from './habits.js';
-import {Keyword, Name, Operator, RESERVED, Semicolon, spanOf, tokenize} from './tokens.js';
+import {Name, RESERVED, Semicolon, spanOf, tokenize, withoutWhere} from './tokens.js';
 
 let grammar: Grammar | undefined;
 
@@ -41,9 +41,7 @@ function syntaxError({message: expected, token}: IRecognitionException, tokens: 
 /** Reads a clause into a predicate tree. An empty clause is TRUE. */
 export function parse(clause: string): Expr {
   checkLimit('length', clause.length);
-  let {tokens} = tokenize(clause);
-  const comparesWhere = tokens[1]?.tokenType === Operator && !'+-'.includes(tokens[1].image);
-  if (tokens[0]?.tokenType === Keyword.WHERE && !comparesWhere) tokens = tokens.slice(1);
+  const tokens = withoutWhere(tokenize(clause).tokens);
   if (tokens.every(token => token.tokenType === Semicolon)) return lit(true);
   rejectHabits(tokens, clause);
   grammar ??= new Grammar();

@@ -1,4 +1,4 @@
-import {createToken, type IToken, Lexer, type TokenType} from 'chevrotain';
+import {createToken, type IToken, Lexer, type TokenType, tokenMatcher} from 'chevrotain';
 import type {Span} from '../predicate/diagnostics.js';
 import {NUMERAL} from '../predicate/expr.js';
 
@@ -23,9 +23,9 @@ function keywords<Word extends string>(words: readonly Word[], categories: Token
 
 export const RESERVED = ['AND', 'OR', 'NOT', 'IN', 'IS', 'BETWEEN', 'LIKE', 'ILIKE', 'NULL', 'TRUE', 'FALSE'] as const;
 // biome-ignore format: a word list
-export const UNRESERVED = [
+const UNRESERVED = [
   'CASE', 'WHEN', 'THEN', 'ELSE', 'END', 'CAST', 'TRY_CAST', 'AS', 'EXTRACT', 'FROM', 'DISTINCT', 'ESCAPE',
-  'INTERVAL', 'ISNULL', 'NOTNULL', 'WHERE', 'SELECT'
+  'INTERVAL', 'ISNULL', 'NOTNULL', 'WHERE', 'SELECT', 'SIMILAR'
 ] as const;
 
 export const Keyword = {...keywords(RESERVED, []), ...keywords(UNRESERVED, [Name])};
@@ -97,6 +97,16 @@ const lexer = new Lexer(TOKENS, {positionTracking: 'onlyOffset', safeMode: true,
 export function tokenize(text: string): {tokens: IToken[]; comments: IToken[]} {
   const {tokens, groups} = lexer.tokenize(text);
   return {tokens, comments: groups.comments};
+}
+
+/** Without a leading WHERE, unless that is a column being compared. */
+export function withoutWhere(tokens: IToken[]): IToken[] {
+  const compared = tokens[1]?.tokenType === Operator && !'+-'.includes(tokens[1].image);
+  return tokens[0]?.tokenType === Keyword.WHERE && !compared ? tokens.slice(1) : tokens;
+}
+
+export function isOneOf(token: IToken | undefined, ...types: TokenType[]): boolean {
+  return token !== undefined && types.some(type => tokenMatcher(token, type));
 }
 
 export function spanOf(first: IToken, last = first): Span {

@@ -26,6 +26,8 @@ export interface Constant extends Typed {
   value: Value;
   /** Bare text or a bare integer, which takes the type of what it meets. */
   literal?: boolean;
+  /** Written as `'infinity'` or `'-infinity'`. */
+  infinite?: boolean;
   /** The parameters that went into it. */
   params?: readonly string[];
 }
@@ -47,6 +49,8 @@ export interface Variant {
   fails?: boolean;
   /** It reads a zone's rules, so it is left for the plan to fold: printed SQL then names the zone. */
   zoned?: boolean;
+  /** How many times its SQL or a plan of it holds the first argument, if more than once. */
+  repeats?: number;
   /** Text that must occur in the first argument for the result to be TRUE. */
   needs?: string;
 }

@@ -1,3 +1,4 @@
+import {TooNested} from '../geometry/builder.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {quoteText} from '../predicate/quoting.js';
 import {type Exact, floorDivide, powerOfTen} from '../types/exact.js';
@@ -17,17 +18,25 @@ import {
   type Value
 } from '../types/type.js';
 import {fixedOffset} from '../types/zones.js';
-import {type Bound, fold} from './bound.js';
+import {type Bound, type Constant, fold} from './bound.js';
+import {infinityAs, isInfinite} from './infinity.js';
 import {checked, numberCast, wideningFactor} from './number-casts.js';
 import {sqlType} from './sql-types.js';
-import {textCast} from './text-casts.js';
-import {type Conversion, tickFactor, timeCast} from './time-casts.js';
+import {textCast, wktProblem} from './text-casts.js';
+import {type Conversion, tickFactor, timeCast, zoneSql} from './time-casts.js';
 
 function toTextCast(from: Type): Conversion | undefined {
   const run = (value: Value): string => toText(value, from);
+  if (isZoned(from) && fixedOffset(from.zone) === 0) {
+    return {run, sql: x => `(CAST(timezone('UTC', ${x}) AS VARCHAR) || '+00')`};
+  }
   if (isZoned(from)) {
-    const sql = (x: string): string => `(CAST(timezone('UTC', ${x}) AS VARCHAR) || '+00')`;
-    return fixedOffset(from.zone) === 0 ? {run, sql} : undefined;
+    const sql = (x: string): string => {
+      const wall = zoneSql(from.zone, x, 'toWallClock');
+      const offset = `regexp_replace(CAST(${wall} - timezone('UTC', ${x}) AS VARCHAR), '(:00)+$', '')`;
+      return `(CAST(${wall} AS VARCHAR) || replace('+' || ${offset}, '+-', '-'))`;
+    };
+    return {run, sql, repeats: 3, zoned: true};
   }
   if (from.kind === 'duration') {
     return from.unit === 'us' && !from.inDays ? {run, sql: x => `CAST(to_microseconds(${x}) AS VARCHAR)`} : undefined;
@@ -68,6 +77,7 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   const {type: from, span} = node;
   if (sameType(from, to)) return node;
   if (node.kind === 'constant' && node.value === null) return {...node, type: to};
+  if (isInfinite(node)) return infinityAs(node, to);
   if (to.kind === 'date' && sameType(from, TIMESTAMP_NS)) return cast(floorToMicros(node), to);
   const step = stepTowards(from, to);
   if (step && !sameType(step, from) && !sameType(step, to)) return cast(cast(node, step, orNull), to, orNull);
@@ -79,11 +89,8 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
     );
   }
   const found = conversion(from, to);
-  if (!found) {
-    const advice = isZoned(from) && to.kind === 'text' ? ' Cast it to TIMESTAMP first.' : '';
-    throw new WhereError('type', `${typeName(from)} cannot be cast to ${typeName(to)}.${advice}`, span);
-  }
-  const {run, fails, zoned, sql} = found;
+  if (!found) throw new WhereError('type', `${typeName(from)} cannot be cast to ${typeName(to)}.`, span);
+  const {run, fails, zoned, repeats, sql} = found;
   const call = {
     kind: 'call',
     op: 'cast',
@@ -93,17 +100,22 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
     compile: () => run,
     sql: sql ?? ((x: string) => `${fails ? 'TRY_CAST' : 'CAST'}(${x} AS ${sqlType(to)})`),
     fails: fails && sql !== undefined,
-    zoned
+    zoned,
+    repeats
   } as const;
   const result = zoned ? call : fold(call);
-  if (node.kind === 'constant' && result.kind === 'constant' && result.value === null && !orNull) {
-    const shown =
-      from.kind === 'text'
-        ? quoteText((node.value as string).replace(/(?<=^.{80}).+/s, '…'))
-        : toText(node.value, from);
-    throw new WhereError('literal', `${shown} is not a valid ${typeName(to)}.${EXAMPLES[to.kind] ?? ''}`, span);
-  }
+  if (node.kind === 'constant' && result.kind === 'constant' && result.value === null && !orNull)
+    throw badLiteral(node, to);
   return result;
+}
+
+function badLiteral({value, type, span}: Constant, to: Type): WhereError {
+  const shown = typeof value === 'string' ? quoteText(value.replace(/(?<=^.{80}).+/s, '…')) : toText(value, type);
+  const problem = to.kind === 'geometry' ? wktProblem(value as string) : undefined;
+  const message = `${shown} is not a valid ${typeName(to)}${problem ? `: ${problem.message}` : ''}.`;
+  return problem instanceof TooNested
+    ? new WhereError('limit', message, span)
+    : new WhereError('literal', message + (EXAMPLES[to.kind] ?? ''), span);
 }
 
 /** A wall-clock time in whole microseconds. DuckDB would round nanoseconds up, perhaps into the next day. */

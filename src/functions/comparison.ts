@@ -1,3 +1,4 @@
+import {checkLimit} from '../predicate/limits.js';
 import {orderOf} from '../types/order.js';
 import {BOOLEAN, type Type, type Value} from '../types/type.js';
 import {type Bound, constant, type Run, textOf} from './bound.js';
@@ -70,6 +71,7 @@ export function finder(list: Bound, type: Type): (items: Value[], value: Value) 
 
 /** `items` already share a type. */
 export function listOf(items: Bound[], item: Type, site: Site): Bound {
+  if (items.some(node => node.kind !== 'constant')) checkLimit('terms', items.length, site.span);
   const variant = {
     type: {kind: 'list', item} as const,
     args: items,
@@ -86,10 +88,12 @@ export function listOf(items: Bound[], item: Type, site: Site): Bound {
 /** The items go in one list argument, because there may be more of them than a call can take. */
 export function membership(given: readonly Bound[], site: Site): Bound {
   const [subject, ...items] = unify(given, 'equality');
+  const list = listOf(items, subject.type, site);
   return site.make(
     {
       type: BOOLEAN,
-      args: [subject, listOf(items, subject.type, site)],
+      args: [subject, list],
+      repeats: items.length === 0 ? 2 : list.kind === 'constant' ? 1 : items.length,
       compile([, list]) {
         const has = finder(list, subject.type);
         const miss = (values: Value[]): Value => (values.includes(null) ? null : false);
@@ -111,7 +115,7 @@ export function listedMembership(subject: Bound, items: readonly Bound[], site: 
   return membership([subject, ...items.filter(item => item.kind === 'constant' && item.value !== null)], site);
 }
 
-export const COMPARISONS: Operator[] = [
+const TESTS: Operator[] = [
   comparison('=', 'Equal; also `==`. NaN equals NaN, and -0 equals 0.'),
   comparison('<>', 'Not equal; also `!=`.'),
   comparison('<', 'Less. NaN is above every number, and text is ordered by its UTF-8 bytes.'),
@@ -147,6 +151,7 @@ export const COMPARISONS: Operator[] = [
         type: BOOLEAN,
         args,
         seesNulls: true,
+        repeats: 2,
         compile: () => (x, low, high) => {
           if (x === null) return null;
           if ((low !== null && order(x, low) < 0) || (high !== null && order(x, high) > 0)) return false;
@@ -174,3 +179,5 @@ export const COMPARISONS: Operator[] = [
         : site.mismatch('IN needs a list, such as (1, 2).')
   }
 ];
+
+export const COMPARISONS: Operator[] = TESTS.map(operator => ({...operator, compares: operator.name !== 'in list'}));

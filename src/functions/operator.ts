@@ -22,6 +22,8 @@ export interface Operator {
   doc: string;
   /** The fewest and most arguments. */
   arity: readonly [number, number];
+  /** It only compares its arguments, so they may be infinite dates. */
+  compares?: boolean;
   /** Checks the types, adds the casts and picks the variant. */
   bind(args: Bound[], site: Site): Bound;
 }

@@ -33,9 +33,21 @@ function parseBytes(text: string): Uint8Array | null {
   return Uint8Array.from(bytes, byte => (byte.length > 1 ? Number.parseInt(byte.slice(2), 16) : byte.charCodeAt(0)));
 }
 
+const shapeOf = (text: string): Shape => buildShape(builder => readWkt(text, builder));
+
+/** Why the text is not WKT, if it is not. */
+export function wktProblem(text: string): Error | undefined {
+  try {
+    shapeOf(text);
+    return undefined;
+  } catch (error) {
+    return error as Error;
+  }
+}
+
 function parseShape(text: string): Shape | null {
   try {
-    return buildShape(builder => readWkt(text, builder));
+    return shapeOf(text);
   } catch {
     return null;
   }
@@ -88,5 +100,5 @@ export function textCast(to: Type): Conversion | undefined {
   const sql = (x: string): string =>
     String.raw`CASE WHEN regexp_matches(${x}, ':[\d:.]*\s*[^\d\s:.]') THEN CAST(${x} AS TIMESTAMPTZ${ns})` +
     ` ELSE ${zoneSql(zone, `CAST(${x} AS TIMESTAMP${ns})`, 'toInstant')} END`;
-  return {run, fails: true, sql};
+  return {run, fails: true, sql, repeats: 3};
 }

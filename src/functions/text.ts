@@ -1,4 +1,5 @@
 import {WhereError} from '../predicate/diagnostics.js';
+import {checkLimit} from '../predicate/limits.js';
 import type {Exact} from '../types/exact.js';
 import {BIGINT, BOOLEAN, TEXT, type Type} from '../types/type.js';
 import {type Bound, type Run, textOf} from './bound.js';
@@ -38,6 +39,14 @@ function substring(text: string, position: Exact, size: Exact = 2 ** 32 - 1): st
   const from = position < 0 ? all.length + Number(position) : Number(position) - 1;
   const ends = [from, from + Number(size)].map(end => Math.max(0, end));
   return joined(all.slice(Math.min(...ends), Math.max(...ends)));
+}
+
+/** Nested calls multiply a text's length, so what one may add is limited. */
+function replace(text: string, old: string, fresh: string): string {
+  if (old === '') return text;
+  const parts = text.split(old);
+  checkLimit('growth', (parts.length - 1) * (fresh.length - old.length));
+  return parts.join(fresh);
 }
 
 function trimmer(left: boolean, right: boolean): Run {
@@ -84,8 +93,10 @@ function orOnList(operator: Operator, listOp: string): Operator {
 function bindJoin(args: Bound[], site: Site): Bound {
   if (args.some(arg => arg.type.kind === 'boolean')) {
     const [start, end] = [args[0].span?.end, args[1].span?.start];
-    const between = start === undefined || end === undefined ? undefined : {start, end};
-    throw new WhereError('habit', '|| joins text in SQL; it does not mean OR.', between, between && ' OR ');
+    const span = start === undefined || end === undefined ? undefined : {start, end};
+    const [message, suggestion] = ['|| joins text in SQL; it does not mean OR.', span && ' OR '];
+    if (!args.some(arg => arg.type.kind === 'text')) throw new WhereError('habit', message, span, suggestion);
+    site.hint({code: 'habit', message, span, suggestion});
   }
   if (args.every(arg => arg.kind === 'constant' && arg.literal)) {
     site.hint({
@@ -167,9 +178,7 @@ export const TEXTS: Operator[] = [
     TEXT,
     (text, count) => (count === 0 ? '' : joined(characters(text).slice(-Number(count))))
   ),
-  onText('replace(text, old, new)', 'Replaces every occurrence.', [...TWO, TEXT], TEXT, (text, old, fresh) =>
-    old === '' ? text : text.split(old).join(fresh)
-  ),
+  onText('replace(text, old, new)', 'Replaces every occurrence.', [...TWO, TEXT], TEXT, replace),
   orOnList(
     onText('contains(text, part)', 'Whether the part, or for a list the item, occurs.', TWO, BOOLEAN, (text, part) =>
       text.includes(part)

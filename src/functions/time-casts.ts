@@ -13,6 +13,7 @@ export interface Conversion {
   run: Run;
   fails?: boolean;
   zoned?: boolean;
+  repeats?: number;
   /** By default a plain CAST. */
   sql?(arg: string): string;
 }

@@ -1,8 +1,13 @@
 import {withRoom} from '../columns/growth.js';
+import {compareFloats} from '../types/order.js';
+import {MAX_NESTING} from '../types/type.js';
 import {POINT, POLYGON, type Shape, type Shapes} from './shapes.js';
 
-/** How deeply collections may nest. */
-export const MAX_NESTING = 64;
+export class TooNested extends RangeError {}
+
+export function checkNesting(depth: number): void {
+  if (depth > MAX_NESTING) throw new TooNested(`the limit is ${MAX_NESTING} levels of nesting`);
+}
 
 /** Collects Shapes. Vertices are added first; then their ring, part and row are ended in turn. */
 export class ShapeBuilder {
@@ -64,7 +69,8 @@ export class ShapeBuilder {
       this.vertices = first;
       return;
     }
-    if (kind === POLYGON && (xy[2 * vertices - 2] !== x || xy[2 * vertices - 1] !== y)) this.add(x, y);
+    if (kind === POLYGON && (compareFloats(xy[2 * vertices - 2], x) || compareFloats(xy[2 * vertices - 1], y)))
+      this.add(x, y);
     if (++this.#rings === this.#ringStarts.length) this.#ringStarts = withRoom(this.#ringStarts, this.#rings + 1);
     this.#ringStarts[this.#rings] = this.vertices;
   }

@@ -1,9 +1,10 @@
-/** All use of JSTS, so that it can load on demand. */
+/** The way in to JSTS, so that it can load on demand. */
 import Coordinate from 'jsts/org/locationtech/jts/geom/Coordinate.js';
 import GeometryFactory from 'jsts/org/locationtech/jts/geom/GeometryFactory.js';
 import DistanceOp from 'jsts/org/locationtech/jts/operation/distance/DistanceOp.js';
 import RelateOp from 'jsts/org/locationtech/jts/operation/relate/RelateOp.js';
 import UnaryUnionOp from 'jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js';
+import {relationOfInvalid} from './invalid.js';
 import {COLLECTION, LINE, POINT, POLYGON, ringsOf, type Shape} from './shapes.js';
 import type {Relation} from './topology.js';
 
@@ -42,10 +43,11 @@ export function orNull<T>(work: () => T): T | null {
 }
 
 export function relateInJts(relation: Relation, a: Jts, b: Jts): boolean {
-  if (relation === 'within') return RelateOp.contains(b, a);
-  if (relation === 'equals') return RelateOp.equalsTopo(a, b);
-  if (relation !== 'intersects' && relation !== 'disjoint') return RelateOp[relation](a, b);
-  return (orNull(() => RelateOp.intersects(a, b)) ?? DistanceOp.distance(a, b) === 0) === (relation === 'intersects');
+  if (relation === 'within') return relateInJts('contains', b, a);
+  if (relation === 'disjoint') return !relateInJts('intersects', a, b);
+  if (relation === 'intersects') return orNull(() => RelateOp.intersects(a, b)) ?? DistanceOp.distance(a, b) === 0;
+  const relate = RelateOp[relation === 'equals' ? 'equalsTopo' : relation];
+  return orNull(() => relate(a, b)) ?? relationOfInvalid(relation, a, b);
 }
 
 export const distanceInJts = (a: Jts, b: Jts): number => DistanceOp.distance(a, b);

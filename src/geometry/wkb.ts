@@ -1,5 +1,5 @@
 import type {BinaryView} from '../columns/binary-view.js';
-import {MAX_NESTING, type ShapeBuilder} from './builder.js';
+import {checkNesting, type ShapeBuilder} from './builder.js';
 import {COLLECTION, POINT, POLYGON} from './shapes.js';
 
 const [EWKB_Z, EWKB_M, EWKB_SRID] = [0x80000000, 0x40000000, 0x20000000];
@@ -33,7 +33,7 @@ export class WkbReader {
     const {builder} = this;
     const order = this.#bytes.uint8(this.#at);
     if (order > 1) throw new Error(`${order} is not a byte order`);
-    if (depth > MAX_NESTING) throw new Error(`the limit is ${MAX_NESTING} levels of nesting`);
+    checkNesting(depth);
     const little = order === 1;
     const code = this.#bytes.int32(this.#at + 1, little);
     this.#at += code & EWKB_SRID ? 9 : 5;

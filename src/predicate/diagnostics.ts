@@ -26,6 +26,9 @@ export interface Diagnostic {
   suggestion?: string;
 }
 
+/** A message may quote a token of any length. */
+const clipped = (text: string): string => (text.length > 1000 ? `${text.slice(0, 700)}…${text.slice(-200)}` : text);
+
 /** A clause, parameter or predicate that cannot be run. */
 export class WhereError extends Error implements Diagnostic {
   override readonly name = 'WhereError';
@@ -36,7 +39,7 @@ export class WhereError extends Error implements Diagnostic {
     readonly span?: Span,
     readonly suggestion?: string
   ) {
-    super(suggestion ? `${message} Did you mean ${suggestion}?` : message);
+    super(clipped(suggestion ? `${message} Did you mean ${suggestion}?` : message));
   }
 }
 
@@ -49,6 +52,7 @@ export function closest(word: string, candidates: Iterable<string>): string | un
   let least = Math.max(1, Math.floor(typed.length / 3)) + 1;
   for (const candidate of candidates) {
     const meant = plain(candidate);
+    if (typed.length - meant.length > least) continue;
     let cost = distance(typed, meant);
     const swapped = cost === 2 && letters(typed) === letters(meant);
     if (swapped) cost = 1;

@@ -1,6 +1,6 @@
 import {type Span, WhereError} from './diagnostics.js';
 import {type GeoJson, geoJsonToWkt, isGeoJson} from './geojson.js';
-import {checkLimit} from './limits.js';
+import {checkLimit, valuesInText} from './limits.js';
 
 /**
  * A value with no JavaScript form, as the text of its literal: `{type: 'DATE', value: '2024-05-01'}`.
@@ -31,10 +31,17 @@ export type Node =
   | {kind: 'cast'; arg: Expr; type: string; orNull: boolean}
   | {kind: 'custom'; columns: readonly string[]; test?: RowTest; glsl?: string};
 
+function textLength(node: Node): number {
+  if (node.kind === 'column') return node.path.join().length;
+  return node.kind === 'number' ? node.text.length : node.kind === 'literal' ? String(node.value).length : 0;
+}
+
 /** An immutable predicate tree. Parsing a clause and chaining these methods give equal trees. */
 export class Expr {
   readonly #span: Span | undefined;
   readonly #depth: number;
+  /** Of the tree written out, so a branch that is used twice counts twice. */
+  readonly #values: number;
 
   constructor(
     readonly node: Readonly<Node>,
@@ -44,7 +51,14 @@ export class Expr {
     this.#span = span;
     this.#depth = children.reduce((deepest, child) => Math.max(deepest, child.#depth), 0) + 1;
     checkLimit('depth', this.#depth, span);
-    checkLimit('items', children.length - 1, span);
+    checkLimit('items', children.length - Number(node.kind === 'call' && node.op === 'in'), span);
+    this.#values = children.reduce((sum, child) => sum + child.#values, valuesInText(textLength(node)));
+    checkLimit('values', this.#values, span);
+  }
+
+  /** What a tree counts as towards the limit on values. */
+  static valuesIn(expr: Expr): number {
+    return expr.#values;
   }
 
   /** Where the parser found this. It plays no part in equality. */
@@ -76,7 +90,7 @@ export class Expr {
   /** An array gives `x IN (a, b)`; a list parameter or column gives `x IN list`. */
   isIn(items: Iterable<Operand> | Expr): Expr {
     if (items instanceof Expr) return call('in list', this, items);
-    const args = [this, ...Array.from(items, lit)];
+    const args = [this, ...itemsOf(items, 1)];
     return args.length > 1 ? callAt('in', args) : call('in list', this, []);
   }
   isNull(): Expr {
@@ -123,7 +137,7 @@ function arityOf(op: string): [number, number] {
   if (/^(not|negate|plus|is (null|true|false))$/.test(op)) return [1, 1];
   if (/^(and|or|in|case|case of)$/.test(op)) return [op === 'case of' ? 3 : 2, Infinity];
   if (/^(between|i?like)$/.test(op)) return [op === 'between' ? 3 : 2, 3];
-  return /^[\p{L}\d_$]+$/u.test(op) ? [0, Infinity] : [2, 2];
+  return /^[\w$\u0080-\uffff]+$/.test(op) ? [0, Infinity] : [2, 2];
 }
 
 /** A chain of AND, or of OR, is always one node, however it was bracketed. */
@@ -142,7 +156,8 @@ export function castAt(arg: Expr, type: string, orNull: boolean, span?: Span): E
   const name = type
     .trim()
     .toUpperCase()
-    .replace(/\s*([(),])\s*/g, '$1');
+    .replace(/\s+/g, ' ')
+    .replace(/ ?([(),]) ?/g, '$1');
   if (!/^[A-Z_][\w ]*(\(\d+(,\d+)?\))?$/.test(name)) throw new WhereError('type', `${type} is not a type name.`, span);
   return new Expr({kind: 'cast', arg, type: name, orNull}, span);
 }
@@ -177,8 +192,26 @@ function numberLiteral(value: number): Expr {
   return numeral(text.replace(/\D/g, '').length > 15 ? value.toExponential() : text);
 }
 
+/** Stops at the limits, so a list may be endless or hold itself. */
+function itemsOf(values: Iterable<Operand>, depth: number): Expr[] {
+  checkLimit('depth', depth);
+  const items: Expr[] = [];
+  let total = 0;
+  for (const value of values) {
+    const item = literalAt(value, depth + 1);
+    total += Expr.valuesIn(item);
+    checkLimit('items', items.push(item));
+    checkLimit('values', total);
+  }
+  return items;
+}
+
 /** The tree that the value would have if it were written in a clause. */
 export function lit(value: Operand): Expr {
+  return literalAt(value, 1);
+}
+
+function literalAt(value: Operand, depth: number): Expr {
   if (value instanceof Expr) return value;
   if (value === null || typeof value === 'boolean' || typeof value === 'string') {
     return new Expr({kind: 'literal', value});
@@ -190,7 +223,7 @@ export function lit(value: Operand): Expr {
       if (Number.isNaN(value.getTime())) throw new WhereError('literal', 'The date is invalid.');
       return lit({type: 'TIMESTAMPTZ', value: value.toISOString()});
     }
-    if (Symbol.iterator in value) return callAt('list', Array.from(value, lit));
+    if (Symbol.iterator in value) return callAt('list', itemsOf(value, depth));
     if (isGeoJson(value) && !('value' in value)) return lit(geoJsonToWkt(value)).cast('GEOMETRY');
     if (typeof value.type === 'string' && 'value' in value && typeof value.value === 'string') {
       return value.type === 'NUMBER' ? numeral(value.value) : lit(value.value).cast(value.type);

@@ -30,16 +30,16 @@ const bracketed = (items: string[]): string => (items.length > 0 ? `(${items.joi
 
 function positions(value: unknown, depth: number): string {
   if (depth > 0) return bracketed(listOf(value).map(item => positions(item, depth - 1)));
-  const position = listOf(value).slice(0, 2);
-  if (position.length < 2 || !position.every(Number.isFinite))
+  const [x, y] = listOf(value);
+  if (!Number.isFinite(x) || !Number.isFinite(y))
     throw new WhereError('literal', 'The GeoJSON is malformed: a position is two numbers.');
-  return position.join(' ');
+  return `${x} ${y}`;
 }
 
-export function geoJsonToWkt(json: GeoJson | null | undefined, nesting = 1): string {
-  checkLimit('depth', nesting);
+export function geoJsonToWkt(json: GeoJson | null | undefined, nesting = 0): string {
+  checkLimit('collections', nesting);
   if (!json) return 'GEOMETRYCOLLECTION EMPTY';
-  if (json.type === 'Feature') return geoJsonToWkt(json.geometry, nesting + 1);
+  if (json.type === 'Feature') return geoJsonToWkt(json.geometry, nesting + Number(json.geometry?.type === 'Feature'));
   const depth = DEPTHS.get(json.type);
   if (depth === undefined) {
     const parts = listOf(json.geometries ?? json.features).map(part => geoJsonToWkt(part as GeoJson, nesting + 1));

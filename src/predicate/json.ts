@@ -1,5 +1,5 @@
 import {WhereError} from './diagnostics.js';
-import {callAt, castAt, col, type Expr, lit, param} from './expr.js';
+import {callAt, castAt, Expr, lit, param} from './expr.js';
 import {checkLimit} from './limits.js';
 
 export type ExprJson =
@@ -38,7 +38,7 @@ function read(json: unknown, depth: number): Expr {
   checkLimit('depth', depth);
   const {column, literal, number, param: name, op, args, cast, type, orNull} = Object(json) as Record<string, unknown>;
   if (Array.isArray(column) && column.length > 0 && column.every(part => typeof part === 'string')) {
-    return col(column[0], ...column.slice(1));
+    return new Expr({kind: 'column', path: [...column]});
   }
   if (literal === null || typeof literal === 'boolean' || typeof literal === 'string') return lit(literal);
   if (typeof number === 'string') return lit({type: 'NUMBER', value: number});
@@ -49,7 +49,8 @@ function read(json: unknown, depth: number): Expr {
       args.map(arg => read(arg, depth + 1))
     );
   if (typeof type === 'string') return castAt(read(cast, depth + 1), type, orNull === true);
-  throw new WhereError('syntax', `Not a predicate node: ${JSON.stringify(json)?.slice(0, 80)}.`);
+  const found = json instanceof Object ? `an object with the keys ${Object.keys(json).join(', ')}` : String(json);
+  throw new WhereError('syntax', `Not a predicate node: ${found}.`);
 }
 
 /** A form to store: every later release reads it. */
@@ -59,6 +60,9 @@ export function toJSON(expr: Expr): PredicateJson {
 
 export function fromJSON(json: unknown): Expr {
   const {version, predicate} = Object(json) as Record<string, unknown>;
-  if (version !== 1) throw new WhereError('unsupported', `Expected predicate JSON of version 1, not ${version}.`);
+  if (version !== 1) {
+    const found = typeof version === 'number' ? version : 'something without a version';
+    throw new WhereError('unsupported', `Expected predicate JSON of version 1, not ${found}.`);
+  }
   return read(predicate, 1);
 }

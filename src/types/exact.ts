@@ -6,10 +6,10 @@
 export type Exact = number | bigint;
 
 const MAX = Number.MAX_SAFE_INTEGER;
-const BIG_MAX = BigInt(MAX);
+const [BIG_MIN, BIG_MAX] = [BigInt(-MAX), BigInt(MAX)];
 
 export function exact(value: bigint): Exact {
-  return value >= -BIG_MAX && value <= BIG_MAX ? Number(value) : value;
+  return value >= BIG_MIN && value <= BIG_MAX ? Number(value) : value;
 }
 
 /** From a double that holds a whole number. */
@@ -27,7 +27,8 @@ export function negate(a: Exact): Exact {
 }
 
 export function subtract(a: Exact, b: Exact): Exact {
-  return add(a, negate(b));
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) <= MAX) return a - b;
+  return exact(BigInt(a) - BigInt(b));
 }
 
 export function multiply(a: Exact, b: Exact): Exact {

@@ -120,14 +120,16 @@ export type ParsedInterval = Omit<Interval, 'micros'> & {nanos: Exact};
 export function parseInterval(text: string): ParsedInterval | null {
   const part = /\s*(-?)(?:(\d+):(\d\d?)(?::(\d\d?(?:\.\d*)?))?|(\d+(?:\.\d*)?)\s*([a-z]*))/iy;
   const body = text.trim().replace(/^@/, '').replace(/ ago$/i, '');
+  const ago = / ago$/i.test(text.trim());
   const total: ParsedInterval = {months: 0, days: 0, nanos: 0};
   do {
     const match = part.exec(body);
     if (!match) return null;
     const [, minus, hours, minutes, seconds = '0', amount, word] = match;
-    const sign = (minus === '-') !== / ago\s*$/i.test(text) ? -1 : 1;
+    const sign = (minus === '-') !== ago ? -1 : 1;
     const unit = timeUnit(word || 'second');
     if (!unit || (word === '' && match[0] !== body)) return null;
+    if (Number(hours ?? amount) > 2 ** 80) return null;
     const count = hours ? Number(hours) * 3600 + Number(minutes) * 60 : 0;
     const billionths = add(multiply(count, 1e9), parseScaled(amount ?? seconds, 9) ?? 0);
     // A fraction spills into the next smaller field, except that a year's stops at months.

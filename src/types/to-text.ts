@@ -4,6 +4,7 @@ import {type Exact, floorDivide, modulo, negate, quotient, remainder} from './ex
 import {
   type Interval,
   MIXED_ZONES,
+  rangeOf,
   SECONDS_PER_DAY,
   TICKS_PER_SECOND,
   type Type,
@@ -74,6 +75,10 @@ function byteText(byte: number): string {
 
 export function toText(value: Value, type: Type): string {
   if (value === null) return 'NULL';
+  if (type.kind === 'date' || type.kind === 'timestamp') {
+    const [, greatest] = rangeOf(type);
+    if (value === greatest || value === negate(greatest)) return value === greatest ? 'infinity' : '-infinity';
+  }
   switch (type.kind) {
     case 'float':
       return floatText(value as number, type.bits);

@@ -49,6 +49,8 @@ export const NO_ZONE = '';
 export const MIXED_ZONES = 'several zones';
 
 export const MAX_PRECISION = 38;
+/** How deeply the collections of a geometry may nest. */
+export const MAX_NESTING = 64;
 
 export const NULL: Type = {kind: 'null'};
 export const BOOLEAN: Type = {kind: 'boolean'};

@@ -56,7 +56,7 @@ describe('errors', () => {
     ["paris BETWEEN tokyo AND '2024-01-01'", /different ones/],
     ['population::INTGER = 1', /Did you mean INTEGER/],
     ['population > $constructor', /has no value/],
-    [`${'nullif('.repeat(60)}population${', 1)'.repeat(60)} = 1`, /operations in a clause/]
+    [`${'nullif('.repeat(60)}population${', 1)'.repeat(60)} = 1`, /25000 operations/]
   ])('case %#', (clause, message) => expect(() => frame.filter(clause)).toThrow(message));
 });
 

@@ -14,6 +14,8 @@ test.each([
   ['a and b OR c -- why', '(a and b OR c) AND x = 1 -- why'],
   ['where a ;', 'where a AND x = 1 ;'],
   ['-- nothing yet', '-- nothing yet\nx = 1'],
+  ['case = 1 OR b', '(case = 1 OR b) AND x = 1'],
+  ['CASE WHEN end OR a THEN b OR c END', 'CASE WHEN end OR a THEN b OR c END AND x = 1'],
   ['WHERE', 'WHERE x = 1'],
   ["a = 'p OR q' /* OR */", "a = 'p OR q' AND x = 1 /* OR */"],
   ['CASE WHEN a OR b THEN c AND d END', 'CASE WHEN a OR b THEN c AND d END AND x = 1']

@@ -147,3 +147,20 @@ test('the index of a spiky polygon locates every point as a walk over all its ed
   expect(found).toEqual(points.map(([x, y]) => locate(shape, x, y)));
   expect(new Set(found).size).toBe(3);
 });
+
+test.each([
+  // The relations that GEOS 3.14 finds.
+  ['POLYGON ((3 3, 9 3, 9 9, 3 9, 3 3))', ['Intersects', 'Overlaps']],
+  ['POLYGON ((0 0, 6 0, 6 6, 0 6, 0 0))', ['Intersects', 'Within']],
+  ['POLYGON ((0.5 0.5, 1 0.5, 1 1, 0.5 0.5))', ['Intersects', 'Contains']],
+  ['POLYGON ((6 2, 7 2, 7 6, 6 6, 6 2))', ['Intersects', 'Touches']],
+  ['LINESTRING (-1 1, 1 1)', ['Intersects', 'Crosses']],
+  ['POLYGON ((5 0, 6 0, 6 1, 5 0))', ['Disjoint']]
+])('polygons that overlap each other still have a relation to %s', (other, holding) => {
+  const frame = DataFrame.from(
+    spatialTable('wkt', ['MULTIPOLYGON (((0 0, 4 0, 4 4, 0 4, 0 0)), ((2 2, 6 2, 6 6, 2 6, 2 2)))'])
+  );
+  for (const relation of RELATIONS) {
+    expect(rows(frame, `ST_${relation}(geom, $other) = ${holding.includes(relation)}`, {other}), relation).toEqual([0]);
+  }
+});

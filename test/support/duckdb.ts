@@ -68,9 +68,9 @@ export async function judge(table) {
       if (asTyped && /ts_ns/.test(where) && /INTERVAL|zoned/.test(where))
         throw new Error('DuckDB drops nanoseconds here.');
       // Its rewriter turns date_trunc('hour', a_date) >= t into a test of whole days. Printed SQL must survive it.
-      await connection.run(
-        `SET disabled_optimizers = '${asTyped && /date_trunc/.test(where) ? 'expression_rewriter' : ''}'`
-      );
+      const rewriter = /date_trunc/.test(where) ? ',expression_rewriter' : '';
+      // From its statistics it may answer `abs(x) IS NULL` without meeting the row that overflows.
+      await connection.run(`SET disabled_optimizers = '${asTyped ? `statistics_propagation${rewriter}` : ''}'`);
       const sql = `SELECT rowid, CAST((${where}\n) AS BOOLEAN) FROM t ORDER BY rowid`;
       const result = await connection.runAndReadAll(`SET TimeZone = ${quote(sessionZone)}; ${sql}`);
       return result.getRows().flatMap(([row, kept]) => (kept ? [Number(row)] : []));

@@ -196,7 +196,27 @@ const GRAMMAR = {
         'hour(clock)',
         'second(clock)'
       ],
-      ...['(day - DATE {date})', 'epoch(wait)', 'minute(wait)', 'hour(ts - ts_ms)', 'day(ts - ts_s)']
+      ...['(day - DATE {date})', 'epoch(wait)', 'minute(wait)', 'hour(ts - ts_ms)', 'day(ts - ts_s)'],
+      ...[
+        'tags[{whole}]',
+        'tags[small]',
+        '[{number}, {numeral}][{whole}]',
+        'if({test}, {number}, {number})',
+        'flag::INTEGER'
+      ],
+      ...[
+        'round({number}, {whole})',
+        'round(log2({tame}), 3)',
+        'round(cbrt({tame}), 3)',
+        'round(atan2({tame}, {tame}), 3)'
+      ],
+      ...[
+        '(+ {number})',
+        '(- {number})',
+        'ifnull({number}, {column})',
+        "date_part('{part}', {moment})",
+        'microsecond(ts)'
+      ]
     ]
   ],
   type: [['TINYINT', 'UTINYINT', 'INTEGER', 'BIGINT', 'FLOAT', 'DOUBLE', 'DECIMAL(9, 1)', 'DECIMAL(30, 3)']],
@@ -229,12 +249,29 @@ const GRAMMAR = {
         'dec::VARCHAR',
         '{naive}::VARCHAR',
         'dayname(day)'
-      ]
+      ],
+      ...[
+        '{zoned}::VARCHAR',
+        '{column}::VARCHAR',
+        'clock::VARCHAR',
+        'wait::VARCHAR',
+        'monthname({moment})',
+        'word[{whole}]'
+      ],
+      ...[
+        '({text} || flag)',
+        '(flag || {string})',
+        '({text} || {column})',
+        'ltrim({text}, {string})',
+        'nullif({text}, {string})'
+      ],
+      ...['least({text}, {text})', 'CASE WHEN {test} THEN {text} ELSE {string} END', 'replace({text}, {text}, {text})']
     ]
   ],
   date: [MOMENTS.map(text => quote(text.slice(0, 10)))],
   stamp: [MOMENTS.flatMap(text => [text, `${text}.001`, `${text}.5`]).map(quote)],
   when: [['{stamp}', 'TIMESTAMP {stamp}', 'DATE {date}', '{date}']],
+  endless: [["'infinity'", "'-infinity'", "TIMESTAMP 'infinity'", "'-infinity'::DATE"]],
   interval: [
     [
       "INTERVAL '1 day'",
@@ -254,7 +291,12 @@ const GRAMMAR = {
       '{naive}::DATE',
       '(ts + wait)',
       '(day + small)',
-      '(ts + INTERVAL (small) HOUR)'
+      '(ts + INTERVAL (small) HOUR)',
+      '(day - INTERVAL (small) MONTH)',
+      '(day + clock)',
+      'coalesce(ts_ms, ts)',
+      'greatest(day, ts_s)',
+      'zoned::TIMESTAMP'
     ]
   ],
   zoned: [['zoned'], ['({zoned} + {interval})', "date_trunc('{step}', {zoned})", '({zoned} - wait)']],
@@ -330,7 +372,16 @@ const GRAMMAR = {
         'wait {op} {interval}',
         'wait / {whole} {op} wait * 1.5'
       ],
-      ...['ts - ts_ms {op} {interval}', 'ts::TIME {op} clock', 'hour(zoned_ns) {op} {whole}']
+      ...['ts - ts_ms {op} {interval}', 'ts::TIME {op} clock', 'hour(zoned_ns) {op} {whole}'],
+      ...['{text} {not}SIMILAR TO {regex}', "regexp_matches({text}, {regex}, 'i')", '{text} {not}LIKE {text}'],
+      ...[
+        '{moment} {op} {endless}',
+        '{moment} {not}BETWEEN {when} AND {endless}',
+        '{moment} {not}IN ({when}, {endless})'
+      ],
+      ...['tags {op} [1, {whole}]', '{text} IS {not}DISTINCT FROM {text}', '{moment} IS {not}DISTINCT FROM {moment}'],
+      ...['TRY_CAST({text} AS BOOLEAN)', 'TRY_CAST({text} AS DATE) {op} {date}', '{number}', 'isinf({number})'],
+      ...['{zoned}::VARCHAR {op} {stamp}', "ends_with({zoned}::VARCHAR, '0-04')", '{text} {not}IN [{string}, NULL]']
     ],
     [
       ...[
