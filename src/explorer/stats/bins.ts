@@ -31,14 +31,21 @@ export type Bins = Histogram | TopCategories;
 export const canBin = ({type}: {type: Column['type']}): boolean =>
   isContinuous(type) || type.kind === 'text' || type.kind === 'boolean';
 
-function* histogram(column: Column, spread: Spread): Work<Histogram> {
-  const {type} = column;
+export function edgesOf(spread: Spread): number[] {
   const [least, greatest] = spread.extent;
-  const edges = stopsOf(spread, BINS).filter(edge => edge > least && edge <= greatest);
-  // As a clause would compare them.
-  const narrow = type.kind === 'float' && type.bits === 32;
+  return stopsOf(spread, BINS).filter(edge => edge > least && edge <= greatest);
+}
+
+/** The edges, as a clause would compare them. */
+export const limitsOf = (edges: readonly number[], type: Column['type']): number[] =>
+  edges.map(edge => (type.kind === 'float' && type.bits === 32 ? Math.fround(edge) : instant(edge, type)));
+
+export const topOf = (ranked: Category[]): Category[] => ranked.slice(0, ranked.length === TOP + 1 ? undefined : TOP);
+
+export function* histogram(column: Column, spread: Spread): Work<Histogram> {
+  const edges = edgesOf(spread);
   const limits = new Float64Array(128).fill(Number.NaN);
-  limits.set(edges.map(edge => (narrow ? Math.fround(edge) : instant(edge, type))));
+  limits.set(limitsOf(edges, column.type));
   const codes = new Uint8Array(column.length);
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
     const values = readNumbers(column, start);
@@ -53,8 +60,8 @@ function* histogram(column: Column, spread: Spread): Work<Histogram> {
   return {codes, spread, edges};
 }
 
-function* topCategories(column: Column, ranked: Category[]): Work<TopCategories> {
-  const top = ranked.slice(0, ranked.length === TOP + 1 ? undefined : TOP);
+export function* topCategories(column: Column, ranked: Category[]): Work<TopCategories> {
+  const top = topOf(ranked);
   const {read, values} = keysOf(column);
   const codeOfKey = [OTHER, MISSING];
   const codes = new Uint8Array(column.length);
