@@ -1,6 +1,7 @@
 """The kernel keeps the rows that the picture does."""
 
 import json
+import os
 import shutil
 import subprocess
 from functools import cache
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from nbclient import NotebookClient
 
@@ -64,6 +67,34 @@ def test_every_spatial_function_agrees_with_geos(cases):
 def test_random_clauses(cases):
     assert sum(bool(case["rows"]) for case in cases["random"]) > len(cases["random"]) / 2
     assert list(disagreements(cases["random"])) == []
+
+
+@pytest.mark.parametrize("group", ["corpus", "spatial", "shapes", "random"])
+def test_parquet_past_the_budget_agrees(cases, group, tmp_path):
+    if not cases[group]:
+        pytest.skip("There is no corpus at ../shared/corpus.")
+
+    @cache
+    def both(file):
+        table = wd.explore(file).data
+        path = tmp_path / f"{both.cache_info().currsize}.parquet"
+        pq.write_table(table.append_column("row number", pa.array(range(len(table)))), path, row_group_size=16)
+        return wd.explore(path), wd.explore(path, budget=0)
+
+    def outcome(m, where):
+        try:
+            m.where = where
+            kept = m.filtered.select('"row number"').fetchall() if "engine" in m._table else np.argwhere(m.mask)
+            return m.count, [row for [row] in kept]
+        except wd.WhereError as error:
+            return error.message
+
+    differing = []
+    for case in cases[group][:: 1 if os.environ.get("WHEREDECK_ALL") else 8]:
+        small, large = (outcome(m, case["where"]) for m in both(case["file"]))
+        if small != large:
+            differing.append((case["where"], Path(case["file"]).name, str(small)[:200], str(large)[:200]))
+    assert differing == []
 
 
 @pytest.mark.filterwarnings("default")
