@@ -33,7 +33,11 @@ export class SizeGuard {
   #sizeOf(node: Bound): Size {
     let size = this.#sizes.get(node);
     if (size) return size;
-    size = {nodes: Number('args' in node), values: node.kind === 'constant' ? valuesIn(node.value, node.type) : 1};
+    // A call of many arguments does the work of one operation between each two.
+    size = {
+      nodes: 'args' in node ? Math.max(1, node.args.length - 1) : 0,
+      values: node.kind === 'constant' ? valuesIn(node.value, node.type) : 1
+    };
     for (const [i, arg] of argsOf(node).entries()) {
       const uses = (i === 0 && node.kind === 'call' && node.repeats) || 1;
       const {nodes, values} = this.#sizeOf(arg);

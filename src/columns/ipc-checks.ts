@@ -11,7 +11,7 @@ import {Union} from 'apache-arrow/fb/union';
 import {declaredSize} from './ipc-codecs.js';
 import {type Contents, type Framed, times} from './ipc-messages.js';
 
-export const IPC_LIMITS = {decompressed: 4 * 2 ** 30, rows: 2 ** 31 - 1, depth: 64} as const;
+const IPC_LIMITS = {decompressed: 4 * 2 ** 30, rows: 2 ** 31 - 1, depth: 64} as const;
 
 const UNREADABLE = [Type.RunEndEncoded, Type.ListView, Type.LargeListView];
 

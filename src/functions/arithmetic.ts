@@ -23,7 +23,7 @@ const ON_FLOATS: Record<Sign, (a: number, b: number) => number | null> = {
 const ON_EXACT = {'+': add, '-': subtract, '*': multiply, '//': quotient, '%': remainder};
 
 /** Integer arithmetic is at least 64 bits wide, and signed. */
-export function wideInteger(...types: Type[]): Type {
+function wideInteger(...types: Type[]): Type {
   return types.some(type => type.kind === 'int' && type.bits + Number(!type.signed) > 64) ? HUGEINT : BIGINT;
 }
 

@@ -8,7 +8,7 @@ export const LIMITS = {
   items: 100_000,
   terms: 10_000,
   nodes: 250_000,
-  calls: 25_000,
+  calls: 10_000,
   values: 2_000_000,
   growth: 2_000_000,
   collections: MAX_NESTING

@@ -56,7 +56,7 @@ describe('errors', () => {
     ["paris BETWEEN tokyo AND '2024-01-01'", /different ones/],
     ['population::INTGER = 1', /Did you mean INTEGER/],
     ['population > $constructor', /has no value/],
-    [`${'nullif('.repeat(60)}population${', 1)'.repeat(60)} = 1`, /25000 operations/]
+    [`${'nullif('.repeat(60)}population${', 1)'.repeat(60)} = 1`, /10000 operations/]
   ])('case %#', (clause, message) => expect(() => frame.filter(clause)).toThrow(message));
 });
 
@@ -127,4 +127,25 @@ test('long lists, long chains and awkward patterns all run', () => {
   expect(rows(`name || $text LIKE '${'%a_'.repeat(30)}%b' OR regexp_matches(name || $text, '(a+)+b')`, long)).toEqual(
     []
   );
+});
+
+describe('infinite timestamps', () => {
+  const ticks = [0n, 2n ** 63n - 1n, 1n - 2n ** 63n];
+  const ends = DataFrame.from(tableOf({t: [new arrow.TimestampMicrosecond(), ticks]}));
+  const kept = where => [...ends.filter(where).indices()];
+
+  test('are the values that DuckDB exports for them', () => {
+    expect([kept("t = 'infinity'"), kept("t > DATE '-infinity'"), kept("t::VARCHAR = '-infinity'")]).toEqual([
+      [1],
+      [0, 1],
+      [2]
+    ]);
+  });
+
+  test.each([
+    "year(TIMESTAMP 'infinity') = 1",
+    "t - 'infinity' IS NULL",
+    "coalesce(t, 'infinity') > t",
+    "DATE 'infinity'::TIME IS NULL"
+  ])('%s is refused', where => expect(() => kept(where)).toThrow(/can only be compared with/));
 });

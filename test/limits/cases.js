@@ -73,7 +73,7 @@ function bomb(size) {
 }
 
 const DEPTH = 'WhereError: The limit is 200 levels of nesting';
-const NODES = 'WhereError: The limit is 25000 operations';
+const NODES = 'WhereError: The limit is 10000 operations';
 const VALUES = 'The limit is 2000000 values';
 const ITEMS = 'The limit is 100000 items';
 const GEOMETRY = 'limit is 64 levels of nesting';
@@ -106,12 +106,12 @@ const CASES = [
   [
     'many operations',
     '250000 operations',
-    () => count(range(20, () => `${nest(8, x => `nullif(${x}, 1)`, `x${'+x'.repeat(30)}`)} > 0`).join(' OR '))
+    () => count(range(80, () => `${nest(7, x => `nullif(${x}, 1)`, `x${'+x'.repeat(30)}`)} > 0`).join(' OR '))
   ],
   ['a tree that doubles', VALUES, () => count(nest(60, tree => tree.add(tree), col('x')))],
   ['a list that doubles', VALUES, () => count('x IN $p', {p: nest(60, list => [list, list], ['a'.repeat(1e5)])})],
   ['a long parameter, often', VALUES, () => count(range(999, () => 's = $p').join(' OR '), {p: 'a'.repeat(1e6)})],
-  ['long text that doubles', VALUES, () => count(nest(12, x => `nullif(${x}, s)`, `s || '${'a'.repeat(1e6)}'`))],
+  ['long text that doubles', VALUES, () => count(nest(10, x => `nullif(${x}, s)`, `s || '${'a'.repeat(1e6)}'`))],
   ...Object.entries({
     BETWEEN: x => `(${x} BETWEEN 0 AND 1)::INTEGER`,
     NULLIF: x => `nullif(${x}, 1)`,
@@ -171,7 +171,11 @@ const CASES = [
     'the most operations in one value',
     3,
     () =>
-      count(`coalesce(${range(2499, () => nest(10, x => `abs(${x})`, 'y'))}) >= 0`, {}, small.assign({y: 'x::DOUBLE'}))
+      count(
+        `coalesce(${range(900, () => nest(10, x => `least(${x}, y)`, 'y'))}) >= -5`,
+        {},
+        small.assign({y: 'x::DOUBLE'})
+      )
   ],
   [
     '500 columns',

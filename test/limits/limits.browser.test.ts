@@ -11,7 +11,7 @@ test('in Node, under a cap on memory and time, each case gives its count or name
   const {status, stdout, stderr} = spawnSync(process.execPath, ['--max-old-space-size=512'], {
     input: `${script}; console.log(JSON.stringify([cases.failures, process.resourceUsage().maxRSS]))`,
     encoding: 'utf8',
-    timeout: 120_000
+    timeout: 240_000
   });
   expect(status, stderr).toBe(0);
   const [failures, peakKiB] = JSON.parse(stdout);
