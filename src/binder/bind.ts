@@ -2,7 +2,7 @@ import {type Bound, constant, fold} from '../functions/bound.js';
 import {inWorkingUnit} from '../functions/cast.js';
 import {FUNCTIONS, OPERATORS} from '../functions/catalog.js';
 import {listedMembership} from '../functions/comparison.js';
-import {isInfinite, refuseInfinite} from '../functions/infinity.js';
+import {isInfinite, keepingInfinities, refuseInfinite} from '../functions/infinity.js';
 import {explicitCast, numeralConstant} from '../functions/literals.js';
 import type {Operator, Site} from '../functions/operator.js';
 import {typeFromSql} from '../functions/sql-types.js';
@@ -166,7 +166,7 @@ class Binder {
       const subject = this.bind(args[0]);
       return name === 'in' && items.length > 0
         ? this.#apply(operator, [subject].concat(items), span)
-        : listedMembership(subject, items, this.#site(operator, [subject], span));
+        : listedMembership(keepingInfinities(subject), items, this.#site(operator, [subject], span));
     }
     const bound: Bound[] = [];
     for (const arg of args) {
@@ -189,7 +189,7 @@ class Binder {
     }
     if (operator.name !== 'in' && operator.name !== 'list') checkLimit('terms', args.length, span);
     refuseInfinities(operator, args);
-    return operator.bind(args, this.#site(operator, args, span));
+    return operator.bind(operator.compares ? args.map(keepingInfinities) : args, this.#site(operator, args, span));
   }
 
   #site(operator: Operator, args: readonly Bound[], span?: Span): Site {

@@ -19,7 +19,7 @@ import {
 } from '../types/type.js';
 import {fixedOffset} from '../types/zones.js';
 import {type Bound, type Constant, fold} from './bound.js';
-import {infinityAs, isInfinite} from './infinity.js';
+import {castInfinite, isInfinite} from './infinity.js';
 import {checked, numberCast, wideningFactor} from './number-casts.js';
 import {sqlType} from './sql-types.js';
 import {textCast, wktProblem} from './text-casts.js';
@@ -77,7 +77,7 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   const {type: from, span} = node;
   if (sameType(from, to)) return node;
   if (node.kind === 'constant' && node.value === null) return {...node, type: to};
-  if (isInfinite(node)) return infinityAs(node, to);
+  if (isInfinite(node)) return castInfinite(node, to);
   if (to.kind === 'date' && sameType(from, TIMESTAMP_NS)) return cast(floorToMicros(node), to);
   const step = stepTowards(from, to);
   if (step && !sameType(step, from) && !sameType(step, to)) return cast(cast(node, step, orNull), to, orNull);

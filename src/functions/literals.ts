@@ -4,7 +4,7 @@ import {parseInterval, parseMoment, parseTime} from '../types/from-text.js';
 import {BIGINT, DOUBLE, decimal, HUGEINT, INTEGER, isZoned, MAX_PRECISION, sameType, type Type} from '../types/type.js';
 import {type Bound, type Constant, constant} from './bound.js';
 import {cast} from './cast.js';
-import {infinityAs} from './infinity.js';
+import {parseInfinity} from './infinity.js';
 import {checked} from './number-casts.js';
 import {ticksPerDay} from './time-casts.js';
 
@@ -29,8 +29,8 @@ export function isTextLiteral(node: Bound): node is Constant & {value: string} {
 
 /** Casts bare text. A time that names no zone stays a wall-clock time, until a column lends it one. */
 export function castLiteral(node: Constant & {value: string}, to: Type, orNull = false): Bound {
-  const infinity = (to.kind === 'date' || to.kind === 'timestamp') && /^(-?)infinity$/i.exec(node.value.trim());
-  if (infinity) return infinityAs(node, to, infinity[1] === '-');
+  const infinity = parseInfinity(node.value, to);
+  if (infinity !== null) return {...node, type: to, value: infinity, literal: false, infinite: true};
   if (isZoned(to) && parseMoment(node.value)?.zone === undefined)
     return cast(node, {kind: 'timestamp', unit: to.unit}, orNull);
   const interval = to.kind === 'interval' ? parseInterval(node.value) : null;

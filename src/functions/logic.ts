@@ -33,6 +33,7 @@ function isValue(expected: boolean | null): Operator {
     syntax: `x IS [NOT] ${word}`,
     doc: `Whether x is ${word}. Never NULL itself.`,
     arity: [1, 1],
+    compares: true,
     bind: (args, site) =>
       site.make({
         type: BOOLEAN,

@@ -74,7 +74,7 @@ function parserFor(to: Type): Conversion['run'] | undefined {
     case 'float':
       return to.bits === 64 ? parseDouble : unless(parseDouble, Math.fround);
     case 'date':
-      return unless(parseMoment, moment => moment.days);
+      return unless(parseMoment, moment => checked(to)(moment.days));
     case 'time':
       return unless(parseTime, nanos => quotient(nanos, 1e9 / TICKS_PER_SECOND[to.unit]));
     case 'timestamp': {

@@ -47,7 +47,7 @@ export function parseDouble(text: string): number | null {
 
 const CLOCK = String.raw`(\d{1,2}):(\d{1,2})(?::(\d{1,2})(?:\.(\d*))?)?`;
 const ZONE = String.raw`(Z|[+-]\d\d(?::?\d\d){0,2}| [A-Za-z][\w/+-]*)`;
-const MOMENT = new RegExp(String.raw`^(-?\d{2,6})([-/\\ ])(\d\d?)\2(\d\d?)(?:(?:T| +)${CLOCK}${ZONE}?)?$`);
+const MOMENT = new RegExp(String.raw`^(-?\d{1,7})([-/\\ ])(\d\d?)\2(\d\d?)( \(BC\))?(?:(?:T| +)${CLOCK}${ZONE}?)?$`);
 const TIME_OF_DAY = new RegExp(`^${CLOCK}${ZONE}?$`);
 
 function clockNanos([hours = '0', minutes = '0', seconds = '0', fraction = '']: string[]): number | null {
@@ -64,20 +64,29 @@ export interface Moment {
 }
 
 export function parseMoment(text: string): Moment | null {
-  const match = MOMENT.exec(text.trim());
+  const match = MOMENT.exec(
+    text
+      .trim()
+      .replace(/^epoch$/i, '1970-01-01')
+      .replace(/:$/, ':00')
+  );
   if (!match) return null;
-  const [year, month, day] = [match[1], match[3], match[4]].map(Number);
+  const [written, month, day] = [match[1], match[3], match[4]].map(Number);
+  if (match[5] && written < 1) return null;
+  const year = match[5] ? 1 - written : written;
   const days = daysFromCivil(year, month, day);
-  const nanos = clockNanos(match.slice(5, 9));
+  const nanos = clockNanos(match.slice(6, 10));
   if (month < 1 || month > 12 || day < 1 || days >= firstOfMonth(year * 12 + month) || nanos === null) return null;
-  return {days, nanos, zone: match[9]?.trim()};
+  return {days, nanos, zone: match[10]?.trim()};
 }
 
 /** Nanoseconds since midnight. */
 export function parseTime(text: string): number | null {
   const match = TIME_OF_DAY.exec(text.trim());
   if (match) return clockNanos(match.slice(1, 5));
-  return text.includes(':') ? (parseMoment(text)?.nanos ?? null) : null;
+  const moment = parseMoment(text);
+  const isTimestamp = moment && Math.abs(moment.days) * SECONDS_PER_DAY * 1e6 < 2 ** 63;
+  return isTimestamp ? moment.nanos % (SECONDS_PER_DAY * 1e9) : null;
 }
 
 /** Each unit of time: its length in months, days or nanoseconds, and its other spellings. */

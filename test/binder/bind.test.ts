@@ -142,6 +142,17 @@ describe('infinite timestamps', () => {
     ]);
   });
 
+  test('are read from a column of text', () => {
+    const texts = DataFrame.from([{s: 'infinity'}, {s: '2024-01-01'}, {s: '-inf'}, {s: 'never'}]);
+    const counts = [
+      "s::DATE > '2030-01-01'",
+      "s::TIMESTAMP < '2030-01-01'",
+      's::DATE IS NULL',
+      'year(s::DATE) IS NULL'
+    ];
+    expect(counts.map(where => texts.filter(where).count())).toEqual([1, 2, 1, 3]);
+  });
+
   test.each([
     "year(TIMESTAMP 'infinity') = 1",
     "t - 'infinity' IS NULL",

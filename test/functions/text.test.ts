@@ -105,3 +105,31 @@ test('casts from text agree with DuckDB', async () => {
   ];
   expect(await disagreements(spans, ['TRY_CAST(s AS INTERVAL)'])).toEqual([]);
 });
+
+test('text is cast to the dates and times that DuckDB reads in it', async () => {
+  const days = [
+    '4-03-10',
+    '-4-03-10',
+    '0-01-01',
+    '1234567-01-01',
+    '9999999-01-01',
+    '2024/3/1',
+    '2024-03-10 (BC)',
+    'epoch'
+  ];
+  const texts = days.flatMap(day => ['', ' 12:', ' 12:30:', ' 24:00:00', 'T1:2:3.5', ' x'].map(clock => day + clock));
+  const table = tableOf({s: [new arrow.Utf8(), texts]});
+  const duckdb = await judge(table);
+  for (const type of ['DATE', 'TIMESTAMP', 'TIME']) {
+    const cast = `TRY_CAST(s AS ${type})::VARCHAR`;
+    const ours = DataFrame.from(table).assign({cast}).toArray();
+    const differs = ours.map(
+      row => `s = '${row.s}' AND ${cast} IS DISTINCT FROM ${row.cast ? `'${row.cast}'` : 'NULL'}`
+    );
+    expect(
+      (await duckdb.rows(differs.join(' OR '))).map(row => ours[row]),
+      type
+    ).toEqual([]);
+  }
+  duckdb.close();
+});
