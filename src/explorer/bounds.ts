@@ -1,3 +1,4 @@
+import type {Box} from '../geometry/measures.js';
 import {type Extent, NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
 import type {Selection} from '../selection/selection.js';
 import type {Marks} from './marks.js';
@@ -33,6 +34,11 @@ export class Bounds {
       const at = part * 4;
       if (rows?.has(row) !== false) this.#include(boxes[at], boxes[at + 1], boxes[at + 2], boxes[at + 3]);
     });
+    return this;
+  }
+
+  addBox(box: Box | undefined): this {
+    if (box) this.#include(box[0], box[2], box[1], box[3]);
     return this;
   }
 

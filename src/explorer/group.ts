@@ -11,16 +11,16 @@ export function checkTogether(all: readonly Settings[]): void {
 }
 
 /** As `Live.update` on one layer, with shared options going to all. If any layer refuses them, none changes. */
-export function updateLayer(lives: readonly Live[], own: Live, changes: Options, source = own.source): Promise<void> {
+export function updateLayer(lives: readonly Live[], own: Live, changes: Options, source = own.data): Promise<void> {
   if (lives.length === 1) return own.update(changes, source);
   const shared = sharedOf(changes);
   const steps = lives.map(live => ({
     live,
-    ...(live === own ? {changes, source} : {changes: shared, source: live.source})
+    ...(live === own ? {changes, source} : {changes: shared, source: live.data})
   }));
   checkTogether(steps.map(step => settle(step.source.fields, withChanges(step.live.settings.options, step.changes))));
   if (Object.values(shared).every(value => value === undefined)) return own.update(changes, source);
-  const before = steps.map(({live}) => ({options: live.settings.options, source: live.source}));
+  const before = steps.map(({live}) => ({options: live.settings.options, source: live.data}));
   const done = steps.map(step => step.live.update(step.changes, step.source));
   const asked = lives.map(live => live.settings);
   return Promise.all(done).then(

@@ -83,7 +83,10 @@ export function explore(
   const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
   const picture = new Picture({
     drawn: rows => root.setAttribute('data-drawn', String(rows)),
-    moved: () => pointing.show(),
+    moved() {
+      pointing.show();
+      for (const live of lives) live.look();
+    },
     counted: show
   });
   const drawers = new Drawers();

@@ -8,6 +8,7 @@ import {type Evaluation, evaluate, type Gpu} from './evaluate.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
 import {Encoder, type Scene} from './scene.js';
 import type {Source} from './source.js';
+import type {View, Visit} from './visit.js';
 
 /** What the state needs from a picture. */
 export interface Stage {
@@ -16,12 +17,15 @@ export interface Stage {
   /** No positions are then looked for. */
   drawsNothing?: boolean;
   gpu(): Promise<Gpu>;
+  /** Of the latest frame. */
+  view?(): View | undefined;
   /** With `preview`, it may draw only part. Resolves to whether it drew all. */
   paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean>;
 }
 
 /** The outcome of one refresh. */
 export interface Shown extends Scene {
+  data: Source;
   table: Table;
   evaluation: Evaluation;
   /** How many of the kept rows have no position. */
@@ -41,9 +45,15 @@ const both = (a: Selection, b: Selection): Selection =>
 
 /** An explorer's state, with no DOM. One refresh runs at a time, and the changes made meanwhile become the next. */
 export class Live {
-  source: Source;
+  /** As it was given. */
+  data!: Source;
+  /** The rows that are filtered here: `data`, unless that stays in an engine. */
+  source!: Source;
+  /** The dealings with that engine, and the same once their code has loaded. */
+  visiting?: Promise<Visit>;
+  visit?: Visit;
   /** The latest that were accepted. The picture may be behind them. */
-  settings: Settings;
+  settings!: Settings;
   shown?: Shown;
   /** From the latest complete refresh that was not overtaken. */
   value?: DataFrame;
@@ -57,7 +67,7 @@ export class Live {
   #waiting: {resolve(): void; reject(error: unknown): void}[] = [];
   #stale = false;
   #interrupt?: () => void;
-  #unsubscribe: () => void;
+  #unsubscribe?: () => void;
   #valueOf?: Shown;
   #disposed = false;
 
@@ -69,9 +79,7 @@ export class Live {
     private readonly notify: () => void
   ) {
     this.#encoder = new Encoder(stage.color);
-    this.source = source;
-    this.settings = settle(source.fields, withChanges({}, options), stage.drawsNothing);
-    this.#unsubscribe = source.subscribe(() => this.#wake());
+    this.#adopt(source, settle(source.fields, withChanges({}, options), stage.drawsNothing));
     this.#wake();
   }
 
@@ -80,13 +88,14 @@ export class Live {
   }
 
   get count(): number | undefined {
+    if (this.data.engine) return this.visit?.count(this);
     const shown = this.#valueOf;
     const current = shown?.source === this.source && shown.rows === this.source.numRows;
     return current && !this.loading ? shown.kept.count : undefined;
   }
 
   /** Throws at once for what can be seen from the schema. Either way, a failed update changes nothing. */
-  update(changes: Options, source = this.source): Promise<void> {
+  update(changes: Options, source = this.data): Promise<void> {
     if (this.#disposed) throw new Error('This explorer has been disposed of.');
     this.#adopt(source, settle(source.fields, withChanges(this.settings.options, changes), this.stage.drawsNothing));
     this.failure = undefined;
@@ -95,7 +104,21 @@ export class Live {
     return done;
   }
 
+  /** To be told when the camera has moved, since an engine counts only what is in view. */
+  look(): void {
+    if (!this.visit || this.busy) return;
+    const before = this.visit.progress;
+    this.visit.look(this.settings, this.stage.view?.());
+    if (!Object.is(before, this.visit.progress)) this.notify();
+  }
+
   explain(analyze: boolean): string {
+    const {visit, settings} = this;
+    const local = visit && visit.rowsFor(settings) !== this.source ? 'There is no plan yet.' : this.#plan(analyze);
+    return visit ? visit.explain(this, local, analyze) : local;
+  }
+
+  #plan(analyze: boolean): string {
     const {shown, settings, source} = this;
     if (shown?.settings === settings)
       return explainPlan(shown.evaluation.plan, analyze ? shown.evaluation.analysis : undefined);
@@ -107,7 +130,7 @@ export class Live {
   /** Updates that are still waiting resolve. */
   dispose(): void {
     this.#disposed = true;
-    this.#unsubscribe();
+    this.#leave();
     this.#interrupt?.();
     this.shown = undefined;
     for (const {resolve} of this.#waiting.splice(0)) resolve();
@@ -115,11 +138,19 @@ export class Live {
 
   #adopt(source: Source, settings: Settings): void {
     this.settings = settings;
-    if (source === this.source) return;
-    this.#unsubscribe();
-    this.source = source;
+    if (source === this.data) return;
+    this.#leave();
+    this.data = this.source = source;
     this.loadedRows = 0;
-    this.#unsubscribe = source.subscribe(() => this.#wake());
+    const wake = (): void => this.#wake();
+    this.#unsubscribe = source.subscribe(wake);
+    this.visiting = source.engine?.visit(wake, this.notify);
+  }
+
+  #leave(): void {
+    this.#unsubscribe?.();
+    this.visit?.dispose();
+    this.visit = undefined;
   }
 
   #wake(): void {
@@ -135,7 +166,7 @@ export class Live {
       this.#stale = false;
       const {settings} = this;
       try {
-        const done = await this.#refresh(overtaken);
+        const done = await (this.visiting ? this.#refreshFromEngine(overtaken) : this.#refresh(overtaken));
         if (done && !this.#stale) for (const {resolve} of this.#waiting.splice(0)) resolve();
       } catch (error) {
         if (settings === this.settings) this.#fail(error as Error);
@@ -149,14 +180,28 @@ export class Live {
     const {shown} = this;
     const canGoBack = shown && shown.settings !== this.settings;
     if (!canGoBack || this.#waiting.length === 0) this.failure = error;
-    if (canGoBack) this.#adopt(shown.source, shown.settings);
+    if (canGoBack) this.#adopt(shown.data, shown.settings);
     this.#stale = Boolean(canGoBack);
     for (const {reject} of this.#waiting.splice(0)) reject(error);
   }
 
+  /** Until the engine gives something for these settings, the picture stays as it is. So it does if the engine fails. */
+  async #refreshFromEngine(overtaken: boolean): Promise<boolean> {
+    const {visiting} = this;
+    const visit = await visiting;
+    if (!visit || visiting !== this.visiting || this.#disposed) return false;
+    this.visit = visit;
+    const rows = visit.rowsFor(this.settings);
+    this.source = rows ?? this.source;
+    const done = rows !== undefined && (await this.#refresh(overtaken));
+    if (this.#stale || this.#disposed) return false;
+    visit.look(this.settings, this.stage.view?.());
+    return visit.failure !== undefined || (done && visit.progress === undefined);
+  }
+
   /** Resolves to whether the count and the full picture are done. */
   async #refresh(overtaken: boolean): Promise<boolean> {
-    const {source, settings} = this;
+    const {data, source, settings} = this;
     const loaded = source.load(settings.need);
     const table = loaded.exact;
     const rows = table.numRows;
@@ -169,7 +214,9 @@ export class Live {
 
     const libraries = librariesLoading();
     if (libraries) await libraries;
-    const {where, params, slice} = settings.options;
+    const {where, params} = settings.options;
+    // An engine has applied the slice.
+    const slice = source.part ? undefined : settings.options.slice;
     const sameData = last?.rows === rows;
     const reusable =
       last && sameData && last.settings.options.where === where && last.settings.options.params === params;
@@ -186,7 +233,7 @@ export class Live {
     const missing = encoded.marks?.missing;
     const unplaced = missing ? both(kept, missing).count : 0;
     const scene = {source, settings, rows, complete, selection, slice: slice ?? undefined, kept, ...encoded};
-    const shown = {...scene, table, evaluation, unplaced};
+    const shown = {...scene, data, table, evaluation, unplaced};
     this.shown = shown;
 
     const current = complete && settings === this.settings;

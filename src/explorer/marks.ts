@@ -116,6 +116,10 @@ function arcMarks(columns: readonly Column[], source: Source): Marks {
 
 /** `columns` are those of `columnsOf(position)`. */
 export function toMarks(position: Position, columns: readonly Column[], source: Source): Marks {
+  // An engine's density is of one point for each row, whatever its shape.
+  if (source.part?.isOverview && position.kind !== 'plot') {
+    return pointMarks(toPoints({kind: 'map', x: '', y: ''}, columns, source));
+  }
   if (position.kind === 'arc') return arcMarks(columns, source);
   if (position.kind !== 'geometry') return pointMarks(toPoints(position, columns, source));
   try {

@@ -33,7 +33,7 @@ function extentOf(column: Column): Extent {
   return [least, greatest];
 }
 
-function nonEmpty([least, greatest]: Extent): Extent {
+export function nonEmpty([least, greatest]: Extent): Extent {
   if (least > greatest) return [0, 1];
   const margin = least === greatest ? Math.max(1, Math.abs(least) * 1e-9) : 0;
   return [least - margin, greatest + margin];
@@ -55,7 +55,9 @@ export function toPoints(position: PointPosition, columns: readonly Column[], so
   const isMap = position.kind === 'map';
   const known = (column: Column): Extent | undefined =>
     length < source.numRows ? source.extent?.(column.name) : undefined;
-  const extents = isMap ? [] : columns.map(column => nonEmpty(known(column) ?? extentOf(column)));
+  const extents = isMap
+    ? []
+    : (source.part?.extents ?? columns.map(column => nonEmpty(known(column) ?? extentOf(column))));
   const fixed = new Uint32Array(length * 2);
   const words = new Int32Array(wordsFor(length));
   let outOfRange = 0;
@@ -72,6 +74,7 @@ export function toPoints(position: PointPosition, columns: readonly Column[], so
   }
   const missing = new Selection(words, length);
   // A few such rows are bad data, and only lack a position. Most of them means the wrong units.
-  const problem = outOfRange > length - missing.count ? notDegrees(position, columns) : undefined;
+  const isOffMap = outOfRange > length - missing.count;
+  const problem = source.part ? source.part.problem : isOffMap ? notDegrees(position, columns) : undefined;
   return {position, columns, fixed, extents, missing: missing.count > 0 ? missing : undefined, problem};
 }

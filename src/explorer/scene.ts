@@ -79,7 +79,8 @@ export class Encoder {
     const crowded = (source.only?.count ?? source.numRows) > MAX_POINT_ROWS && (options.color ?? options.size) == null;
     return {
       marks,
-      mark: (marks?.points && (options.mark ?? (crowded && 'density'))) || 'point',
+      mark:
+        (marks?.points && (source.part?.isOverview ? 'density' : (options.mark ?? (crowded && 'density')))) || 'point',
       colors: this.#colors([color ?? options.color, source.only], () =>
         color ? colorsOf(color, source.only) : oneColor(options.color ?? this.defaultColor)
       ),

@@ -1,6 +1,7 @@
 import type {Table} from '../columns/table.js';
 import type {Selection} from '../selection/selection.js';
 import type {Field} from '../types/type.js';
+import type {Engine, Part} from './visit.js';
 
 /** The columns that an explorer is using, by their exact names. */
 export interface Need {
@@ -25,6 +26,10 @@ export interface Source {
   readonly numRows: number;
   /** If given, the other rows are left out, as those of a filtered DataFrame are. */
   readonly only?: Selection;
+  /** Present if the rows stay in an engine, so that `load` gives none. */
+  readonly engine?: Engine;
+  /** Present if these are only some rows of such a table. */
+  readonly part?: Part;
   /** Why nothing is arriving, in words for the user. */
   readonly stalled?: string;
   /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */

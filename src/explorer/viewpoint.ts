@@ -36,7 +36,8 @@ export class Viewpoint {
       const hadPicture = before.rows > (before.marks.missing?.count ?? 0) && !before.marks.problem;
       if (before.complete && hadPicture) this.#fitted = false;
       const [from, to] = [before.marks.points, after.marks.points];
-      if (isPlot(after) && from && to) this.camera = carryOver(this.camera, from.extents, to.extents);
+      if (isPlot(after) && from && to && from.extents !== to.extents)
+        this.camera = carryOver(this.camera, from.extents, to.extents);
     }
   }
 
@@ -48,7 +49,10 @@ export class Viewpoint {
     const bounds =
       isMap || scenes[0].source.only
         ? this.#bounds(keys, () =>
-            scenes.reduce((all, {marks = {}, source}) => all.add(marks, source.only), new Bounds())
+            scenes.reduce(
+              (all, {marks = {}, source}) => (source.part ? all.addBox(source.part.box) : all.add(marks, source.only)),
+              new Bounds()
+            )
           )
         : undefined;
     const fittedTo = [...keys, ...size];

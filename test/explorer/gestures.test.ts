@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {Table} from '../../src/columns/table.js';
 import {parse} from '../../src/dialect/parse.js';
 import {rangeOf, toggleEntry, withRange} from '../../src/explorer/conditions.js';
-import {domainFor, firstValues, guessValues, inferControls} from '../../src/explorer/controls/infer.js';
+import {domainFor, firstValues, guessValues, inferControls, summariesOf} from '../../src/explorer/controls/infer.js';
 import {countAt, countCells, gridFor} from '../../src/explorer/density.js';
 import {arrowFile} from '../../src/explorer/export/arrow.js';
 import {csvParts} from '../../src/explorer/export/csv.js';
@@ -91,7 +91,7 @@ test.each([
 ])('%s gets a %s, whose first value is JSON and keeps some rows', async (text, kind) => {
   const [spec, ...others] = inferControls(parse(text), fields);
   expect([spec.kind, others]).toEqual([kind, []]);
-  const params = guessValues(parse(text), fields, firstValues(spec, await domainFor(spec, table)));
+  const params = guessValues(parse(text), fields, firstValues(spec, await domainFor(spec, summariesOf(table))));
   expect(frame.filter(text, JSON.parse(JSON.stringify(params))).count()).toBeGreaterThan(0);
 });
 

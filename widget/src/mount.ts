@@ -60,6 +60,7 @@ export class Mount {
     try {
       if (!this.explorer) return this.#open();
       const {changes, source} = this.#links[index].take();
+      this.#share(index, sharedOf(changes));
       const target = this.explorer.layers[index];
       if (source) await target.setData(source, changes);
       else if (Object.keys(changes).length > 0) await target.update(changes);
@@ -93,8 +94,18 @@ export class Mount {
     }
   }
 
+  /** After edits from both sides at once, only the edited layer hears from the kernel which came last. */
+  #share(index: number, shared: Options): void {
+    for (const link of this.#links) {
+      const changes = link === this.#links[index] ? {} : link.changesTo(shared);
+      if (Object.keys(changes).length > 0) link.remote.follow(changes);
+    }
+  }
+
   #report(explorer: Explorer): void {
     if (explorer !== this.explorer) return;
+    // An engine's count may come after the picture.
+    if (explorer.dataset.state === 'busy') this.#reporting = setTimeout(() => this.#report(explorer), REPORT_MS);
     for (const [i, each] of explorer.layers.entries()) {
       if (each.count !== undefined) this.#links[i].remote.report(each.explain({analyze: true}));
     }

@@ -13,7 +13,24 @@ export interface Manifest {
   problems: readonly (readonly [name: string, reason: string])[];
   /** The declared types, as an Arrow IPC message. */
   schema: ArrayBufferView;
+  /** Present if the rows stay in an engine. None can then be pulled under this `id`. */
+  engine?: EngineInfo;
 }
+
+export interface EngineInfo {
+  name: string;
+  /** The most rows that an answer may have. */
+  budget: number;
+  /** Why there can be no slice. */
+  unordered: string | null;
+}
+
+/** Of a question to an engine, which is JSON in numbered pieces. `id` is the browser's name for it. */
+export type EnginePull = {table: string; id: string} & (
+  | {type: 'ask'; text: string; piece: number; pieces: number}
+  | {type: 'poll'; part: number}
+  | {type: 'forget'}
+);
 
 export interface Pull {
   type: 'pull';
@@ -41,6 +58,11 @@ export interface ChunkHeader {
   /** The values are uint32 steps from `offset`. The greatest uint32 stands for no value. */
   fixed?: {offset: number; step: number};
   extent?: [number, number] | null;
+  /** A question has no answer yet. */
+  running?: boolean;
+  progress?: number | null;
+  /** Of the rows that a question found, which can now be pulled. The bytes are their schema. */
+  manifest?: Omit<Manifest, 'schema'>;
 }
 
 /** Every page that shows the widget hears every reply, so a reply names the page that asked. */
@@ -49,7 +71,7 @@ export interface Envelope {
   serial: number;
 }
 
-export type Request = (Pull | CodePull | {type: 'ping'}) & Envelope;
+export type Request = (Pull | CodePull | EnginePull | {type: 'ping'}) & Envelope;
 export type Reply = (({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope;
 
 /** Leaves room in 512 KiB for the envelope. */

@@ -1,5 +1,6 @@
 import type {Options} from '../../src/explorer/options.js';
 import {decompress} from './decompress.js';
+import {EngineSource} from './engine-source.js';
 import {KernelSource} from './kernel-source.js';
 import {MAX_UPWARD_BYTES, type Manifest} from './protocol.js';
 import {Wire} from './wire.js';
@@ -47,7 +48,9 @@ export class Remote {
     const manifest = this.channel.get('_table') as Manifest;
     if (this.#loaded?.id !== manifest.id) {
       this.wire.cancel();
-      this.#loaded = new KernelSource(manifest, this.wire, decompress);
+      this.#loaded = manifest.engine
+        ? new EngineSource(manifest, manifest.engine, this.wire, decompress)
+        : new KernelSource(manifest, this.wire, decompress);
     } else if (this.#loaded.numRows !== manifest.rows) this.#loaded.grow(manifest);
     return this.#loaded;
   }

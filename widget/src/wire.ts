@@ -1,4 +1,4 @@
-import type {ChunkHeader, CodePull, Pull, Reply, Request} from './protocol.js';
+import type {ChunkHeader, CodePull, EnginePull, Pull, Reply, Request} from './protocol.js';
 
 export interface Part {
   header: ChunkHeader;
@@ -6,7 +6,7 @@ export interface Part {
 }
 
 interface Pending {
-  pull: Pull | CodePull;
+  pull: Pull | CodePull | EnginePull;
   resolve(part: Part): void;
   reject(error: Error): void;
 }
@@ -37,7 +37,7 @@ export class Wire {
     private readonly onStatus: () => void
   ) {}
 
-  pull(pull: Pull | CodePull): Promise<Part> {
+  pull(pull: Pull | CodePull | EnginePull): Promise<Part> {
     return new Promise((resolve, reject) => {
       this.#ask({pull, resolve, reject});
       if (this.#timer === undefined) this.#watch(PATIENCE_MS);
@@ -75,7 +75,7 @@ export class Wire {
     this.#post(pending.pull);
   }
 
-  #post(message: Pull | CodePull | {type: 'ping'}): void {
+  #post(message: Pull | CodePull | EnginePull | {type: 'ping'}): void {
     try {
       this.send({...message, client: this.#client, serial: this.#serial++});
     } catch {

@@ -4,12 +4,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from itertools import product
 
 import duckdb
 import ipywidgets
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import wheredeck as wd
@@ -228,3 +230,55 @@ def test_threads(towns):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: (m.append(towns), m.count), range(12)))
     assert m.count == 26
+
+
+def test_edits_from_both_sides_end_in_the_same_state(show, towns):
+    m, browser = show(towns)
+
+    def edit(n):
+        if n % 2:
+            m.where = f"people > {n}"
+        else:
+            browser.edit(where=f"people > {n}")
+
+    for start in range(0, 200, 8):
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(edit, range(start, start + 8)))
+        assert browser.heard[-1][0]["state"] == {"where": m.where}
+
+
+@pytest.mark.parametrize("budget", [2, 100])
+def test_no_message_harms_the_kernel(show, towns, tmp_path, capsys, budget):
+    pq.write_table(towns, tmp_path / "towns.parquet")
+    m, browser = show(tmp_path / "towns.parquet", where="people > 10000", budget=budget)
+    deep = json.loads("[" * 400 + "]" * 400)
+    odd = [
+        None,
+        True,
+        -1,
+        2**70,
+        1e308,
+        "",
+        "\ud800",
+        [],
+        [2**70, 1],
+        {},
+        {"type": []},
+        {"a": {"type": "Polygon"}},
+        deep,
+    ]
+    before = m.get_state()
+    for value, name in product(odd, m._options.values()):
+        browser.edit(**{name: value})
+        json.dumps(m.get_state(name), allow_nan=False)
+        assert m.count >= 0
+        browser.edit(**{name: before[name]})
+    good = {"table": m._table["id"], "column": "lon", "start": 0, "end": 5, "part": 0, "id": "a", "text": "{}"}
+    good |= {"piece": 0, "pieces": 1, "at": 0, "size": 2, "name": "a", "plan": ""}
+    for kind, name, value in product(["pull", "code", "ask", "poll", "forget", "edit", "report"], good, odd):
+        replies = browser.send([b"[["], **good | {"type": kind, name: value})
+        assert kind in ("edit", "report") or replies[0][0]["content"]["type"] in ("chunk", "refused")
+    for value in odd:
+        browser.send(type=value)
+        browser.tell({"method": "custom", "content": value})
+    assert (m.get_state(), m.count, capsys.readouterr().err) == (before, 2, "")

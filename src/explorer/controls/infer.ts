@@ -12,6 +12,8 @@ import {isContinuous} from '../positions.js';
 import {scalarAt} from '../stats/literals.js';
 import {sliderStops} from '../stats/stops.js';
 import {type Category, categoriesOf, spreadOf} from '../stats/summary.js';
+import type {Visit} from '../visit.js';
+import type {Workspace} from '../workspace.js';
 
 export interface Subject {
   expr: Expr;
@@ -97,21 +99,33 @@ function thinned(table: Table): Table {
   return new Table(columns, SPANS * SPAN_ROWS);
 }
 
-/** `table` holds the subject's columns. */
-export async function domainFor({kind, subject}: ControlSpec, table: Table): Promise<Domain> {
+type Summaries = Pick<Visit, 'spreadOf' | 'categoriesOf'>;
+
+/** `table` holds the columns of any subject that is asked about. */
+export function summariesOf(table: Table): Summaries {
+  const columnOf = (expr: Expr): Column =>
+    expr.node.kind === 'column' && expr.node.path.length === 1
+      ? table.column(bindValue(expr, table.fields).columns[0])
+      : computedColumn(format(expr), expr, thinned(table));
+  return {spreadOf: ({expr}) => spreadOf(columnOf(expr)), categoriesOf: ({expr}) => categoriesOf(columnOf(expr))};
+}
+
+export async function domainFor({kind, subject}: ControlSpec, summaries: Summaries): Promise<Domain> {
   if (!subject || kind === 'pattern') return {};
   await librariesLoading();
-  const {expr} = subject;
-  const plain = expr.node.kind === 'column' && expr.node.path.length === 1;
-  const column = plain ? table.column(subject.columns[0]) : computedColumn(format(expr), expr, thinned(table));
   if (kind === 'choice' || kind === 'choices') {
-    const categories = await categoriesOf(column);
+    const categories = await summaries.categoriesOf(subject);
     return {categories: categories.map(value => (typeof value === 'bigint' ? String(value) : value))};
   }
-  const spread = await spreadOf(column);
+  const spread = await summaries.spreadOf(subject);
   const stops = sliderStops(spread);
   const median = spread.sample[spread.sample.length >> 1];
   return {stops, middle: stops.findLast(stop => stop <= median) ?? stops[0]};
+}
+
+/** From the engine if there is one, and otherwise once the subject's columns have loaded. */
+export async function findDomain(spec: ControlSpec, {live, shelf}: Workspace): Promise<Domain> {
+  return domainFor(spec, await (live.visiting ?? shelf.table(spec.subject?.columns ?? []).then(summariesOf)));
 }
 
 /** Values that show some rows, for a control whose parameters have none. */

@@ -6,7 +6,7 @@ import {iconButton} from '../panels/icons.js';
 import {same} from '../same.js';
 import type {Panel, Workspace} from '../workspace.js';
 import {type Control, controlFor, isShape} from './controls.js';
-import {type ControlSpec, type Domain, domainFor, inferControls, paramsIn} from './infer.js';
+import {type ControlSpec, type Domain, findDomain, inferControls, paramsIn} from './infer.js';
 import {keyOf} from './supply.js';
 
 interface Row {
@@ -30,7 +30,7 @@ export class Parameters implements Panel {
   }
 
   show(): void {
-    const {source, settings} = this.space.live;
+    const {data: source, settings} = this.space.live;
     const data = [source, source.numRows];
     if (!same(data, this.#data)) this.dispose();
     if (!same(data, this.#data) || settings.options.where !== this.#where) this.#arrange();
@@ -62,9 +62,7 @@ export class Parameters implements Panel {
     const row: Row = {spec, element: html('div', 'param')};
     this.#fill(row, undefined);
     if (spec.subject && spec.kind !== 'pattern') {
-      this.space.shelf
-        .table(spec.subject.columns)
-        .then(table => domainFor(spec, table))
+      findDomain(spec, this.space)
         // Without a domain the text box stays, which can set any value.
         .then(
           domain => row.element.parentNode && this.#fill(row, domain),

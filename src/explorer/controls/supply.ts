@@ -3,7 +3,7 @@ import {parse} from '../../dialect/parse.js';
 import type {Params, ParamValue} from '../../predicate/expr.js';
 import {isNumeric} from '../../types/type.js';
 import type {Workspace} from '../workspace.js';
-import {binds, type ControlSpec, domainFor, firstValues, guessValues, inferControls, paramsIn} from './infer.js';
+import {binds, type ControlSpec, findDomain, firstValues, guessValues, inferControls, paramsIn} from './infer.js';
 
 export const keyOf = ({kind, subject}: ControlSpec): string => `${kind} ${subject && format(subject.expr)}`;
 
@@ -21,7 +21,8 @@ export class ParamSupply {
    * `given` come with a gesture, and `elsewhere` are still in use whatever the text. The result is a promise
    * only if a value must be found. Throws for bad syntax.
    */
-  paramsFor({live, shelf}: Workspace, text: string, elsewhere: string[], given: Params = {}): Params | Promise<Params> {
+  paramsFor(space: Workspace, text: string, elsewhere: string[], given: Params = {}): Params | Promise<Params> {
+    const {live} = space;
     const clause = parse(text);
     const used = paramsIn(clause);
     const {fields} = live.source;
@@ -45,9 +46,7 @@ export class ParamSupply {
     const open = used.filter(isOpen);
     if (open.length === 0) return params;
     const wanting = specs.filter(({names}) => names.some(isOpen));
-    const found = wanting.map(async spec =>
-      firstValues(spec, await domainFor(spec, await shelf.table(spec.subject?.columns ?? [])))
-    );
+    const found = wanting.map(async spec => firstValues(spec, await findDomain(spec, space)));
     return Promise.all(found).then(values => {
       const known: Params = Object.assign({}, ...values, params);
       // If nothing fits, NULL lets the binder get as far as the real mistake.

@@ -6,23 +6,27 @@ import {type Histogram, MISSING, OTHER, type TopCategories} from '../stats/bins.
 import type {Workspace} from '../workspace.js';
 import {commas, html, setText, svg} from './dom.js';
 
+/** By the code of each bin. */
+export type Counts = Uint32Array | Float64Array;
+export type Outline = Omit<Histogram, 'codes'> | Omit<TopCategories, 'codes'>;
+
 export interface Chart {
   element: HTMLElement;
-  showCounts(matching: Uint32Array): void;
+  showCounts(matching: Counts): void;
   /** Marks what the clause picks of this column. */
   showClause(): void;
 }
 
 const HEIGHT = 100;
 
-export function histogramChart(space: Workspace, name: string, {edges, spread}: Histogram, all: Uint32Array): Chart {
+function histogramChart(space: Workspace, name: string, {edges, spread}: Omit<Histogram, 'codes'>, all: Counts): Chart {
   const {type, extent} = spread;
   const bins = edges.length + 1;
   const tallest = Math.max(1, ...all.subarray(0, bins));
   // A bin with any rows stays visible.
   const bar = (count: number, bin: number): string =>
     count ? `M${bin + 0.06} ${HEIGHT}v${-Math.max(3, (count / tallest) * HEIGHT)}h.88V${HEIGHT}z` : '';
-  const bars = (counts: Uint32Array): string => Array.from(counts.subarray(0, bins), bar).join('');
+  const bars = (counts: Counts): string => Array.from(counts.subarray(0, bins), bar).join('');
   const brush = svg('rect', {class: 'wheredeck-brush', height: HEIGHT});
   const matches = svg('path', {class: 'wheredeck-matching'});
   const chart = svg(
@@ -123,7 +127,7 @@ export function histogramChart(space: Workspace, name: string, {edges, spread}: 
   };
 }
 
-export function categoryChart(space: Workspace, name: string, {values}: TopCategories, all: Uint32Array): Chart {
+function categoryChart(space: Workspace, name: string, {values}: Omit<TopCategories, 'codes'>, all: Counts): Chart {
   const entries: [code: number, label: string, entry: Entry][] = [
     ...values.map((value, code): [number, string, Entry] => [code, String(value) || '(empty)', value]),
     [OTHER, 'other', {except: values}],
@@ -161,3 +165,6 @@ export function categoryChart(space: Workspace, name: string, {values}: TopCateg
     }
   };
 }
+
+export const chartOf = (space: Workspace, name: string, outline: Outline, all: Counts): Chart =>
+  'edges' in outline ? histogramChart(space, name, outline, all) : categoryChart(space, name, outline, all);

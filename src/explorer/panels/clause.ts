@@ -1,13 +1,19 @@
 import {complete} from '../../dialect/complete.js';
 import type {Diagnostic} from '../../predicate/diagnostics.js';
+import {col} from '../../predicate/expr.js';
 import type {Editor, EditorHost} from '../editor/editor.js';
-import {categoriesOf} from '../stats/summary.js';
+import {type Category, categoriesOf} from '../stats/summary.js';
 import type {Workspace} from '../workspace.js';
 import {html, setText} from './dom.js';
 
 /** How long completion waits for a column's categories before it goes on without them. */
 const VALUES_MS = 1500;
 const MAX_VALUES = 10_000;
+
+async function categoriesFor({live, shelf}: Workspace, name: string): Promise<Category[]> {
+  if (live.visiting) return (await live.visiting).categoriesOf({expr: col(name)});
+  return categoriesOf((await shelf.table([name])).columns[0]);
+}
 
 /** The box that the clause is typed in, and under it what is wrong with it. */
 export class Clause implements EditorHost {
@@ -67,7 +73,7 @@ export class Clause implements EditorHost {
   show(problem: string | undefined): void {
     const {readOnly, live} = this.space;
     // The first picture goes ahead of the editor's code, unless it is held up.
-    if (!live.busy && (live.shown || live.failure || live.source.stalled)) this.#loadEditor();
+    if (!live.busy && (live.shown || live.visit || live.failure || live.source.stalled)) this.#loadEditor();
     setText(this.#hint, this.typo ? '' : live.settings.clause.hints.map(({message}) => message).join(' '));
     this.#box.title = readOnly ? 'This predicate holds code, so it can be changed only from code.' : '';
     this.#editor?.show(this.typo, readOnly);
@@ -110,10 +116,7 @@ export class Clause implements EditorHost {
     const plain = complete(text, position, {...context, valuesOf});
     if (wanted === undefined) return plain;
     const values = await Promise.race([
-      this.space.shelf.table([wanted]).then(
-        ({columns}) => categoriesOf(columns[0]),
-        () => []
-      ),
+      categoriesFor(this.space, wanted).catch(() => []),
       new Promise<[]>(resolve => setTimeout(resolve, VALUES_MS, []))
     ]);
     return complete(text, position, {...context, valuesOf: () => values.slice(0, MAX_VALUES) as string[]});

@@ -1,11 +1,13 @@
 import type {Column} from '../../columns/column.js';
 import {Selection} from '../../selection/selection.js';
 import {type Field, typeName} from '../../types/type.js';
+import type {Settings} from '../options.js';
 import {same} from '../same.js';
 import {binsOf, canBin, countCodes} from '../stats/bins.js';
 import {inSlices} from '../stats/slices.js';
+import type {Visit} from '../visit.js';
 import type {Panel, Workspace} from '../workspace.js';
-import {type Chart, categoryChart, histogramChart} from './charts.js';
+import {type Chart, type Counts, chartOf, type Outline} from './charts.js';
 import {html} from './dom.js';
 
 interface Card {
@@ -15,7 +17,11 @@ interface Card {
   column?: Column;
   codes?: Uint8Array;
   chart?: Chart;
-  counted?: Selection;
+  outline?: Outline;
+  /** What the chart's counts are of. */
+  counted?: unknown;
+  /** The settings with which the engine failed. */
+  failed?: Settings;
   marked?: string;
 }
 
@@ -37,7 +43,7 @@ export class ColumnsPanel implements Panel {
   }
 
   show(): void {
-    const {source} = this.space.live;
+    const {data: source} = this.space.live;
     if (!same([source], this.#data)) {
       this.#data = [source];
       this.dispose();
@@ -79,7 +85,9 @@ export class ColumnsPanel implements Panel {
 
   /** What is next to do for a card, if anything can be done yet. */
   #jobFor(card: Card): (() => Promise<void>) | undefined {
-    const {shown, source} = this.space.live;
+    const {shown, source, data, visit, settings} = this.space.live;
+    if (data.engine)
+      return visit && card.inView && card.failed !== settings ? this.#jobInEngine(card, visit) : undefined;
     const column = card.inView ? this.space.shelf.column(card.name) : undefined;
     if (!column || shown?.source !== source || shown.rows !== column.length) return undefined;
     if (card.column?.length !== column.length) return () => this.#build(card, column, source.only);
@@ -94,13 +102,33 @@ export class ColumnsPanel implements Panel {
   async #build(card: Card, column: Column, only?: Selection): Promise<void> {
     const bins = await binsOf(column);
     const all = await inSlices(countCodes(bins.codes, only ?? Selection.all(column.length)));
-    const chart =
-      'edges' in bins
-        ? histogramChart(this.space, card.name, bins, all)
-        : categoryChart(this.space, card.name, bins, all);
-    Object.assign(card, {column, chart, codes: bins.codes, counted: undefined, marked: undefined});
+    Object.assign(card, {column, codes: bins.codes});
+    this.#draw(card, bins, all);
+  }
+
+  #draw(card: Card, outline: Outline, all: Counts): void {
+    const chart = chartOf(this.space, card.name, outline, all);
+    Object.assign(card, {chart, outline, counted: undefined, marked: undefined});
     card.body.replaceChildren(chart.element);
     this.#mark(card);
+  }
+
+  #jobInEngine(card: Card, visit: Visit): (() => Promise<void>) | undefined {
+    const {name, outline} = card;
+    const tally = outline && visit.tallyFor(name, outline, this.space);
+    if (outline && (!tally || tally.key === card.counted)) return undefined;
+    return async () => {
+      try {
+        if (!tally) return this.#draw(card, ...(await visit.outlineOf(name)));
+        const counts = await tally.run();
+        if (!counts) return;
+        card.counted = tally.key;
+        card.chart?.showCounts(counts);
+      } catch (error) {
+        Object.assign(card, {failed: this.space.live.settings, outline: undefined});
+        card.body.replaceChildren(html('span', 'note', {}, (error as Error).message));
+      }
+    };
   }
 
   /** Goes round the cards, so that none starves during a drag. */

@@ -10,11 +10,14 @@ import {html} from './dom.js';
 export interface HeatInput {
   fixed: Uint32Array;
   kept: Selection;
+  /** Counted elsewhere, by an engine. */
+  given?: Density;
   camera: Camera;
   size: readonly number[];
 }
 
-const keysOf = ({fixed, kept, camera, size}: HeatInput): unknown[] => [fixed, kept, camera, ...size];
+const keysOf = ({fixed, kept, given, camera, size}: HeatInput): unknown[] =>
+  given ? [given] : [fixed, kept, camera, ...size];
 
 /** The density mark: a pixel for each cell, stretched. While it is counted again, the old one follows the camera. */
 export class Heat {
@@ -50,7 +53,8 @@ export class Heat {
   async #count(): Promise<void> {
     for (let input = this.#wanted; input; input = this.#wanted) {
       if (this.#counted && same(keysOf(input), keysOf(this.#counted))) return;
-      const density = await inSlices(countCells(input.fixed, input.kept, gridFor(input.camera, input.size)));
+      const density = await (input.given ??
+        inSlices(countCells(input.fixed, input.kept, gridFor(input.camera, input.size))));
       if (!this.#wanted) return;
       [this.density, this.#counted] = [density, input];
       this.#paint(density);

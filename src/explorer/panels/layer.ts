@@ -81,9 +81,9 @@ export class LayerPanel implements Workspace {
   }
 
   get state(): (typeof STATES)[number] {
-    const {loading, busy} = this.live;
+    const {loading, busy, visit} = this.live;
     if (this.#clause.typo || this.#problem) return 'error';
-    return loading ? 'loading' : busy || this.#unsupplied ? 'busy' : 'ready';
+    return loading ? 'loading' : busy || this.#unsupplied || visit?.progress !== undefined ? 'busy' : 'ready';
   }
 
   get text(): string {
@@ -105,16 +105,17 @@ export class LayerPanel implements Workspace {
   }
 
   get #problem(): string | undefined {
-    return this.live.failure?.message ?? this.live.shown?.marks?.problem;
+    const {failure, visit, shown} = this.live;
+    return (failure ?? visit?.failure)?.message ?? shown?.marks?.problem;
   }
 
   show(): void {
-    const {settings, shown, source} = this.live;
+    const {settings, shown, data} = this.live;
     this.shelf.check();
     this.#clause.show(this.#problem);
     this.#parameters.show();
     this.#status.show(this.live);
-    this.#slice.show(settings.options.slice, source.numRows);
+    this.#slice.show(settings.options.slice, data.numRows, data.engine?.unordered);
     const densest = this.host.densest();
     if (densest !== undefined) this.#legend.show(this.#densityLegend([densest], () => densityLegend(densest)));
     else this.#legend.show(shown?.colors.legend, shown?.settings.color, shown?.settings.size?.name);

@@ -88,7 +88,7 @@ export function looksPanel(space: Workspace): Panel {
       const plot = settings.position?.kind === 'plot' ? (settings.position as Options) : undefined;
       const names = plot ? source.fields.filter(({type}) => isContinuous(type)).map(({name}) => name) : [];
       for (const each of channels) each.show(source.fields, settings.options);
-      mark.show(shown?.marks?.points ? ['point', 'density'] : [], shown?.mark);
+      mark.show(shown?.marks?.points && !source.part?.isOverview ? ['point', 'density'] : [], shown?.mark);
       axes[0].show(names, plot?.x ?? '');
       axes[1].show(names, plot?.y ?? '');
     }

@@ -102,6 +102,8 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .wheredeck .wheredeck-table :is(th, td) {
   height: 24px; max-width: 28em; padding: 0 12px; border: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; text-align: left;
 }
+.wheredeck .wheredeck-table caption { caption-side: top; padding: 4px 8px; text-align: left; }
+.wheredeck .wheredeck-table caption:empty { display: none; }
 .wheredeck .wheredeck-table tr { background: none; }
 .wheredeck .wheredeck-table tr:nth-child(odd) { background: color-mix(in srgb, currentColor 4%, transparent); }
 .wheredeck .wheredeck-table thead tr { box-shadow: inset 0 -1px var(--wd-line); }

@@ -41,7 +41,8 @@ function inputsOf({marks, mark, selection, slice, colors, sizeCodes, settings, s
     sizeCodes,
     settings.options.size,
     settings.options.basemap,
-    source.numRows
+    source.numRows,
+    source.part
   ];
 }
 
@@ -51,6 +52,9 @@ function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): 
   const what = scenes.every(({marks}) => marks?.points) ? 'points' : 'rows';
   return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
 }
+
+/** The engine has yet to give its density. */
+const isBlank = ({source: {part}}: Scene): boolean => Boolean(part?.isOverview && !part.density);
 
 interface Layer {
   painter: Painter;
@@ -123,10 +127,11 @@ export class Picture {
     return {
       color: layerColor(index),
       gpu: () => this.gpu(),
+      view: () => this.view,
       paint: (scene, mode) => {
         this.#viewpoint.follow(layer.scene, scene);
         layer.scene = scene;
-        if (scene.mark !== 'density') layer.heat.clear();
+        if (scene.mark !== 'density' || isBlank(scene)) layer.heat.clear();
         this.element.dataset.kind = isPlot(scene) ? 'plot' : scene.marks ? 'map' : 'none';
         const isSlow = this.#pace.isSlow(sum(this.#scenes.map(costOf)));
         return this.#draw(mode === 'preview' || (mode === 'auto' && isSlow), () => layer.scene?.complete);
@@ -204,9 +209,13 @@ export class Picture {
     this.#gesture();
   }
 
-  #fitMatches(): void {
+  async #fitMatches(): Promise<void> {
     const scenes = this.#scenes;
-    const bounds = scenes.reduce((all, {marks = {}, kept}) => all.add(marks, kept), new Bounds());
+    const bounds = new Bounds();
+    for (const {marks = {}, kept, source} of scenes) {
+      if (source.part) bounds.addBox(await source.part.aroundMatches());
+      else bounds.add(marks, kept);
+    }
     if (!bounds.isEmpty) this.#move(fitCamera(bounds, !isPlot(scenes[0]), this.#frame.measure()));
   }
 
@@ -214,9 +223,9 @@ export class Picture {
   #showHeat(camera: Camera, size: readonly number[]): Promise<unknown> | undefined {
     const counting = this.#layers.flatMap(({heat, scene}) => {
       const points = scene?.mark === 'density' ? scene.marks?.points : undefined;
-      if (!scene || !points) return [];
+      if (!scene || !points || isBlank(scene)) return [];
       if (!heat.element.parentNode) this.#under.append(heat.element);
-      return heat.show({fixed: points.fixed, kept: scene.kept, camera, size});
+      return heat.show({fixed: points.fixed, kept: scene.kept, given: scene.source.part?.density, camera, size});
     });
     return counting.length > 0 ? Promise.all(counting) : undefined;
   }

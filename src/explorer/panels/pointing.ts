@@ -96,7 +96,8 @@ export class Pointing {
     const geometry =
       position.kind === 'geometry' ? planar(position.column) : call('st_point', col(position.x), col(position.y));
     const shifts = view.copies.map(copy => (-copy / WORLD) * 360);
-    const reaches360 = toSelect && points !== undefined && (sampleOf(points.columns[0]).at(-1) ?? 0) > 180;
+    const reaches360 =
+      source.part?.wraps ?? (toSelect && points !== undefined && (sampleOf(points.columns[0]).at(-1) ?? 0) > 180);
     return {...view, map: {geometry, shifts, reaches360}};
   }
 

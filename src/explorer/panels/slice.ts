@@ -16,13 +16,16 @@ export class SliceControl {
     this.element = html('div', 'slice', {}, 'Slice', this.#slider.element, this.#text);
   }
 
-  show(slice: Slice | null | undefined, rows: number): void {
+  /** `unordered` says why there can be none. */
+  show(slice: Slice | null | undefined, rows: number, unordered?: string | null): void {
+    this.#slider.element.style.display = unordered ? 'none' : '';
+    this.element.title = unordered ?? '';
     this.#rows = rows;
     const ends = (slice ?? [0, rows]).map(row => Math.min(row, rows));
     this.#slider.show(ends, rows, ends.map(commas));
     // Room for the longest text, so that the track does not move under the pointer.
-    this.#text.style.minWidth = `${commas(rows).length * 2 + 1}ch`;
-    setText(this.#text, slice ? ends.map(commas).join(' – ') : 'all');
+    this.#text.style.minWidth = unordered ? '' : `${commas(rows).length * 2 + 1}ch`;
+    setText(this.#text, unordered ? 'needs a row order' : slice ? ends.map(commas).join(' – ') : 'all');
   }
 
   stop(): void {

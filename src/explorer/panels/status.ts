@@ -1,8 +1,12 @@
 import type {Live} from '../live.js';
 import {commas, html, setText} from './dom.js';
 
+export const unplacedText = (rows: number): string =>
+  rows > 0 ? `${commas(rows)} ${rows === 1 ? 'has' : 'have'} no position` : '';
+
 /** A count is given only for whole columns. */
 export function statusText(live: Live): string {
+  if (live.visit) return live.visit.status(live);
   const {source, shown, settings, loadedRows} = live;
   const total = source.only?.count ?? source.numRows;
   const current = shown?.source === source ? shown : undefined;
@@ -18,7 +22,7 @@ export function statusText(live: Live): string {
   const {kept, unplaced, evaluation, marks} = current;
   return [
     `${commas(kept.count)} of ${commas(total)} rows`,
-    unplaced > 0 && `${commas(unplaced)} ${unplaced === 1 ? 'has' : 'have'} no position`,
+    unplacedText(unplaced),
     !marks && 'nothing is drawn without geometry or two columns of numbers',
     evaluation.fallback && `counted on the CPU: ${evaluation.fallback}`,
     source.stalled
@@ -33,7 +37,10 @@ export class Status {
 
   show(live: Live): void {
     setText(this.element, statusText(live));
-    this.progress.hidden = !live.loading;
-    this.progress.value = live.loadedRows / (live.source.numRows || 1);
+    // What an engine is doing changes in length, and must not move the controls beside it.
+    this.element.style.flexBasis = live.data.engine ? '100%' : '';
+    const asking = live.visit?.progress;
+    this.progress.hidden = asking === undefined && (!live.loading || live.visit?.failure !== undefined);
+    this.progress.value = (asking ?? live.loadedRows / (live.source.numRows || 1)) || 0;
   }
 }

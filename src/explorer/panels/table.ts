@@ -5,7 +5,7 @@ import {same} from '../same.js';
 import {readable} from '../source.js';
 import {shownValue} from '../values.js';
 import type {Panel, Workspace} from '../workspace.js';
-import {commas, html} from './dom.js';
+import {commas, html, setText} from './dom.js';
 
 const ROW_PX = 24;
 const ROWS = 8;
@@ -31,6 +31,7 @@ function cell(column: Column | undefined, row: number): HTMLElement {
 /** The matching rows. Only those in view are in the page. */
 export class TablePanel implements Panel {
   readonly #table = html('table', '');
+  readonly #shortfall = html('caption', 'note');
   readonly #spacer = html('div', '');
   readonly element = html(
     'div',
@@ -76,6 +77,8 @@ export class TablePanel implements Panel {
     const {shown, source} = this.space.live;
     if (shown?.source !== source || !shown.complete) return;
     const {kept} = shown;
+    const {live} = this.space;
+    setText(this.#shortfall, live.visit?.shortfall(live) ?? '');
     const names = readable(source.fields);
     const columns = this.space.shelf.columns(names);
     const last = Math.max(0, kept.count - ROWS);
@@ -96,6 +99,8 @@ export class TablePanel implements Panel {
       html('th', '', {scope: 'col', title: columns[i] ? typeName(columns[i].type) : '', ...alignment(columns[i])}, name)
     );
     const rows: HTMLElement[] = [];
+    // An engine does not say where in its table a row was.
+    const isRanked = this.space.live.source.part !== undefined;
     const wanted = Math.min(ROWS, kept.count - first);
     for (let row = kept.positionOf(first); rows.length < wanted; row++) {
       if (!kept.has(row)) continue;
@@ -105,14 +110,24 @@ export class TablePanel implements Panel {
           'tr',
           '',
           {'aria-rowindex': first + rows.length + 2},
-          html('th', 'note', {scope: 'row'}, commas(row)),
+          html('th', 'note', {scope: 'row'}, commas(isRanked ? first + rows.length + 1 : row)),
           ...cells
         )
       );
     }
-    const head = html('tr', '', {'aria-rowindex': 1}, html('th', 'note', {scope: 'col'}, 'row'), ...heads);
+    const head = html(
+      'tr',
+      '',
+      {'aria-rowindex': 1},
+      html('th', 'note', {scope: 'col'}, isRanked ? 'match' : 'row'),
+      ...heads
+    );
     this.#table.ariaRowCount = String(kept.count + 1);
-    this.#table.replaceChildren(html('thead', '', {}, head), html('tbody', '', {}, ...rows));
+    this.#table.replaceChildren(
+      ...(isRanked ? [this.#shortfall] : []),
+      html('thead', '', {}, head),
+      html('tbody', '', {}, ...rows)
+    );
   }
 
   #step(rows: number, event: Event): void {

@@ -38,7 +38,20 @@ export function takeAwayPanel(space: Workspace, snapshot: () => Promise<Blob>): 
 
   /** The rows that matched at the click, whatever is typed while the other columns load. */
   async function rows(): Promise<[Table, Selection]> {
-    const {count, shown, source} = space.live;
+    const {live} = space;
+    if (live.visit) {
+      const shortfall = live.visit.shortfall(live);
+      if (shortfall) throw new Error(shortfall);
+      if (!live.visit.include(readable(live.data.fields))) {
+        throw new Error('These rows have too many values to fetch. In Python, filtered has them all.');
+      }
+      const {settings} = live;
+      await live.update({});
+      if (live.settings.options.where !== settings.options.where || live.visit.shortfall(live)) {
+        throw new Error('The rows changed meanwhile. Try again.');
+      }
+    }
+    const {count, shown, source} = live;
     if (count === undefined || !shown) throw new Error('The rows are still loading.');
     const table = await space.shelf.table(readable(source.fields));
     if (table.numRows !== shown.kept.length) throw new Error('Rows were added meanwhile. Try again.');

@@ -1,0 +1,53 @@
+import {expect, test} from 'vitest';
+import {exploresPastTheBudget} from './past-budget.js';
+
+const SLOWLY = {timeout: 60_000};
+
+const {find, status, state, shows, press, python, DENSITY, ALL_HERE} = exploresPastTheBudget(
+  'DuckDB',
+  'import os, pyarrow.parquet as pq\npq.write_table(table, source := "trips.parquet", row_group_size=5000)'
+);
+
+test('the table and downloads wait for rows, and say so', async () => {
+  await python('m.update(where="id >= 100", params={})');
+  await shows('id >= 100', DENSITY);
+  await press('Table');
+  await press('Export');
+  await press('Download rows as CSV');
+  const refusal = /^The rows stay in DuckDB until at most 5,000 in view match/;
+  await expect.poll(() => find('caption').textContent(), SLOWLY).toMatch(refusal);
+  await expect.poll(() => find('.wheredeck-form .wheredeck-note').textContent(), SLOWLY).toMatch(refusal);
+  await python('m.slice = (0, 103)');
+  await shows('id BETWEEN 100 AND 102', ALL_HERE);
+  await expect.poll(() => find('tbody td:nth-child(2)').allTextContents(), SLOWLY).toEqual(['100', '101', '102']);
+  await press('Download rows as CSV');
+  await expect.poll(() => find('.wheredeck-form .wheredeck-note').textContent(), SLOWLY).toBe('Saved rows.csv.');
+  await press('Table');
+  await press('Export');
+});
+
+test("an engine's error is shown over the last good picture, until a query works", async () => {
+  await python('m.update(where="", slice=None)');
+  await shows('TRUE', DENSITY);
+  await python('os.rename(source, "moved")');
+  await find('.wheredeck-clause').fill('fare < 70');
+  await status().toBe('No count · DuckDB failed, so this is the last good picture');
+  await state().toBe('error');
+  expect(await find('.wheredeck-error').textContent()).toMatch(/trips\.parquet/);
+  expect(await find('.wheredeck-heat').count()).toBe(1);
+  await python('os.rename("moved", source)');
+  await find('.wheredeck-clause').fill('fare < 60');
+  await shows('fare < 60', DENSITY);
+});
+
+test('a plot of a relation crosses too, and a higher budget brings the whole table', async () => {
+  await python('m.update(data=duckdb.sql("FROM \'trips.parquet\'"), x="id", y="fare")');
+  await shows('fare < 60', DENSITY);
+  expect(await find('.wheredeck-slice').textContent()).toMatch(/needs a row order/);
+  await python('m.where = "id < 3000 AND fare > 50"');
+  await shows('id < 3000 AND fare > 50', ALL_HERE);
+  await python('m.budget = 100_000');
+  await status().toMatch(/^[\d,]+ of 60,000 rows$/);
+  await python('m.update(budget=5000, where="fare > id / 1000")');
+  await shows('fare > id / 1000', DENSITY);
+});

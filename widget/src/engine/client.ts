@@ -1,0 +1,82 @@
+// The browser's end of a question: it is sent in pieces, polled until it is answered, and then forgotten.
+import {Table} from '../../../src/columns/table.js';
+import type {Value} from '../../../src/types/type.js';
+import type {Decode} from '../chunks.js';
+import type {EngineInfo, Manifest} from '../protocol.js';
+import type {Part, Wire} from '../wire.js';
+import type {Question} from './questions.js';
+
+/** A table in an engine, and the way to it. */
+export interface EngineTable extends EngineInfo {
+  manifest: Manifest;
+  wire: Wire;
+  decompress: Decode;
+}
+
+export interface Asking {
+  /** Aborting it stops the engine's query. */
+  signal: AbortSignal;
+  onProgress?(share: number | undefined): void;
+}
+
+/** Escaped once more, a piece still fits in a message. */
+const PIECE_CHARS = 200_000;
+/** An answer is then noticed within a twentieth of the time that it took. */
+const pauseAfter = (ms: number): number => Math.min(ms / 20, 250);
+
+export function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise<void>(resolve => setTimeout(resolve, ms)).then(() => signal.throwIfAborted());
+}
+
+/** In ASCII, so that it can be cut anywhere. */
+const textOf = (question: Question): string =>
+  JSON.stringify(question).replace(
+    /[\u0080-\uffff]/g,
+    char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+  );
+
+/** The kernel keeps the answer until `forget` is called. */
+export async function inquire(
+  {wire, manifest}: EngineTable,
+  question: Question,
+  {signal, onProgress}: Asking
+): Promise<Part & {forget(): void}> {
+  signal.throwIfAborted();
+  const named = {table: manifest.id, id: Math.random().toString(36).slice(2)};
+  const forget = (): void => void wire.pull({type: 'forget', ...named}).catch(() => {});
+  const began = performance.now();
+  const text = textOf(question);
+  const pieces = Math.ceil(text.length / PIECE_CHARS);
+  const send = (piece: number): Promise<Part> =>
+    wire.pull({type: 'ask', ...named, piece, pieces, text: text.slice(piece * PIECE_CHARS, (piece + 1) * PIECE_CHARS)});
+  signal.addEventListener('abort', forget);
+  try {
+    let reply = await send(0);
+    for (let piece = 1; piece < pieces; piece++) reply = await send(piece);
+    while (reply.header.running) {
+      signal.throwIfAborted();
+      onProgress?.(reply.header.progress ?? undefined);
+      await sleep(pauseAfter(performance.now() - began), signal);
+      reply = await wire.pull({type: 'poll', ...named, part: 0});
+    }
+    const parts = [reply.bytes];
+    while (parts.length < reply.header.parts) {
+      parts.push((await wire.pull({type: 'poll', ...named, part: parts.length})).bytes);
+    }
+    const bytes = new Uint8Array(await new Blob(parts as BlobPart[]).arrayBuffer());
+    signal.throwIfAborted();
+    return {header: reply.header, bytes, forget};
+  } catch (error) {
+    forget();
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', forget);
+  }
+}
+
+/** The answer's columns. */
+export async function aggregate<Item = number>(table: EngineTable, question: Question, how: Asking): Promise<Item[][]> {
+  const {bytes, forget} = await inquire(table, question, how);
+  forget();
+  return Table.from(bytes).columns.map(column => column.values(0, column.length) as Value[] as Item[]);
+}
