@@ -1,119 +1,107 @@
-/** Selection with its count in Node, beside DuckDB-WASM on a native table and Arquero on typed arrays. */
-import {createRequire} from 'node:module';
-import * as arrow from 'apache-arrow';
+/** Selection with its count in Node, beside DuckDB-WASM on a native table and Arquero on plain arrays. */
 import * as aq from 'arquero';
 import {DataFrame} from '../dist/index.js';
-import {median, timed} from './support/timing.js';
+import {KINDS, NUMERIC, ON_FLIGHTS} from './support/clauses.js';
+import {generate} from './support/columns.js';
+import {fromTests} from './support/from-tests.js';
+import {checkEqual, counted, growth, median, timed} from './support/timing.js';
+import {inDuckDbWasm} from './support/wasm.js';
 
-const require = createRequire(import.meta.url);
-const ROUNDS = 5;
-const BATCH_ROWS = 1_000_000;
+const ROUNDS = [0, 1, 2, 3, 4];
+const [SMALL, MIDDLE, LARGE] = [10_000, 1_000_000, 10_000_000];
+const unit = 'ms';
 
-function generate(length) {
-  let state = 1;
-  const random = () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return state / 2 ** 32;
+/** Each side's time on its first use of the columns, and its median. Loading the peers' tables is not timed. */
+async function race({table, plain}, ask) {
+  const [frame, arquero, duckdb] = [DataFrame.from(table), aq.table(plain()), await inDuckDbWasm(table)];
+  const sides = {
+    wheredeck: where => frame.filter(where).count(),
+    'DuckDB-WASM': where => duckdb.query(`SELECT count(*) FROM t WHERE ${where}`).getChildAt(0).get(0),
+    Arquero: (_, test, params) => arquero.params(params).filter(`(d, $) => ${test}`).numRows()
   };
-  const below = n => Math.floor(random() * n);
-  const column = (Kind, value) => new Kind(length).map(value);
-  const words = Array.from({length: 200}, () => below(36 ** 5).toString(36));
-  const text = value => {
-    const data = Buffer.alloc(length * 16);
-    const valueOffsets = new Int32Array(length + 1);
-    for (let i = 0; i < length; i++) valueOffsets[i + 1] = valueOffsets[i] + data.latin1Write(value(), valueOffsets[i]);
-    return arrow.makeData({type: new arrow.Utf8(), length, valueOffsets, data});
-  };
-  const arrays = {
-    f64: column(Float64Array, random),
-    i64: column(BigInt64Array, () => BigInt(below(1e10))),
-    u8: column(Uint8Array, () => below(20)),
-    g64: column(Float64Array, random),
-    i32: column(Int32Array, () => below(100_000))
-  };
-  const vectors = Object.entries({
-    ...arrays,
-    ts: arrow.makeData({
-      type: new arrow.TimestampMicrosecond(),
-      data: column(BigInt64Array, () => BigInt(16e14 + below(1e8) * 1e6))
-    }),
-    few: text(() => words[below(words.length)]),
-    many: text(() => `${words[below(words.length)]} ${below(36 ** 6).toString(36)}`)
-  }).map(([name, values]) => [name, arrow.makeVector(values)]);
-  return {arrays, table: new arrow.Table(Object.fromEntries(vectors))};
+  globalThis.gc();
+  const rounds = ROUNDS.map(ask).map(question => {
+    const runs = Object.values(sides).map(count => timed(() => count(...question)));
+    checkEqual(`Counts of ${question[0]}`, ...runs.map(run => run.result));
+    return runs.map(run => run.ms);
+  });
+  duckdb.drop();
+  return Object.keys(sides).map((name, i) => ({name, first: rounds[0][i], ms: median(rounds.map(round => round[i]))}));
 }
 
-async function loadDuckDb(table) {
-  const duckdb = require('@duckdb/duckdb-wasm/dist/duckdb-node-blocking.cjs');
-  const bundle = name => ({mainModule: require.resolve(`@duckdb/duckdb-wasm/dist/duckdb-${name}.wasm`)});
-  const db = await duckdb.createDuckDB(
-    {mvp: bundle('mvp'), eh: bundle('eh')},
-    new duckdb.VoidLogger(),
-    duckdb.NODE_RUNTIME
-  );
-  await db.instantiate();
-  const connection = db.connect();
-  const frame = DataFrame.from(table);
-  for (let start = 0; start < table.numRows; start += BATCH_ROWS) {
-    const batch = frame.slice(start, start + BATCH_ROWS).toArrow();
-    connection.insertArrowFromIPCStream(arrow.tableToIPC(batch), {name: 't', create: start === 0});
-  }
-  return where => Number(connection.query(`SELECT count(*) FROM t WHERE ${where}`).getChildAt(0).get(0));
+/** Against whichever peer is faster, which may be one on first use and the other later. */
+function againstFastest(work, [ours, ...peers], target) {
+  const [usual, first] = ['ms', 'first'].map(key => peers.toSorted((a, b) => a[key] - b[key])[0]);
+  return [
+    {work, ours: ours.ms, peerName: usual.name, peer: usual.ms, unit, target},
+    {work: `${work}, first use`, ours: ours.first, peerName: first.name, peer: first.first, unit, target}
+  ];
 }
 
-/** Each round `i` asks another question, so that nothing is answered from a cache. */
-const OTHER_CLAUSES = {
-  'IN with 1,000 values': i => `i32 IN (${Array.from({length: 1000}, (_, k) => k * 97 + i)})`,
-  arithmetic: i => `f64 * ${i + 2} + g64 > 1.5`,
-  'time part': i => `hour(ts + INTERVAL ${i} MINUTE) BETWEEN 7 AND 9`,
-  'LIKE on 200 distinct texts': i => `few LIKE '%${i}%'`,
-  'LIKE on all-distinct texts': i => `many LIKE '%a${i}%'`
-};
-
-function race(ours, peers) {
-  const times = [ours, ...peers].map(() => []);
-  for (let i = 0; i < ROUNDS; i++) {
-    const runs = [ours, ...peers].map(count => timed(() => count(i)));
-    if (runs.some(({result}) => result !== runs[0].result))
-      throw new Error(`Counts differ: ${runs.map(run => run.result)}`);
-    for (const [side, {ms}] of runs.entries()) times[side].push(ms);
-  }
-  return {
-    medians: times.map(median),
-    note: `first use ${times[0][0].toFixed(0)} ms against ${times[1][0].toFixed(0)} ms`
-  };
+function meanRatio(work, rows, target) {
+  const mean = key => Math.exp(rows.reduce((sum, row) => sum + Math.log(row[key]), 0) / rows.length);
+  return {work, ours: mean('ours'), peerName: 'the faster peer', peer: mean('peer'), unit, target};
 }
 
-export default async function run() {
+/** The C library's search for a byte that is not there reads memory as fast as one core can. */
+function bandwidth(scanMs, bytes) {
+  const memory = Buffer.alloc(bytes, 1);
+  const peer = median(ROUNDS.map(() => timed(() => memory.indexOf(2)).ms));
+  const rate = ms => (bytes / ms / 1e6).toFixed(1);
+  const note = `${rate(scanMs)} against ${rate(peer)} GB/s`;
+  return {work: 'Numeric, 10M rows', ours: scanMs, peerName: 'memchr over as many bytes', peer, unit, note};
+}
+
+async function numeric() {
   const rows = [];
-  for (const length of [10_000, 1_000_000, 10_000_000]) {
-    const {arrays, table} = generate(length);
-    const frame = DataFrame.from(table);
-    const duckdb = await loadDuckDb(table);
-    const arquero = aq.table(arrays);
-    const size = `${length.toLocaleString('en-US')} rows`;
-    const numeric = i => `f64 > 0.${3 + i} AND (i64 >= ${(3 + i) * 1e9} OR u8 IN (1, 5, ${9 + i}))`;
-    const inArquero = i =>
-      arquero
-        .params({a: Number(`0.${3 + i}`), b: BigInt((3 + i) * 1e9), c: 9 + i})
-        .filter('(d, $) => d.f64 > $.a && (d.i64 >= $.b || d.u8 === 1 || d.u8 === 5 || d.u8 === $.c)')
-        .numRows();
-    const {medians, note} = race(i => frame.filter(numeric(i)).count(), [i => duckdb(numeric(i)), inArquero]);
-    const shared = {work: `CPU selection, numeric, ${size}`, ours: medians[0], unit: 'ms'};
-    const largest = length === 10_000_000;
-    rows.push({...shared, peerName: 'DuckDB-WASM', peer: medians[1], target: largest ? 5 : undefined, note});
-    rows.push({...shared, peerName: 'Arquero', peer: medians[2]});
-    for (const [kind, clause] of largest ? Object.entries(OTHER_CLAUSES) : []) {
-      const {medians, note} = race(i => frame.filter(clause(i)).count(), [i => duckdb(clause(i))]);
+  const times = {};
+  for (const length of [SMALL, MIDDLE, LARGE]) {
+    const [ours, ...peers] = await race(generate(NUMERIC.columns, length), NUMERIC.ask);
+    times[length] = ours.ms;
+    for (const [i, peer] of peers.entries()) {
+      const note = `first use ${ours.first.toFixed(0)} against ${peer.first.toFixed(0)} ms`;
+      const target = length === LARGE ? [8, 3][i] : undefined;
       rows.push({
-        work: `CPU selection, ${kind}, ${size}`,
-        ours: medians[0],
-        peerName: 'DuckDB-WASM',
-        peer: medians[1],
-        unit: 'ms',
+        work: `Numeric, ${counted(length)} rows`,
+        ours: ours.ms,
+        peerName: peer.name,
+        peer: peer.ms,
+        unit,
+        target,
         note
       });
     }
   }
-  return rows;
+  return [...rows, growth('Numeric', times[MIDDLE], times[LARGE]), bandwidth(times[LARGE], 17 * LARGE)];
+}
+
+async function kinds(length) {
+  const pairs = [];
+  for (const [kind, {columns, ask}] of Object.entries(KINDS))
+    pairs.push(againstFastest(`${kind}, ${counted(length)} rows`, await race(generate(columns, length), ask), 2));
+  const means = ['', ', first use'].map((when, i) => {
+    const work = `Geometric mean of ${pairs.length} kinds, ${counted(length)} rows${when}`;
+    return meanRatio(
+      work,
+      pairs.map(pair => pair[i]),
+      length === LARGE ? 4 : undefined
+    );
+  });
+  return length === LARGE ? [...pairs.flat(), ...means] : means;
+}
+
+async function flights() {
+  const {table} = await (await fromTests('flights')).flights();
+  const columns = Object.fromEntries(table.schema.names.map(name => [name, [...table.getChild(name)]]));
+  return againstFastest('3M real flights', await race({table, plain: () => columns}, ON_FLIGHTS));
+}
+
+export default async function run() {
+  return [
+    ...(await numeric()),
+    ...(await kinds(LARGE)),
+    ...(await kinds(MIDDLE)),
+    ...(await kinds(SMALL)),
+    ...(await flights())
+  ];
 }

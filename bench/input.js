@@ -1,19 +1,9 @@
-import {rmSync, writeFileSync} from 'node:fs';
-import {fileURLToPath} from 'node:url';
 import {tableToIPC} from 'apache-arrow';
-import {build} from 'esbuild';
-import {launchChromium} from '../scripts/chromium.js';
+import {withPage} from './support/browser.js';
+import {fromTests} from './support/from-tests.js';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const BUDGET_MS = 50;
 const TYPED = "distance > 500 AND origin <> 'ORD' AND delay > $least";
-
-/** Node 20 runs no TypeScript. */
-async function loadFlights() {
-  const outfile = `${ROOT}node_modules/.cache/flights.mjs`;
-  await build({entryPoints: [`${ROOT}test/support/flights.ts`], outfile, logLevel: 'warning'});
-  return (await import(outfile)).flights();
-}
 
 /** From a trace, since the browser's own long-task reports say nothing below 50 ms. */
 async function tasksDuring(browser, page, act) {
@@ -26,30 +16,9 @@ async function tasksDuring(browser, page, act) {
 }
 
 export default async function run() {
-  const {table, count} = await loadFlights();
-  const bundle = await build({
-    stdin: {
-      contents: "import {explore} from './dist/explorer/index.js'; globalThis.explore = explore;",
-      resolveDir: ROOT
-    },
-    bundle: true,
-    write: false,
-    conditions: ['visgl:webgl-only']
-  });
-  const browser = await launchChromium();
-  try {
-    const page = await browser.newPage({viewport: {width: 1000, height: 700}});
-    await page.setContent('<input type="file" hidden>');
-    await page.addScriptTag({content: bundle.outputFiles[0].text});
-    const file = `${ROOT}node_modules/.cache/flights.arrow`;
-    writeFileSync(file, tableToIPC(table));
-    await page.setInputFiles('[type=file]', file);
-    await page.evaluate(async () => {
-      const bytes = await document.querySelector('[type=file]').files[0].arrayBuffer();
-      globalThis.view = document.body.appendChild(explore(bytes, {x: 'distance', y: 'delay'}));
-      await view.update({});
-    });
-    rmSync(file);
+  const {table, count} = await (await fromTests('flights')).flights();
+  return withPage('explorer', async ({browser, page, call, serve}) => {
+    await call('show', serve(tableToIPC(table)), {x: 'distance', y: 'delay'});
     await page.getByRole('button', {name: 'Columns'}).click();
     await page.waitForSelector('.wheredeck-category');
 
@@ -92,7 +61,5 @@ export default async function run() {
     await page.evaluate(() => view.update({mark: 'point'}));
     for (const name of ['dragging a slider', 'panning']) await measure(name, 'points');
     return rows;
-  } finally {
-    await browser.close();
-  }
+  });
 }

@@ -4,9 +4,10 @@ import {readFileSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {PYTHON, ROOT} from '../scripts/commands.js';
 import {startLab} from '../test/widget/lab.js';
-import {median} from './support/timing.js';
+import {growth, median} from './support/timing.js';
 
 const CASES = [
+  {name: '10,000 rows', rows: 10_000, columns: 6, runs: 3, targets: {}},
   {name: '100,000 rows', rows: 100_000, columns: 6, runs: 3, targets: {ms: 1}},
   {name: '1M rows', rows: 1_000_000, columns: 6, runs: 3, targets: {ms: 3, sent: 2, memory: 2}},
   {name: '1M rows of 30 columns', rows: 1_000_000, columns: 30, runs: 1, targets: {ms: 3, sent: 5, memory: 2}},
@@ -16,8 +17,11 @@ const CASES = [
 const MEASURES = [
   ['ms', 'cell start to draw call', 'ms'],
   ['sent', 'data and code sent', 'MB'],
-  ['memory', 'extra kernel memory', 'MB']
+  ['memory', 'extra kernel memory', 'MB'],
+  ['page', 'extra page memory', 'MB']
 ];
+/** Of a row: two coordinates of 32 bits, and the code of its colour. */
+const NARROWED_BYTES = 9;
 const WASM = join(ROOT, 'node_modules/parquet-wasm/esm/parquet_wasm_bg.wasm');
 const CELLS = readFileSync(new URL('notebook_cells.py', import.meta.url), 'utf8');
 
@@ -69,7 +73,15 @@ function instrument({rows, sides}) {
   };
 }
 
-export async function measure(lab, side, {rows, columns, sides}) {
+/** The JavaScript heap and its array buffers. What is on the GPU lies in another process, and is left out. */
+async function pageBytes(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('HeapProfiler.collectGarbage');
+  const {usedSize, backingStorageSize, embedderHeapUsedSize} = await session.send('Runtime.getHeapUsage');
+  return usedSize + backingStorageSize + embedderHeapUsedSize;
+}
+
+async function measure(lab, side, {rows, columns, sides}) {
   let wasmBytes = 0;
   const notebook = await lab.open(['m = show(frame)\nm'], {
     async prepare(page) {
@@ -86,11 +98,13 @@ export async function measure(lab, side, {rows, columns, sides}) {
   );
   // JupyterLab goes on starting up for a moment after it is ready.
   await notebook.page.waitForTimeout(1000);
+  const idle = await pageBytes(notebook.page);
   const {ms, bytes, points} = await (await notebook.page.waitForFunction(() => window.measure())).jsonValue();
   if (Math.round(points) !== rows) throw new Error(`${side} drew ${points} rows, not ${rows}.`);
   const memory = Number(await notebook.python('print(watch.extra())'));
+  const page = ((await pageBytes(notebook.page)) - idle) / 1e6;
   await notebook.close();
-  return {ms, sent: (bytes + wasmBytes) / 1e6, memory: memory / 1e6};
+  return {ms, sent: (bytes + wasmBytes) / 1e6, memory: memory / 1e6, page};
 }
 
 function importTime(statement) {
@@ -98,7 +112,7 @@ function importTime(statement) {
   return median([0, 1, 2].map(() => Number(execFileSync(PYTHON, ['-c', code], {encoding: 'utf8'}))));
 }
 
-export default async function notebookBench(cases = CASES) {
+export default async function run() {
   const peerName = 'lonboard';
   const results = [
     {work: 'import wheredeck', ours: importTime('import wheredeck'), unit: 'ms', note: 'to be under 300 ms'},
@@ -106,9 +120,9 @@ export default async function notebookBench(cases = CASES) {
   ];
   const lab = await startLab();
   try {
-    for (const one of cases) {
+    for (const one of CASES) {
       const runs = {wheredeck: [], lonboard: []};
-      for (let run = 0; run < one.runs; run++) {
+      for (let round = 0; round < one.runs; round++) {
         for (const side of Object.keys(runs)) runs[side].push(await measure(lab, side, one));
       }
       for (const [key, what, unit] of MEASURES) {
@@ -119,5 +133,11 @@ export default async function notebookBench(cases = CASES) {
   } finally {
     await lab.stop();
   }
-  return results;
+  const ourFigure = (name, what) => results.find(({work}) => work === `${name}: ${what}`).ours;
+  const growths = MEASURES.map(([, what, unit]) =>
+    growth(what, ourFigure('1M rows', what), ourFigure('10M rows', what), unit)
+  );
+  const budget = {peerName: '1.5 times the narrowed columns, plus 100 MB', peer: 1.5 * 10 * NARROWED_BYTES + 100};
+  const ours = ourFigure('10M rows', 'extra page memory');
+  return [...results, ...growths, {work: '10M rows: extra page memory', ours, ...budget, unit: 'MB', target: 1}];
 }

@@ -27,7 +27,10 @@ if (process.send) {
   const lines = [];
   for (const part of chosen) {
     console.error(`Running ${part}…`);
-    const child = fork(new URL(import.meta.url), [part]).on('message', rows => lines.push(...rows.map(line)));
+    const child = fork(new URL(import.meta.url), [part], {execArgv: ['--expose-gc', '--max-old-space-size=6000']}).on(
+      'message',
+      rows => lines.push(...rows.map(line))
+    );
     const [code] = await once(child, 'close');
     if (code !== 0) process.exitCode = 1;
   }

@@ -113,3 +113,9 @@ export const KINDS = {
     ask: i => matching(`regexp_matches(many, '[a-f]{2}[${i}-9]+$')`, new RegExp(`[a-f]{2}[${i}-9]+$`))
   }
 };
+
+export const ON_FLIGHTS = i => [
+  `delay > ${i * 5} AND origin LIKE 'S%' AND hour(date) >= 12 AND delay / distance > 0.01`,
+  "d.delay > $.a && op.startswith(d.origin, 'S') && op.utchours(d.date) >= 12 && d.delay / d.distance > 0.01",
+  {a: i * 5}
+];

@@ -5,8 +5,9 @@ import {DataFrame} from '../../dist/index.js';
 const require = createRequire(import.meta.url);
 const BATCH_ROWS = 500_000;
 
-/** DuckDB-WASM, with `table` copied into its own storage as `t`. Gives a function from SQL to an Arrow table. */
-export async function inDuckDbWasm(table) {
+let opened;
+
+async function open() {
   const duckdb = require('@duckdb/duckdb-wasm/dist/duckdb-node-blocking.cjs');
   const bundle = name => ({mainModule: require.resolve(`@duckdb/duckdb-wasm/dist/duckdb-${name}.wasm`)});
   const db = await duckdb.createDuckDB(
@@ -15,11 +16,17 @@ export async function inDuckDbWasm(table) {
     duckdb.NODE_RUNTIME
   );
   await db.instantiate();
-  const connection = db.connect();
+  return db.connect();
+}
+
+/** DuckDB-WASM, with `table` copied into its own storage as `t`. */
+export async function inDuckDbWasm(table) {
+  opened ??= open();
+  const connection = await opened;
   const frame = DataFrame.from(table);
   for (let start = 0; start < table.numRows; start += BATCH_ROWS) {
     const batch = frame.slice(start, start + BATCH_ROWS).toArrow();
     connection.insertArrowFromIPCStream(tableToIPC(batch), {name: 't', create: start === 0});
   }
-  return sql => connection.query(sql);
+  return {query: sql => connection.query(sql), drop: () => connection.query('DROP TABLE t')};
 }

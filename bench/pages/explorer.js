@@ -1,0 +1,53 @@
+/** One explorer, as `view`, on a table that the page fetches. */
+import {explore} from '../../dist/explorer/index.js';
+import {binsOf, countCodes} from '../../dist/explorer/stats/bins.js';
+import {inSlices} from '../../dist/explorer/stats/slices.js';
+import {medianOf} from '../support/timing.js';
+
+/** Gives the time from the call until the whole picture is done. */
+export async function show(path, options) {
+  const bytes = await (await fetch(path)).arrayBuffer();
+  globalThis.view?.dispose();
+  document.body.replaceChildren();
+  const began = performance.now();
+  globalThis.view = document.body.appendChild(explore(bytes, options));
+  await view.update({});
+  return performance.now() - began;
+}
+
+/** Resolves when the column panel, if it is open, has finished counting. */
+function panelDone() {
+  const panel = view.querySelector('.wheredeck-columns');
+  if (panel?.ariaBusy !== 'true') return undefined;
+  return new Promise(resolve => new MutationObserver(resolve).observe(panel, {attributeFilter: ['aria-busy']}));
+}
+
+/** The median time from a new value of `$least` until all that shows is done. The last value is `values[0]`. */
+export function timeChanges(values) {
+  return medianOf(values.length - 1, async round => {
+    await view.update({params: {least: values[round]}});
+    await panelDone();
+  });
+}
+
+/** What the column panel shows: each histogram's edges, and the kept rows in each bin. */
+export function histograms(names) {
+  return Promise.all(
+    names.map(async name => {
+      const {codes, edges} = await binsOf(view.value.table.column(name));
+      const counts = await inSlices(countCodes(codes, view.value.selection()));
+      return {edges, counts: [...counts.subarray(0, edges.length + 1)]};
+    })
+  );
+}
+
+/** Resolves to the time from the next key until the picture for the clause that it completes is done. */
+export function timeNextKey() {
+  globalThis.keyTimed = new Promise(resolve => {
+    const onKey = ({timeStamp}) => {
+      const onResult = () => view.update({}).then(() => resolve(performance.now() - timeStamp));
+      view.addEventListener('input', onResult, {once: true});
+    };
+    addEventListener('keydown', onKey, {once: true, capture: true});
+  });
+}
