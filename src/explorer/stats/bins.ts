@@ -87,16 +87,23 @@ export function binsOf(column: Column): Promise<Bins> {
   return bins;
 }
 
-function countWords(codes: Uint8Array, words: Int32Array, from: number, to: number, counts: Uint32Array): void {
+function countWords(
+  codes: Uint8Array | Uint16Array,
+  words: Int32Array,
+  from: number,
+  to: number,
+  counts: Uint32Array
+): void {
   for (let word = from; word < to; word++) {
-    for (let bits = words[word]; bits !== 0; bits &= bits - 1)
-      counts[codes[word * 32 + 31 - Math.clz32(bits & -bits)]]++;
+    const last = word * 32 + 31;
+    for (let bits = words[word]; bits !== 0; bits &= (bits - 1) | 0)
+      counts[codes[last - Math.clz32(bits & ~(bits - 1))]]++;
   }
 }
 
 /** How many selected rows have each code. */
-export function* countCodes(codes: Uint8Array, {words}: Selection): Work<Uint32Array> {
-  const counts = new Uint32Array(256);
+export function* countCodes(codes: Uint8Array | Uint16Array, {words}: Selection): Work<Uint32Array> {
+  const counts = new Uint32Array(256 ** codes.BYTES_PER_ELEMENT);
   for (let from = 0; from < words.length; from += 2048) {
     countWords(codes, words, from, Math.min(from + 2048, words.length), counts);
     yield;
