@@ -6,7 +6,7 @@ import {decodeRows} from '../columns/decode.js';
 import {rowsHolding} from '../columns/search.js';
 import {BLOCK_ROWS, type Reader} from '../columns/storage.js';
 import {packed} from '../columns/variable-width.js';
-import {type Automaton, mapped, prefixAutomaton} from '../functions/automaton.js';
+import {type Automaton, prefixAutomaton, recased} from '../functions/automaton.js';
 import {type BoundCall, type Constant, isCall} from '../functions/bound.js';
 import {patternAutomaton} from '../functions/patterns.js';
 import type {Value} from '../types/type.js';
@@ -31,8 +31,9 @@ const SETTLED_BY_PREFIX = [
 /** Past this share of rows that hold the needle, searching for it first saves nothing. */
 const MAX_SHARE = 1 / 4;
 
-function testReader(column: Column, automaton: Automaton, answer: (text: Value) => Value, needs?: string): Reader {
+function testReader(column: Column, automaton: Automaton, answer: (text: Value) => Value): Reader {
   const table = new ByteTable(automaton);
+  const needs = automaton.needs?.reduce((a, b) => (b.length > a.length ? b : a), '');
   const needle = needs ? new TextEncoder().encode(needs) : undefined;
   const size = Math.min(BLOCK_ROWS, Math.ceil(column.length / 32) * 32);
   const outcomes = new Uint8Array(size);
@@ -109,22 +110,19 @@ export function textReader(node: BoundCall, table: Columns): Reader | undefined 
   const {op, args, seesNulls} = node;
   const [subject, ...others] = args;
   if (subject?.type.kind !== 'text' || !others.every(arg => arg.kind === 'constant')) return undefined;
-  const recased = isCall(subject, 'lower') || isCall(subject, 'upper') ? subject : undefined;
-  const source = recased?.args[0] ?? subject;
+  const recasing = isCall(subject, 'lower') || isCall(subject, 'upper') ? subject : undefined;
+  const source = recasing?.args[0] ?? subject;
   const column = source.kind === 'column' && columnAt(table, source.path);
   const constants = others.map(arg => (arg as Constant).value);
   if (!column || column.layout.dictionary || column.chunks.some(chunk => chunk.dictionary) || constants.includes(null))
     return undefined;
 
   const run = node.compile(args);
-  const recase = recased?.compile(recased.args) as ((text: string) => string) | undefined;
+  const recase = recasing?.compile(recasing.args) as ((text: string) => string) | undefined;
   const answerAsIs = (text: Value): Value => (text === null && !seesNulls ? null : run(text, ...constants));
   const answer = (text: Value): Value => answerAsIs(recase && text !== null ? recase(text as string) : text);
   if (op === 'length') return lengthReader(column, answer);
   const texts = constants.flat().filter(value => typeof value === 'string');
-  const byPrefix = SETTLED_BY_PREFIX.includes(op) ? {automaton: prefixAutomaton(texts, answerAsIs)} : undefined;
-  const found: {automaton: Automaton; needs?: string} | undefined = byPrefix ?? patternAutomaton(op, texts);
-  if (!found) return undefined;
-  const {automaton, needs} = found;
-  return recase ? testReader(column, mapped(automaton, recase), answer) : testReader(column, automaton, answer, needs);
+  const automaton = SETTLED_BY_PREFIX.includes(op) ? prefixAutomaton(texts, answerAsIs) : patternAutomaton(op, texts);
+  return automaton && testReader(column, recase ? recased(automaton, recase) : automaton, answer);
 }

@@ -4,6 +4,8 @@ import type {Value} from '../types/type.js';
 export interface Automaton<State = unknown> {
   /** States are told apart as a Map's keys are. */
   start: State;
+  /** The answer is FALSE unless each of these occurs in the text, in some ASCII case. */
+  needs?: readonly string[];
   /** Undefined if it cannot go on, and the text must be tested whole. */
   step(state: State, character: string): State | undefined;
   /** The answer for text that ends here, or undefined likewise. */
@@ -30,7 +32,12 @@ export function prefixAutomaton(texts: readonly string[], answer: (text: string)
   return {start: '', step: (prefix, character) => prefix + character, answer, settled: beginsNone};
 }
 
-/** Reads each character through `map`, as `lower` does. */
-export function mapped<State>(inner: Automaton<State>, map: (character: string) => string): Automaton<State> {
-  return {...inner, step: (state, character) => inner.step(state, map(character))};
+/** Reads each character through `recase`, which is `lower` or `upper`. */
+export function recased<State>(inner: Automaton<State>, recase: (character: string) => string): Automaton<State> {
+  return {
+    ...inner,
+    // Letters outside ASCII become these, as the Kelvin sign becomes k.
+    needs: inner.needs?.flatMap(part => part.split(/[iks]|[^ -~]/i)),
+    step: (state, character) => inner.step(state, recase(character))
+  };
 }

@@ -1,6 +1,6 @@
 /** LIKE patterns. Nothing here backtracks. */
-import {type Automaton, mapped} from './automaton.js';
-import {characters, lower} from './text.js';
+import type {Automaton} from './automaton.js';
+import {characters} from './text.js';
 
 /** The characters between two `%`; null stands for `_`. */
 export type Segment = (string | null)[];
@@ -54,8 +54,12 @@ export function segmentMatcher(segments: Segment[]): (text: string) => boolean {
   };
 }
 
+/** A state has a bit for each character, so a longer pattern is matched by `segmentMatcher` alone. */
+const MAX_AUTOMATON = 1000;
+
 /** Bit `i` of a state is set if the text so far can have matched the pattern's first `i` characters. */
-function automatonOf(segments: Segment[]): Automaton<bigint> {
+export function likeAutomaton(segments: Segment[]): Automaton<bigint> | undefined {
+  if (segments.flat().length > MAX_AUTOMATON) return undefined;
   const places = new Map<string | null, bigint>();
   let [end, waits] = [1n, 0n];
   for (const [i, segment] of segments.entries()) {
@@ -66,30 +70,18 @@ function automatonOf(segments: Segment[]): Automaton<bigint> {
     }
   }
   const fits = (character: string): bigint => (places.get(character) ?? 0n) | (places.get(null) ?? 0n);
-  return {
-    start: 1n,
-    step: (state, character) => ((state & fits(character)) << 1n) | (state & waits),
-    answer: state => (state & end) !== 0n,
-    settled: state => state === 0n || (state & end & waits) !== 0n
-  };
-}
-
-/** A state has a bit for each character, so a longer pattern is matched by `segmentMatcher` alone. */
-const MAX_AUTOMATON = 1000;
-
-/** `needs` must occur in any text that matches. A pattern with a fixed start is settled too soon to gain from it. */
-export function likeAutomaton(
-  segments: Segment[],
-  ignoreCase = false
-): {automaton: Automaton; needs?: string} | undefined {
-  if (segments.flat().length > MAX_AUTOMATON) return undefined;
-  const automaton = automatonOf(segments);
-  if (ignoreCase) return {automaton: mapped(automaton, lower)};
   const runs = segments.flatMap(segment =>
     segment
       .map(character => character ?? '\0')
       .join('')
       .split('\0')
   );
-  return {automaton, needs: runs[0] === '' ? runs.reduce((a, b) => (b.length > a.length ? b : a)) : undefined};
+  return {
+    start: 1n,
+    // A pattern with a fixed start is settled too soon to gain from a search.
+    needs: runs[0] === '' ? runs : undefined,
+    step: (state, character) => ((state & fits(character)) << 1n) | (state & waits),
+    answer: state => (state & end) !== 0n,
+    settled: state => state === 0n || (state & end & waits) !== 0n
+  };
 }

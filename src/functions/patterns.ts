@@ -1,6 +1,6 @@
 import {WhereError} from '../predicate/diagnostics.js';
 import {BOOLEAN, TEXT} from '../types/type.js';
-import type {Automaton} from './automaton.js';
+import {type Automaton, recased} from './automaton.js';
 import type {Bound, Run} from './bound.js';
 import {likeAutomaton, segmentMatcher, segmentsOf} from './like.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
@@ -30,18 +30,16 @@ function regexCompiler(whole: boolean): Compiler {
 }
 
 /** The test that an operator makes with these constant arguments, if it is one of a pattern. */
-export function patternAutomaton(
-  op: string,
-  [pattern, option]: readonly string[]
-): {automaton: Automaton; needs?: string} | undefined {
+export function patternAutomaton(op: string, [pattern, option]: readonly string[]): Automaton | undefined {
   if (op === 'contains') return likeAutomaton([[], [...pattern], []]);
   if (op === 'ends_with') return likeAutomaton([[], [...pattern]]);
   if (op === 'like' || op === 'ilike') {
     const segments = segmentsOf(op === 'ilike' ? lower(pattern) : pattern, option);
-    return typeof segments === 'string' ? undefined : likeAutomaton(segments, op === 'ilike');
+    const automaton = typeof segments === 'string' ? undefined : likeAutomaton(segments);
+    return automaton && op === 'ilike' ? recased(automaton, lower) : automaton;
   }
   const regex = (op === 'regexp_matches' || op === 'regexp_full_match') && compileRegex(pattern, option);
-  return typeof regex === 'object' ? {automaton: regexAutomaton(regex, op === 'regexp_full_match')} : undefined;
+  return typeof regex === 'object' ? regexAutomaton(regex, op === 'regexp_full_match') : undefined;
 }
 
 /** Unless the compiler `isReady`, a malformed pattern is found only when the clause is about to run. */

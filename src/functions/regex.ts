@@ -19,7 +19,7 @@ export function compileRegex(pattern: string, options = ''): RE2JS | string {
 }
 
 // re2js declares its DFA but does not document it, which is why package.json names one version.
-const [UNANCHORED, ANCHORED, BEGIN_TEXT, END_TEXT] = [0, 1, 4, -1];
+const [UNANCHORED, ANCHORED, BEGIN_TEXT, END_TEXT, ALL_OF] = [0, 1, 4, -1, 2];
 
 interface State {
   /** Whether a match ended before the last character. */
@@ -27,12 +27,21 @@ interface State {
   nfaStates: number[];
 }
 
+interface Prefilter {
+  type: number;
+  str: string;
+  subs: Prefilter[];
+}
+
+const literalsOf = ({type, str, subs}: Prefilter): string[] => (type === ALL_OF ? subs.flatMap(literalsOf) : [str]);
+
 /** The library's own DFA, one step at a time. */
 export function regexAutomaton(regex: RE2JS, whole: boolean): Automaton<State> {
-  const {dfa, cond} = regex.re2();
+  const {dfa, cond, prefilter} = regex.re2();
   const anchor = whole || cond & BEGIN_TEXT ? ANCHORED : UNANCHORED;
   const isFound = (state: State): boolean => !whole && state.isMatch;
   return {
+    needs: anchor === UNANCHORED && prefilter ? literalsOf(prefilter) : undefined,
     start: dfa.start({context: () => BEGIN_TEXT}, 0) ?? undefined,
     step(state, character) {
       const point = character.codePointAt(0);

@@ -5,7 +5,7 @@ import {DataFrame} from '../../src/index.js';
 import {judge} from '../support/duckdb.js';
 
 const seed = Number(process.env.WHEREDECK_SEED ?? 1);
-const LETTERS = ['a', 'b', 'K', 'k', '\u212a', 'é', 'İ', '語', '😀', '\ufffd', '\n', ' ', '%', '1'];
+const LETTERS = ['a', 'A', 'b', 'K', 'k', 'ſ', 'S', '\u212a', 'é', 'İ', '語', '😀', '\ufffd', '\n', ' ', '%', '1'];
 const text = (maxLength: number, letters = LETTERS) => fc.string({unit: fc.constantFrom(...letters), maxLength});
 
 function plainTable(texts, type = new arrow.Utf8()) {
