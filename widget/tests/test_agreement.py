@@ -36,12 +36,12 @@ def disagreements(cases):
         m = explore(case["file"])
         try:
             m.where = case["where"]
-            rows = np.flatnonzero(m.mask).tolist()
+            count, rows = m.count, np.flatnonzero(m.mask).tolist()
         except wd.WhereError as error:
             if case["rows"] is not None:
                 yield f"{case['where']}: {error.message}"
         else:
-            if rows != case["rows"]:
+            if rows != case["rows"] or count != len(rows):
                 yield f"{case['where']} ({Path(case['file']).name}): {m.sql()}"
 
 

@@ -1,5 +1,7 @@
 """Runs printed SQL on DuckDB."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
@@ -19,29 +21,49 @@ def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
     return pa.int64() if kind == pa.duration("ns") else kind
 
 
-def _run(columns: dict[str, Any], num_rows: int, sql: str) -> pa.ChunkedArray:
+@contextmanager
+def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
+    """It calls the columns `source`. DuckDB pushes no filter into a Table, so pyarrow's rules for NaN never apply."""
     import duckdb
 
     with _database().cursor() as cursor:
         cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        cursor.register("source", pa.table(columns or {"nothing": pa.nulls(num_rows)}))
+        cursor.register("source", pa.table(columns or {"nothing": pa.nulls(rows.stop - rows.start)}))
         try:
-            # As a projection it is never pushed into the Arrow scan, where pyarrow's rules for NaN could apply.
-            return pa.table(cursor.sql(f"SELECT {sql} FROM source")).column(0)
+            yield cursor
         except duckdb.Error as error:
             raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
 
 
-def match(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> Mask:
-    """For each of the rows, whether the clause is true. `runnable` is as in widget/src/runnable.ts."""
-    num_rows = rows.stop - rows.start
+def _values(columns: dict[str, Any], rows: slice, sql: str) -> pa.ChunkedArray:
+    with _cursor_on(columns, rows) as cursor:
+        return pa.table(cursor.sql(f"SELECT {sql} FROM source")).column(0)
+
+
+def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dict[str, Any]:
+    """What a clause's SQL reads. `runnable` is as in widget/src/runnable.ts."""
     columns = {}
     for index, name in enumerate(runnable["columns"]):
         column = dataset.column(name)[rows]
-        columns[f"c{index}"] = column.cast(map_leaves(column.type, _nanos_as_integers))
-    run = partial(_run, columns, num_rows)
+        kind = map_leaves(column.type, _nanos_as_integers)
+        columns[f"c{index}"] = column if kind == column.type else column.cast(kind)
+    run = partial(_values, columns, rows)
     for index, step in enumerate(runnable["steps"]):
         from .spatial_steps import compute
 
-        columns[f"s{index}"] = compute(step, num_rows, lambda name: dataset.shapes(name)[rows], run)
-    return np.asarray(run(f"coalesce({runnable['sql']}, false)").to_numpy(), np.bool_)
+        columns[f"s{index}"] = compute(step, rows.stop - rows.start, lambda name: dataset.shapes(name)[rows], run)
+    return columns
+
+
+def match(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> Mask:
+    """For each of the rows, whether the clause is true."""
+    values = _values(_columns_for(dataset, rows, runnable), rows, f"coalesce({runnable['sql']}, false)")
+    return np.asarray(values.to_numpy(), np.bool_)
+
+
+def count_matches(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> int:
+    sql = runnable["sql"]
+    # WHERE spares a later term the rows that an earlier one has ruled out. With one term, it is the slower.
+    query = f"count(*) FROM source WHERE {sql}" if " AND " in sql else f"count_if({sql}) FROM source"
+    with _cursor_on(_columns_for(dataset, rows, runnable), rows) as cursor:
+        return int(cursor.execute(f"SELECT {query}").fetchall()[0][0] or 0)

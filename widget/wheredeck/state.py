@@ -17,7 +17,7 @@ from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
 from .inquiries import Inquiries
-from .matching import match
+from .matching import count_matches, match
 from .params import Params
 from .pushdown import Pushdown
 
@@ -107,19 +107,30 @@ class State:
                 f"There is no mask, because the {rows:,} rows stay in {self.pushdown.engine.name}. "
                 "Use count or filtered, or raise budget."
             )
-        start, end = (min(row, rows) for row in self.options["slice"] or (0, rows))
-        mask = np.zeros(rows, np.bool_)
+        mask, kept = np.zeros(rows, np.bool_), self._sliced
         if not self.where.strip():
-            mask[start:end] = True
-        elif start < end:
-            mask[start:end] = match(self.dataset, slice(start, end), self._runnable)
+            mask[kept] = True
+        elif kept.start < kept.stop:
+            mask[kept] = match(self.dataset, kept, self._runnable)
         mask.flags.writeable = False
         return mask
 
     def count(self, job: Job | None = None) -> int:
         if self._count is None:
-            self._count = self.pushdown.count(self.clause, job) if self.pushdown else int(np.count_nonzero(self.mask))
+            self._count = self.pushdown.count(self.clause, job) if self.pushdown else self._count_here()
         return self._count
+
+    def _count_here(self) -> int:
+        rows = self._sliced
+        # Spatial calls cost far more than a mask, which saves making them again.
+        if "mask" in vars(self) or self._runnable["steps"] or not self.where.strip() or rows.start == rows.stop:
+            return int(np.count_nonzero(self.mask))
+        return count_matches(self.dataset, rows, self._runnable)
+
+    @property
+    def _sliced(self) -> slice:
+        rows = self.dataset.num_rows
+        return slice(*(min(row, rows) for row in self.options["slice"] or (0, rows)))
 
     def inherit(self, old: "State") -> None:
         """Takes over what has been worked out, if it keeps the same rows."""
