@@ -1,9 +1,11 @@
 import type {Table} from '../columns/table.js';
 import {DataFrame} from '../frame/data-frame.js';
+import {constant} from '../functions/bound.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
 import {librariesLoading} from '../types/on-demand.js';
+import {BOOLEAN} from '../types/type.js';
 import {type Evaluation, evaluate, type Gpu} from './evaluate.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
 import {Encoder, type Scene} from './scene.js';
@@ -220,7 +222,9 @@ export class Live {
     const sameData = last?.rows === rows;
     const reusable =
       last && sameData && last.settings.options.where === where && last.settings.options.params === params;
-    const evaluation = reusable ? last.evaluation : await evaluate(settings.clause.root, table, () => this.stage.gpu());
+    // With no rows to test, the clause is not worth compiling.
+    const root = source.part?.isOverview ? constant(BOOLEAN, true) : settings.clause.root;
+    const evaluation = reusable ? last.evaluation : await evaluate(root, table, () => this.stage.gpu());
     if (source !== this.source || this.#disposed) return false;
 
     const selection = reusable

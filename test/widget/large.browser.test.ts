@@ -3,7 +3,7 @@ import {exploresPastTheBudget} from './past-budget.js';
 
 const SLOWLY = {timeout: 60_000};
 
-const {find, status, state, shows, press, python, DENSITY, ALL_HERE} = exploresPastTheBudget(
+const {find, status, state, shows, press, python, run, DENSITY, ALL_HERE} = exploresPastTheBudget(
   'DuckDB',
   'import os, pyarrow.parquet as pq\npq.write_table(table, source := "trips.parquet", row_group_size=5000)'
 );
@@ -50,4 +50,35 @@ test('a plot of a relation crosses too, and a higher budget brings the whole tab
   await status().toMatch(/^[\d,]+ of 60,000 rows$/);
   await python('m.update(budget=5000, where="fare > id / 1000")');
   await shows('fare > id / 1000', DENSITY);
+});
+
+test('a tooltip fetches its columns, and a table too wide to fetch says so', async () => {
+  await python(`
+ids = np.arange(9000)
+pq.write_table(pa.table({"x": ids % 3, "y": ids % 3} | {f"n{i}": ids % 3 + i for i in range(500)}), "wide.parquet")
+m.update(data="wide.parquet", x="x", y="y", color=None, where="x = 1", tooltip=["n7"], budget=8000)
+m.where = "n1 < 3"`);
+  await status().toMatch(/^6,000 of 9,000 rows · 6,000 rows from DuckDB are here/);
+  await state().toBe('ready');
+  await find('.wheredeck-frame').hover();
+  await expect.poll(() => find('.wheredeck-tooltip').textContent(), SLOWLY).toBe('n78');
+  await press('Table');
+  await status().toMatch(/their other columns come when there are fewer$/);
+  await press('Table');
+});
+
+test('in the anywidget shell, polygons in an engine are one layer of two', async () => {
+  await python('m.close()');
+  await run(`
+import geopandas, shapely
+os.environ["WHEREDECK_HOST"] = "anywidget"
+x, y = np.divmod(np.arange(900), 30)
+geopandas.GeoDataFrame({"n": x}, geometry=shapely.box(x, y, x + 0.8, y + 0.8), crs=4326).to_parquet("boxes.parquet")
+m = wd.explore([wd.layer("boxes.parquet"), wd.layer(table[:50])], budget=200)
+m`);
+  const statuses = () => expect.poll(() => find('.wheredeck-status').allTextContents(), SLOWLY);
+  await statuses().toEqual(['900 of 900 rows · density by DuckDB, until at most 200 in view match', '50 of 50 rows']);
+  await python('m.where = "n >= 25"');
+  await statuses().toEqual(['150 of 900 rows · 150 rows from DuckDB are here, filtered on the GPU', '50 of 50 rows']);
+  await state().toBe('ready');
 });

@@ -148,7 +148,16 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
     await status().toMatch(new RegExp(`^${commas(inside)} of .*${DENSITY.source}`));
   });
 
+  /** Replaces the notebook's cell, and runs it. */
+  async function run(code: string): Promise<void> {
+    await notebook.page.evaluate(source => {
+      window.jupyterapp.shell.currentWidget.content.model.cells.get(0).sharedModel.setSource(source);
+    }, code);
+    await notebook.runCell(0);
+  }
+
   return {
+    run,
     find,
     status,
     state,

@@ -137,6 +137,9 @@ def test_geometry_columns(show, tmp_path):
 
     shapes = [shapely.Point(1, 1), shapely.Point(9, 9), shapely.box(0, 0, 4, 2), None, shapely.Point()] * 3
     frame = geopandas.GeoDataFrame({"id": range(15)}, geometry=shapes, crs=4326)
+    frame[frame.geom_type != "Polygon"].to_parquet(tmp_path / "pairs.parquet", geometry_encoding="geoarrow")
+    _, browser = show(tmp_path / "pairs.parquet", budget=11)
+    assert ask(browser, kind="rows", columns=["geometry"], where="id > 0")[0]["manifest"]["rows"] == 11
     for crs in (4326, 3857):
         frame.to_crs(crs).to_parquet(path := tmp_path / f"{crs}.parquet")
         m, browser = show(path, where="ST_Intersects(geometry, ST_MakeEnvelope(0.5, 0.5, 3, 3))", budget=6)

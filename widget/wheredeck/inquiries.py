@@ -11,8 +11,8 @@ from .engines import Job
 from .feed import PART_BYTES, Feed
 from .pushdown import Pushdown
 
-#: A poll waits this long, so that a quick query needs no second one.
-_WAIT_SECONDS = 0.025
+#: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
+_WAIT_SECONDS = 0.1
 #: A page that is closed forgets nothing, so what is kept for pages is bounded.
 _KEPT_INQUIRIES, _KEPT_EXTRACTS = 64, 4
 _MAX_ID = 64

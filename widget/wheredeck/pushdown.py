@@ -7,13 +7,23 @@ from uuid import uuid4
 
 import pyarrow as pa
 
-from .arrow_types import portable
+from .arrow_types import is_list, portable
 from .core import ask
 from .dataset import Dataset
 from .engines import Engine, Function, Job, Query
 from .errors import WhereError
 
 _TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "text": pa.string()}
+
+
+def _nullable(kind: pa.DataType) -> pa.DataType:
+    """An engine makes the fields of a NULL struct NULL too, whatever was declared."""
+    if pa.types.is_struct(kind):
+        return pa.struct([pa.field(field.name, _nullable(field.type)) for field in kind])
+    if not is_list(kind):
+        return kind
+    item = pa.field(kind.value_field.name, _nullable(kind.value_type))
+    return pa.large_list(item) if pa.types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
 
 
 class Pushdown:
@@ -66,7 +76,7 @@ class Pushdown:
             form = self.dataset.spatial.get(name)
             # The wire finds the labels again, and text needs no cast.
             plain = kind.value_type if pa.types.is_dictionary(kind) else kind
-            fields.append(pa.field(name, plain, metadata=form and form.metadata))
+            fields.append(pa.field(name, _nullable(plain), metadata=form and form.metadata))
         columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]
         return Dataset(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
 

@@ -21,8 +21,8 @@ export interface Asking {
 
 /** Escaped once more, a piece still fits in a message. */
 const PIECE_CHARS = 200_000;
-/** An answer is then noticed within a twentieth of the time that it took. */
-const pauseAfter = (ms: number): number => Math.min(ms / 20, 250);
+/** It adds at most a thirtieth to the time that an answer takes. */
+const pauseAfter = (ms: number): number => Math.min(ms / 30, 500);
 
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise<void>(resolve => setTimeout(resolve, ms)).then(() => signal.throwIfAborted());
