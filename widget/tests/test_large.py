@@ -96,6 +96,15 @@ def test_each_source_gives_the_rows_that_memory_does(trips, folder, kind):
     assert large.filtered.columns == trips.column_names
 
 
+def test_a_relation_keeps_our_meaning_and_its_own_rows(trips):
+    connection = duckdb.connect()
+    texts = connection.sql("SELECT 'b'::ENUM('b', 'a') AS e, 'B' COLLATE NOCASE AS c")
+    assert wd.explore(texts, where="e > 'a' AND c <> 'b'", budget=0).count == 1
+    assert wd.explore(connection.from_arrow(trips.to_reader(100)), budget=10).mask.sum() == ROWS
+    connection.execute("CREATE TABLE t AS FROM range(9); BEGIN; DELETE FROM t WHERE range = 3")
+    assert wd.explore(connection.table("t"), where="range < 5", budget=1).count == 4
+
+
 def test_the_budget_can_be_moved(trips, folder):
     m = wd.explore(folder, where="took < $most", params={"most": timedelta(seconds=10)})
     assert (m.budget, type(m.filtered)) == (20_000_000, pa.Table)
@@ -109,10 +118,10 @@ def test_the_budget_can_be_moved(trips, folder):
 
 
 def test_filters_and_pruning_reach_the_scan(folder):
-    m = wd.explore(folder, where=f"fare > 50 AND {CLAUSES[4]}", budget=10)
+    m = wd.explore(folder, where=f"fare > 50 AND kind = 'van' AND {CLAUSES[4]}", budget=10)
     scan = m.explain().partition("Read Parquet")[2]
-    assert all(word in scan for word in ("Filters", "fare", "lon", "lat", "55.0"))
-    assert not any(word in scan for word in ("kind", "took"))
+    assert all(word in scan for word in ("Filters", "fare", "kind = 'van'", "lon", "lat", "55.0"))
+    assert "took" not in scan
     assert "stay in DuckDB" in m.explain()
 
 

@@ -49,10 +49,15 @@ def _open_relation(relation: Any, budget: int | None) -> Frame:
     return EngineFrame(RelationEngine(relation)) if rows is None else RelationFrame(relation, rows)
 
 
+def _is_data(path: str) -> bool:
+    """As in a folder, files such as Spark's `_SUCCESS` are left out."""
+    return os.path.isfile(path) and not os.path.basename(path).startswith("_")
+
+
 def _open_path(path: Path, budget: int | None) -> Frame:
     if path.is_dir():
         return _open_files(path, budget)
-    if not path.exists() and (matches := sorted(filter(os.path.isfile, glob(str(path), recursive=True)))):
+    if not path.exists() and (matches := sorted(filter(_is_data, glob(str(path), recursive=True)))):
         return _open_files(matches, budget)
     with path.open("rb") as file:
         start = file.read(6)

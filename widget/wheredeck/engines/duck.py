@@ -92,8 +92,8 @@ class DuckDbEngine(Engine):
             if is_geometry:
                 compared = f"ST_AsWKB({read})"
             elif is_text(kind):
-                # An ENUM or a UUID has an order of its own.
-                compared = read if stored == "VARCHAR" else f"CAST({read} AS VARCHAR)"
+                # An ENUM, a UUID and a collation each have an order of their own.
+                compared = f'CAST({read} AS VARCHAR) COLLATE "binary"'
             else:
                 compared = _mended(read, kind, mend)
             parts += [f"{compared} AS c{index}", f"{read} AS v{index}"]

@@ -13,14 +13,36 @@ from ..database import quote_text
 from .base import Query
 from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 
+#: A relation is collected on trust up to this size. A larger one is counted first.
+_TRUSTED_BYTES = 128 << 20
+_BATCH_ROWS = 122_880
+
+
+def _is_used_up(relation: Any) -> bool:
+    try:
+        with relation._con.cursor() as cursor:
+            cursor.sql(relation.sql_query()).limit(1).fetchall()
+    except duckdb.Error as error:
+        return "already been consumed" in str(error)
+    return False
+
 
 def rows_within(relation: Any, budget: int) -> pa.Table | None:
-    """The relation's rows, unless there are more than `budget`."""
-    if "PYTHON_ARROW_SCAN" not in relation.explain(format="json"):
-        return pa.table(relation) if len(relation.limit(budget + 1)) <= budget else None
-    # It may read a stream, which counting would use up.
-    table = pa.table(relation.limit(budget + 1))
-    return table if table.num_rows <= budget else None
+    """The relation's rows, all from one run, unless there are more than `budget` and it can be run again."""
+    may_stream = "PYTHON_ARROW_SCAN" in relation.explain(format="json")
+    batches, rows, size = [], 0, 0
+    with relation.to_arrow_reader(_BATCH_ROWS) as reader:
+        for batch in reader:
+            batches.append(batch)
+            rows, size = rows + batch.num_rows, size + batch.nbytes
+            if rows > budget or size > _TRUSTED_BYTES:
+                if not (may_stream and _is_used_up(relation)):
+                    break
+                batches.extend(reader)
+        else:
+            return pa.Table.from_batches(batches, reader.schema)
+    batches.clear()
+    return None if rows > budget or len(relation.limit(budget + 1)) > budget else pa.table(relation)
 
 
 def _keeping_nan(sql: str, kind: pa.DataType) -> str:
