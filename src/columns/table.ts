@@ -2,7 +2,8 @@ import * as arrow from 'apache-arrow';
 import type {Field} from '../types/type.js';
 import {adoptChunk, adoptField} from './adopt.js';
 import {Column} from './column.js';
-import {readIpc} from './ipc.js';
+import {openIpc} from './ipc.js';
+import {checkRows} from './ipc-chunks.js';
 import {type ObjectInput, readObjects} from './objects.js';
 import {withGeoParquet} from './spatial-fields.js';
 import type {Layout} from './storage.js';
@@ -14,9 +15,9 @@ type ArrowInput = ArrayBuffer | ArrayBufferView | {schema: {fields: readonly unk
 export type TableInput = ArrowInput | ObjectInput;
 
 function asArrow(input: ArrowInput): arrow.Table | arrow.RecordBatch {
-  if (ArrayBuffer.isView(input)) return readIpc(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
+  if (ArrayBuffer.isView(input)) return openIpc(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
   if (typeof input === 'object' && input !== null) {
-    if ('byteLength' in input && !('schema' in input)) return readIpc(new Uint8Array(input));
+    if ('byteLength' in input && !('schema' in input)) return openIpc(new Uint8Array(input));
     if ('schema' in input && ('batches' in input || 'data' in input)) return input as arrow.Table;
     if ('then' in input) throw new TypeError('The data is a promise. Await it first.');
   }
@@ -48,7 +49,10 @@ export class Table {
       const chunks = batches.map(batch => adoptChunk(batch.data.children[i]));
       // Arrow's schema confuses the types of columns that share a name; their chunks do not.
       const metadata = withGeoParquet(field, source.schema.metadata);
-      return new Column(adoptField(field, chunks[0]?.type).clone({metadata}), chunks);
+      return new Column(adoptField(field, chunks[0]?.type).clone({metadata}), () => {
+        if (source !== input) checkRows(chunks, field.name);
+        return chunks;
+      });
     });
     return new Table(columns, source.numRows, source.schema.metadata);
   }

@@ -71,6 +71,13 @@ test.each([
   await expect(decodeHere(bytes)).rejects.toThrow(problem);
 });
 
+test('damage to the rows of one column leaves the others usable', () => {
+  const bytes = arrow.tableToIPC(tableOf({x: [labels, ['a']], y: [new arrow.Int32(), [1]]}));
+  buffersOf(bytes)[1].setInt32(0, 77, true);
+  expect(DataFrame.from(bytes).filter('y = 1').count()).toBe(1);
+  expect(() => read(bytes)).toThrow(/the column x has a code/);
+});
+
 test('any code may lie under a NULL', () => {
   const bytes = arrow.tableToIPC(tableOf({x: [labels, ['a', null]]}));
   buffersOf(bytes)[1].setInt32(4, 77, true);
