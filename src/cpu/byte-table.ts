@@ -17,21 +17,21 @@ export const outcomeOf = (answer: Value | undefined): number =>
 
 export class ByteTable {
   /** 256 entries for each state, each the place of the next state's entries. */
-  #next = new Int32Array(64 * 256);
-  readonly #outcomes = new Uint8Array(MAX_STATES).fill(UNSURE);
+  #next = new Int32Array(16 * 256);
+  readonly #outcomes = [UNSURE, IS_FALSE, IS_TRUE, IS_NULL, UNSURE];
   /** `pending` is the start of a character whose other bytes are to come. */
   readonly #states: {state: unknown; pending: number[]}[] = new Array(FIRST);
   readonly #ids = new Map<unknown, number>();
   readonly #start: number;
 
   constructor(private readonly automaton: Automaton) {
-    this.#outcomes.set([IS_FALSE, IS_TRUE, IS_NULL], IS_FALSE);
     this.#start = this.#idOf(automaton.start) << 8;
   }
 
-  #add(state: unknown, pending: number[]): number {
+  #add(state: unknown, pending: number[], outcome = UNSURE): number {
     if (this.#states.length === MAX_STATES) return UNSURE;
     this.#next = withRoom(this.#next, (this.#states.length + 1) * 256);
+    this.#outcomes.push(outcome);
     return this.#states.push({state, pending}) - 1;
   }
 
@@ -41,10 +41,8 @@ export class ByteTable {
     if (id !== undefined) return id;
     const outcome = outcomeOf(this.automaton.answer(state));
     if (this.automaton.settled(state)) return outcome;
-    id = this.#add(state, []);
-    if (id === UNSURE) return id;
-    this.#outcomes[id] = outcome;
-    this.#ids.set(state, id);
+    id = this.#add(state, [], outcome);
+    if (id !== UNSURE) this.#ids.set(state, id);
     return id;
   }
 

@@ -31,6 +31,8 @@ export class Code {
   readonly setup: string[] = [];
   readonly perWord: string[] = [];
   readonly body: string[] = [];
+  /** How many tables of remembered answers have been asked for. */
+  tables = 0;
   #next = 0;
 
   name(): string {

@@ -100,12 +100,13 @@ const extreme: Shortcut = (code, {op, type}, slots) =>
   });
 
 const REMEMBERED_DAYS = 16_384;
+const MAX_TABLES = 8;
 
 /** For what depends on the day alone: the operator's own form runs once for each day. */
 const byDay: Shortcut = (code, node, slots) => {
   const [{type}, {value, missing}] = [node.args[slots.length - 1], slots[slots.length - 1]];
   const step = node.op === 'date_trunc' ? textOf(node.args[0]) : undefined;
-  if (step && /hour|minute|second/.test(step)) return undefined;
+  if ((step && /hour|minute|second/.test(step)) || code.tables++ >= MAX_TABLES) return undefined;
   const ticks = 'unit' in type ? ticksPerDay(type.unit) : 1;
   const run = node.compile(node.args);
   const ofDay = (day: number): number => Number(step ? run(step, multiply(day, ticks)) : run(multiply(day, ticks)));

@@ -31,12 +31,13 @@ const SETTLED_BY_PREFIX = [
 /** Past this share of rows that hold the needle, searching for it first saves nothing. */
 const MAX_SHARE = 1 / 4;
 
+const outcomes = new Uint8Array(BLOCK_ROWS);
+
 function testReader(column: Column, automaton: Automaton, answer: (text: Value) => Value): Reader {
   const table = new ByteTable(automaton);
   const needs = automaton.needs?.reduce((a, b) => (b.length > a.length ? b : a), '');
   const needle = needs ? new TextEncoder().encode(needs) : undefined;
   const size = Math.min(BLOCK_ROWS, Math.ceil(column.length / 32) * 32);
-  const outcomes = new Uint8Array(size);
   const [values, valid, present] = [0, 0, 0].map(() => new Int32Array(size / 32));
   const whenNull = outcomeOf(answer(null));
   const equals = kernel('outcome', '', 'a[#] === b');

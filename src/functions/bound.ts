@@ -51,8 +51,6 @@ export interface Variant {
   zoned?: boolean;
   /** How many times its SQL or a plan of it holds the first argument, if more than once. */
   repeats?: number;
-  /** Text that must occur in the first argument for the result to be TRUE. */
-  needs?: string;
 }
 
 export interface BoundCall extends Variant, Typed {

@@ -1,7 +1,7 @@
 import {checkLimit} from '../predicate/limits.js';
 import {orderOf} from '../types/order.js';
 import {BOOLEAN, type Type, type Value} from '../types/type.js';
-import {type Bound, constant, type Run, textOf} from './bound.js';
+import {type Bound, constant, type Run} from './bound.js';
 import type {Operator, Site} from './operator.js';
 import {unify} from './unify.js';
 
@@ -52,7 +52,6 @@ function comparison(name: Comparison, doc: string): Operator {
         type: BOOLEAN,
         args,
         compile: () => comparer(name, args[0].type),
-        needs: name === '=' ? textOf(args[1]) : undefined,
         sql: (a, b) => `${a} ${name} ${b}`
       });
     }

@@ -2,7 +2,7 @@ import {WhereError} from '../predicate/diagnostics.js';
 import {checkLimit} from '../predicate/limits.js';
 import type {Exact} from '../types/exact.js';
 import {BIGINT, BOOLEAN, TEXT, type Type} from '../types/type.js';
-import {type Bound, type Run, textOf} from './bound.js';
+import type {Bound, Run} from './bound.js';
 import {cast} from './cast.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
 import {coerce} from './unify.js';
@@ -75,7 +75,6 @@ function onText(syntax: string, doc: string, takes: Type[], type: Type, run: Run
         type,
         args: args.map((arg, i) => coerce(arg, takes[i], site)),
         fails: takes.includes(BIGINT),
-        needs: type === BOOLEAN ? textOf(args[1]) : undefined,
         compile: () => run,
         sql: sqlCall(name)
       })
