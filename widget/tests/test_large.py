@@ -208,6 +208,22 @@ def test_rows_keep_their_types_and_never_pass_the_budget(show, trips, folder):
     assert browser.pull("id", 0, 10)[0]["type"] == "refused"
 
 
+def test_rows_that_a_closed_page_left_are_let_go(show, folder, monkeypatch):
+    _, browser = show(folder, budget=100)
+    monkeypatch.setattr("wheredeck.inquiries._KEPT_BYTES", 2000)
+
+    def fetch():
+        return ask(browser, kind="rows", columns=["id"], where="id < 100")[0]["manifest"]["id"]
+
+    def held(tables):
+        return [browser.pull("id", 0, 100, table=table)[0]["type"] == "chunk" for table in tables]
+
+    tables = [fetch() for _ in range(3)]
+    assert held(tables) == [True, True, True]
+    monkeypatch.setattr("wheredeck.inquiries._IN_USE_SECONDS", -1)
+    assert held([*tables, fetch()]) == [False, False, True, True]
+
+
 @pytest.mark.parametrize(
     "question",
     [

@@ -3,10 +3,12 @@
 import json
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock
+from time import monotonic
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from .dataset import Dataset
 from .engines import Job
 from .feed import PART_BYTES, Feed
 from .pushdown import Pushdown
@@ -14,7 +16,9 @@ from .pushdown import Pushdown
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
 _WAIT_SECONDS = 0.1
 #: A page that is closed forgets nothing, so what is kept for pages is bounded.
-_KEPT_INQUIRIES, _KEPT_EXTRACTS = 64, 4
+_KEPT_INQUIRIES, _KEPT_BYTES = 64, 512 << 20
+#: Rows that were asked for this lately may be on their way to a page.
+_IN_USE_SECONDS = 30
 _MAX_ID = 64
 
 
@@ -29,6 +33,7 @@ class Inquiry:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.job = Job()
+        self.used = monotonic()
         self.future: Future[Answer] | None = None
 
     @property
@@ -42,6 +47,10 @@ def _as_ipc(table: pa.Table) -> pa.Buffer:
     with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
         writer.write_table(table.combine_chunks())
     return sink.getvalue()
+
+
+def _bytes_in(rows: Dataset) -> int:
+    return sum(rows.frame.column(index).nbytes for index in rows.positions.values())
 
 
 class Inquiries:
@@ -82,6 +91,7 @@ class Inquiries:
             inquiry = self._take_piece(name, request) if request.get("type") == "ask" else self._open.get(name)
         if inquiry is None:
             raise ValueError("The kernel has dropped the query to make room for others.")
+        inquiry.used = monotonic()
         if not inquiry.future or not wait([inquiry.future], _WAIT_SECONDS).done:
             return {"parts": 1, "running": True, "progress": inquiry.job.progress}, memoryview(b"")
         header, payload, _ = inquiry.future.result()
@@ -99,6 +109,7 @@ class Inquiries:
         with self._lock:
             for inquiry in self._open.values():
                 if (feed := inquiry.feed) and feed.dataset.id == table:
+                    inquiry.used = monotonic()
                     return feed
         raise ValueError("The kernel no longer holds these rows.")
 
@@ -134,9 +145,12 @@ class Inquiries:
         if rows is None:
             return Answer({}, b"")
         with self._lock:
-            holders = [name for name, inquiry in self._open.items() if inquiry.feed]
-            for oldest in holders[: max(0, len(holders) + 1 - _KEPT_EXTRACTS)]:
-                self._forget(oldest)
+            held = _bytes_in(rows)
+            for name, inquiry in reversed(list(self._open.items())):
+                if older := inquiry.feed:
+                    held += _bytes_in(older.dataset)
+                    if held > _KEPT_BYTES and monotonic() - inquiry.used > _IN_USE_SECONDS:
+                        self._forget(name)
         manifest = (feed := Feed(rows)).manifest()
         schema = manifest.pop("schema")
         return Answer({"manifest": manifest}, schema, feed)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from threading import local
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from .errors import WhereError
 from .frames import Mask
 
 _database = cache(connect)
+#: Each thread keeps a cursor, since setting one up takes as long as counting a million rows.
+_own = local()
 
 
 def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
@@ -26,13 +29,18 @@ def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
     """It calls the columns `source`. DuckDB pushes no filter into a Table, so pyarrow's rules for NaN never apply."""
     import duckdb
 
-    with _database().cursor() as cursor:
-        cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        cursor.register("source", pa.table(columns or {"nothing": pa.nulls(rows.stop - rows.start)}))
-        try:
-            yield cursor
-        except duckdb.Error as error:
-            raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
+    if not hasattr(_own, "cursor"):
+        _own.cursor = _database().cursor()
+        _own.cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    cursor = _own.cursor
+    cursor.register("source", pa.table(columns or {"nothing": pa.nulls(rows.stop - rows.start)}))
+    try:
+        yield cursor
+    except duckdb.Error as error:
+        raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
+    finally:
+        cursor.abort()
+        cursor.unregister("source")
 
 
 def _values(columns: dict[str, Any], rows: slice, sql: str) -> pa.ChunkedArray:

@@ -38,7 +38,7 @@ export class Status {
   show(live: Live): void {
     setText(this.element, statusText(live));
     // What an engine is doing changes in length, and must not move the controls beside it.
-    this.element.style.flexBasis = live.data.engine ? '100%' : '';
+    this.element.style.flexBasis = live.data.engine ? '80%' : '';
     const asking = live.visit?.progress;
     this.progress.hidden = asking === undefined && (!live.loading || live.visit?.failure !== undefined);
     this.progress.value = (asking ?? live.loadedRows / (live.source.numRows || 1)) || 0;

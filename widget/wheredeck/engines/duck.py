@@ -22,6 +22,8 @@ Connection = duckdb.DuckDBPyConnection
 #: Given SQL and the Arrow type that is declared for it, gives SQL for the value to use.
 Mend = Callable[[str, pa.DataType], str]
 
+#: One of DuckDB's row groups.
+BATCH_ROWS = 122_880
 #: Without these, `query_progress` knows nothing.
 QUIET_PROGRESS = "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
 # pyproj crashes on DuckDB's own threads, which lose their Python state between calls.
@@ -123,7 +125,11 @@ class DuckDbEngine(Engine):
             return percent / 100 if percent >= 0 else None
 
         with self._prepared(query) as connection, job.running(connection.interrupt, progress):
-            return self._select(connection, query).to_arrow_table()
+            reader = self._select(connection, query).to_arrow_reader(BATCH_ROWS)
+            # Moved into pyarrow's memory, since DuckDB's is not given back to the system when rows are let go.
+            with reader:
+                batches = [batch.copy_to(pa.default_cpu_memory_manager()) for batch in reader]
+                return pa.Table.from_batches(batches, reader.schema)
 
     def explain(self, query: Query) -> str:
         with self._prepared(query) as connection:

@@ -11,11 +11,10 @@ from pyarrow import types
 
 from ..database import quote_text
 from .base import Query
-from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
+from .duck import BATCH_ROWS, QUIET_PROGRESS, Connection, DuckDbEngine
 
 #: A relation is collected on trust up to this size. A larger one is counted first.
 _TRUSTED_BYTES = 128 << 20
-_BATCH_ROWS = 122_880
 
 
 def _is_used_up(relation: Any) -> bool:
@@ -31,7 +30,7 @@ def rows_within(relation: Any, budget: int) -> pa.Table | None:
     """The relation's rows, all from one run, unless there are more than `budget` and it can be run again."""
     may_stream = "PYTHON_ARROW_SCAN" in relation.explain(format="json")
     batches, rows, size = [], 0, 0
-    with relation.to_arrow_reader(_BATCH_ROWS) as reader:
+    with relation.to_arrow_reader(BATCH_ROWS) as reader:
         for batch in reader:
             batches.append(batch)
             rows, size = rows + batch.num_rows, size + batch.nbytes
