@@ -1,8 +1,8 @@
-import type {Bound, BoundCall, BoundColumn} from '../functions/bound.js';
-import {WhereError} from '../predicate/diagnostics.js';
+import type {Bound, BoundCall, BoundColumn, BoundCustom} from '../functions/bound.js';
 import {quoteName} from '../predicate/quoting.js';
 import {sameType, type Type} from '../types/type.js';
 import {constantSql} from './constants.js';
+import {spell} from './walk.js';
 
 export interface SqlOptions {
   /** Columns of nanosecond durations are given to the engine as BIGINT, because an INTERVAL would cut them. */
@@ -27,32 +27,30 @@ function columnSql({path, type}: BoundColumn, options: SqlOptions): string {
   return type.unit !== 'ns' ? `epoch_us(${name})` : options.nanosAsIntegers ? name : `epoch_ns(${name})`;
 }
 
-function callSql(node: BoundCall, options: SqlOptions): string {
+/** Whether something beside a constant of this type gives DuckDB the type. */
+function lendsType({op, args}: BoundCall, type: Type): boolean {
+  if (op === 'in') return true;
+  return op !== 'case' && type.kind !== 'list' && args.some(arg => arg.kind !== 'constant' && sameType(arg.type, type));
+}
+
+function callSql(node: BoundCall, texts: string[]): string {
   const level = levelOf(node);
-  const varying = node.args.filter(arg => arg.kind !== 'constant');
-  const isTyped = (type: Type): boolean =>
-    node.op === 'in' || (node.op !== 'case' && type.kind !== 'list' && varying.some(arg => sameType(arg.type, type)));
-  const args = node.args.map(arg => {
-    if (arg.kind === 'constant') return constantSql(arg.value, arg.type, isTyped(arg.type));
-    const text = toSql(arg, options);
-    return levelOf(arg) <= (level <= AND ? level : level === TEST ? TEST : OPERATION) ? `(${text})` : text;
-  });
+  const loosest = level <= AND ? level : level === TEST ? TEST : OPERATION;
+  const args = texts.map((text, i) => (levelOf(node.args[i]) <= loosest ? `(${text})` : text));
   const text = node.op === 'list' ? `[${args.join(', ')}]` : node.sql(...args);
   return node.fails ? `TRY(${text})` : text;
 }
 
+function codeSql({glsl, names}: BoundCustom): string {
+  return `${glsl === undefined ? 'custom' : 'glsl'}(${names.map(quoteName).join(', ')})`;
+}
+
 /** A DuckDB expression with the tree's meaning, whatever the engine's time zone. Users' text is only ever quoted. */
-export function toSql(node: Bound, options: SqlOptions = {}): string {
-  switch (node.kind) {
-    case 'column':
-      return columnSql(node, options);
-    case 'constant':
-      return constantSql(node.value, node.type, false);
-    case 'call':
-      return callSql(node, options);
-    case 'custom':
-      if (options.describeCode)
-        return `${node.glsl === undefined ? 'custom' : 'glsl'}(${node.names.map(quoteName).join(', ')})`;
-      throw new WhereError('unsupported', 'A custom or glsl predicate is code, and has no SQL form.');
-  }
+export function toSql(root: Bound, options: SqlOptions = {}): string {
+  return spell(root, {
+    column: node => columnSql(node, options),
+    constant: ({value, type}, parent) => constantSql(value, type, parent !== undefined && lendsType(parent, type)),
+    call: callSql,
+    custom: options.describeCode ? codeSql : undefined
+  });
 }
