@@ -9,13 +9,15 @@ import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
 import {WhereError} from '../../src/predicate/diagnostics.js';
 import {toSql} from '../../src/sql/print.js';
+import {type SparkOptions, toSparkSql} from '../../src/sql/spark/print.js';
 import type {Field} from '../../src/types/type.js';
 import {compose} from './engine/queries.js';
 import {type Print, runnable} from './runnable.js';
 
 /** For each engine's dialect, the SQL that has a bound tree's meaning. */
 const PRINTERS: Record<string, Print> = {
-  duckdb: root => toSql(root, {nanosAsIntegers: true})
+  duckdb: root => toSql(root, {nanosAsIntegers: true}),
+  spark: toSparkSql
 };
 
 interface Schema {
@@ -38,6 +40,8 @@ interface Request extends Schema {
   layer?: number;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
+  /** Asks for the clause in Spark's dialect. */
+  printing?: SparkOptions;
 }
 
 function within(type: ArrowType, path: readonly string[]): ArrowType {
@@ -56,7 +60,7 @@ function respond(request: Request | EngineRequest): object {
     const {question, dialect, budget, prefix} = request;
     return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
   }
-  const {fields, options, changes, layer, stored} = request;
+  const {fields, options, changes, layer, stored, printing} = request;
   const settled = settle(fieldsOf(request), withChanges(options, changes));
   if (layer) checkOnMap(settled, layer);
   const {root, columns} = settled.clause;
@@ -76,7 +80,7 @@ function respond(request: Request | EngineRequest): object {
     },
     options: others,
     columns,
-    sql: toSql(root),
+    sql: printing ? toSparkSql(root, printing) : toSql(root),
     runnable: runnable(root, PRINTERS.duckdb)
   };
 }

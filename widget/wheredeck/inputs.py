@@ -22,6 +22,10 @@ def _is_instance(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
+def _is_spark(data: object) -> bool:
+    return _is_instance(data, "pyspark.sql.dataframe", "DataFrame")
+
+
 def _in_place(files: list[str], partitions: list[pa.Field], budget: int | None) -> Frame | None:
     """Parquet files as one table in DuckDB, if they are over the budget."""
     import pyarrow.parquet as pq
@@ -76,7 +80,7 @@ def _open_path(path: Path, budget: int | None) -> Frame:
 
 def has_engine(data: Any) -> bool:
     """Whether the row budget may bear on how it is opened."""
-    return isinstance(data, str | os.PathLike) or _is_instance(data, "duckdb", "DuckDBPyRelation")
+    return isinstance(data, str | os.PathLike) or _is_instance(data, "duckdb", "DuckDBPyRelation") or _is_spark(data)
 
 
 def open_frame(data: Any, budget: int | None = None) -> Frame:
@@ -93,6 +97,10 @@ def open_frame(data: Any, budget: int | None = None) -> Frame:
         return PandasFrame(data)
     if _is_instance(data, "duckdb", "DuckDBPyRelation"):
         return _open_relation(data, budget)
+    if _is_spark(data):
+        from .engines.spark import open_spark
+
+        return open_spark(data, budget)
     if isinstance(known := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return NarwhalsFrame(known)
     if hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping):

@@ -1,0 +1,201 @@
+"""Exploring a Spark DataFrame, classic and Connect."""
+
+import datetime as dt
+import math
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import shapely
+from spark_sessions import needs_spark, session
+
+import wheredeck as wd
+from wheredeck.engines import Job
+
+pytestmark = needs_spark
+
+ROWS = 1000
+TRIANGLE = "'POLYGON ((0 0, 9 0, 0 9, 0 0))'"
+PLACING = {"position": {"lon": "lon", "lat": "lat"}}
+WORLD = [0, 0, 2**32, 2**32]
+
+
+@pytest.fixture(params=["classic", "connect"])
+def spark(request):
+    return session(request.param)
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    ids = range(ROWS)
+    columns = {
+        "id": ids,
+        "lon": [i % 40 - 10.0 for i in ids],
+        "lat": [i // 40 - 5.0 for i in ids],
+        "score": [math.nan if i == 7 else -0.0 if i < 100 else float(i) for i in ids],
+        "kind": [["bus", "Bus", "{tram}", None][i % 4] for i in ids],
+        "seen": [dt.datetime(2024, 3, 10, tzinfo=dt.UTC) + dt.timedelta(minutes=i) for i in ids],
+    }
+    pq.write_table(pa.table(columns), path := tmp_path_factory.mktemp("spark") / "trips.parquet", row_group_size=100)
+    return str(path)
+
+
+def ids(frame):
+    return sorted(frame.toArrow()["id"].to_pylist())
+
+
+def test_importing_loads_no_pyspark():
+    code = "import sys, wheredeck; wheredeck.explore({'a': [1]}).count; sys.exit('pyspark' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("budget", [10, ROWS])
+def test_count_and_filtered(spark, file, budget):
+    frame = spark.read.parquet(file)
+    settings = spark.conf.getAll
+    m = wd.explore(frame, where="kind = '{tram}' AND hour(seen) < $hour", params={"hour": 1}, budget=budget)
+    assert ("engine" in m._table) == (budget < ROWS)
+    assert m.count == 15
+    assert type(m.filtered) is type(frame)
+    assert m.filtered.schema == frame.schema
+    assert ids(m.filtered) == list(range(2, 60, 4))
+    assert spark.conf.getAll == settings
+    assert spark.catalog.listTables() == []
+
+
+def test_tests_reach_the_scan_and_lose_no_nan_or_negative_zero(file):
+    m = wd.explore(session("odd").read.parquet(file), budget=0)
+    for where, count in {"score > 900": 100, "NOT score < 900": 101, "score = 0": 99, "score >= 0": ROWS}.items():
+        m.where = where
+        assert m.count == count, where
+    m.where = f"seen >= '2024-03-10 02:30' AND kind LIKE 'b%' AND ST_Within(ST_Point(lon, lat), {TRIANGLE})"
+    lines = {line.partition(":")[0]: line for line in m.explain().splitlines()}
+    for test in ("GreaterThanOrEqual(seen,", "StringStartsWith(kind,b)", "LessThanOrEqual(lon,9.0)"):
+        assert test in lines["PushedFilters"]
+    assert "score" not in lines["ReadSchema"]
+
+
+def test_every_question_has_duckdbs_answer(spark, file):
+    questions = [
+        {"kind": "counts", "scopes": [{}, {"area": [2**31, 2**31, 2**32, 2**32]}], "placing": PLACING},
+        {"kind": "extent", "placing": PLACING},
+        {"kind": "density", "placing": PLACING, "area": WORLD, "cells": [50, 50]},
+        {"kind": "rows", "columns": ["id", "kind"], "where": "id < 5"},
+        {"kind": "range", "subject": "seen"},
+        {"kind": "sample", "subject": "score", "share": 1},
+        {"kind": "categories", "subject": "kind", "share": 1},
+        {"kind": "histogram", "subject": "score", "limits": [0, 500]},
+        {"kind": "tally", "subject": "kind", "values": ["bus"]},
+    ]
+    engines = [wd.explore(data, budget=10)._state.pushdown for data in (spark.read.parquet(file), file)]
+    for question in questions:
+        tables = (engine.run({"where": "id % 3 > 0", **question}) for engine in engines)
+        ours, theirs = (sorted(tuple(map(str, row.values())) for row in table.to_pylist()) for table in tables)
+        assert ours == theirs, question
+
+
+def test_names_and_collations(file):
+    names = ["a", "A", "x.y `${z}`", "a"]
+    texts = ["collate(kind, 'UTF8_LCASE')", "id", "id", "array(collate(kind, 'UNICODE_CI'))"]
+    frame = session().read.parquet(file).selectExpr(*texts).toDF(*names)
+    for budget in (0, ROWS):
+        m = wd.explore(frame, where='"a" = \'bus\' AND "A" < 100 AND "x.y `${z}`" > 0', budget=budget)
+        assert m.count == m.filtered.count() == 24
+        assert m.filtered.dtypes == frame.dtypes
+    alone = frame.toDF("a", "b", "c", "d")
+    m = wd.explore(alone, where="a = 'bus' OR 'BUS' IN d", budget=0)
+    assert m.count == 250
+
+
+def test_a_column_with_no_arrow_form_passes_through(spark):
+    frame = spark.range(3).selectExpr("id", "make_ym_interval(1, 2) AS age", "parse_json('1') AS v")
+    m = wd.explore(frame, where="id > 0")
+    assert m.filtered.schema == frame.schema
+    assert m.filtered.where("age = INTERVAL 14 MONTHS").count() == m.count == 2
+    with pytest.raises(wd.WhereError, match="interval year to month"):
+        m.where = "age IS NULL"
+
+
+def test_refusals_change_nothing(file):
+    m = wd.explore(session().read.parquet(file), where="id < 5", budget=10)
+    with pytest.raises(wd.WhereError, match=r"Spark cannot .* a cast from float64 to text") as caught:
+        m.where = "score::VARCHAR = '1.0'"
+    assert caught.value.code == "unsupported"
+    with pytest.raises(wd.WhereError, match="no row order"):
+        m.slice = (0, 3)
+    assert m.count == 5
+    with pytest.raises(TypeError, match="streaming"):
+        wd.explore(session().readStream.format("rate").load())
+
+
+def test_a_cached_frame_stays_cached():
+    frame = session().range(20).cache()
+    assert wd.explore(frame, where="id > 4", budget=0).count == 15
+    assert frame.storageLevel.useMemory
+
+
+def test_spatial_tests_are_exact_and_leave_no_function(spark, file):
+    where = f"ST_Within(ST_Point(lon, lat), {TRIANGLE}) OR id = 0"
+    m = wd.explore(spark.read.parquet(file), where=where, budget=0)
+    functions = spark.sql("SHOW USER FUNCTIONS").count()
+    assert m.count == 29
+    assert spark.sql("SHOW USER FUNCTIONS").count() == functions
+    assert ids(m.filtered) == wd.explore(file, where=where).filtered["id"].to_pylist()
+
+
+def test_executors_need_no_wheredeck(file):
+    from wheredeck.engines.spark_functions import packed
+
+    pushdown = wd.explore(file, budget=0)._state.pushdown
+    [function] = pushdown.query({"kind": "filter", "where": f"ST_Within(ST_Point(lon, lat), {TRIANGLE})"}).functions
+    code = (
+        "import pickle, sys, pyarrow as pa; sys.modules['wheredeck'] = None; xy = pa.array([1.0, 8.0]);"
+        "print(pickle.load(sys.stdin.buffer)(xy, xy).to_pylist())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], input=packed(function)).strip() == b"[True, False]"
+
+
+@pytest.mark.parametrize("budget", [0, 10])
+def test_geometry_and_geography(spark, budget):
+    def wkb(*texts):
+        return [*shapely.to_wkb(shapely.from_wkt(texts)), None]
+
+    degrees = wkb("POINT (1 1)", "LINESTRING (8 8, 9 9)")
+    table = pa.table({"id": [0, 1, 2], "d": degrees, "m": wkb("POINT (111319 111325)", "POINT (2e6 0)")})
+    columns = ["st_geomfromwkb(d) AS geom", "st_geogfromwkb(d) AS geog", "st_setsrid(st_geomfromwkb(m), 3857) AS web"]
+    frame = spark.createDataFrame(table).selectExpr("id", *columns)
+    m = wd.explore(frame, budget=budget, geometry="geom")
+    m.where = f"ST_Within(geom, {TRIANGLE}) AND ST_Within(web, {TRIANGLE}) AND ST_Distance_Sphere(geog, web) < 10"
+    assert m.count == 1
+    assert m.filtered.dtypes == frame.dtypes
+    assert m.filtered.selectExpr("st_asbinary(geog)", "st_srid(web)").first() == (degrees[0], 3857)
+    with pytest.raises(wd.WhereError, match="geography"):
+        m.where = f"ST_Within(geog, {TRIANGLE})"
+
+
+def test_an_error_names_its_cause_without_a_stack(spark):
+    m = wd.explore(spark.range(20).selectExpr("id", "1 / (id - 3) AS ratio"), where="ratio > 0", budget=0)
+    with pytest.raises(wd.WhereError, match=r"Spark could not run the query: .*DIVIDE_BY_ZERO") as caught:
+        _ = m.count
+    assert "\tat " not in caught.value.message
+    m.where = "id > 0"
+    assert m.count == 19
+
+
+def test_a_query_shows_progress_and_can_be_cancelled(spark):
+    slow = "reflect('java.lang.Thread', 'sleep', 10L) AS slow"
+    pushdown = wd.explore(spark.range(0, 4000, 1, 100).selectExpr("id", slow), budget=0)._state.pushdown
+    job = Job()
+    with ThreadPoolExecutor() as threads:
+        counted = threads.submit(pushdown.count, {"where": "slow = 'null'"}, job)
+        while not job.progress and not counted.done():
+            time.sleep(0.05)
+        assert 0 < job.progress < 1
+        job.cancel()
+        with pytest.raises(wd.WhereError, match=r"(?i)cancel"):
+            counted.result()
+    assert spark.range(3).count() == 3

@@ -1,0 +1,149 @@
+"""A PySpark DataFrame, classic or Connect. No setting of its session is read or changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql.types import StructField, StructType
+
+from ..frames import ArrowFrame, EngineFrame, Frame, Mask
+from . import spark_types as types
+from .base import Engine, Job, Query
+from .spark_jobs import is_connect, watched
+
+#: A driver holds a result whole, and by default has 1 GB.
+_MAX_COLLECTED_BYTES = 256 << 20
+_ROWS_TO_WEIGH = 1000
+
+
+def _cause(error: Exception) -> str:
+    """Without the stack, the plan and the query that Spark adds."""
+    text = str(error).strip()
+    if raised := re.findall(r"^\w+Error: .*", text, re.MULTILINE):
+        return f"{raised[-1]}, in Python on an executor."
+    root = text.partition("\nJVM stacktrace")[0].rpartition("\nCaused by: ")[2]
+    lines = re.split(r"\n\s+at |\n== |;\n", root)[0].splitlines()
+    cause = " ".join(line.removeprefix(": ") for line in lines if not line.startswith("An error occurred while"))
+    return cause[:1000] + (". Give a lower budget." if "maxResultSize" in text else "")
+
+
+def _numbered(count: int) -> list[str]:
+    """Names that need no quotes, and that no setting can confuse."""
+    return [f"b{index}" for index in range(count)]
+
+
+class SparkEngine(Engine):
+    name = "Spark"
+    dialect = "spark"
+    unordered = "A Spark DataFrame has no row order, so it cannot be sliced. Filter on a column that numbers its rows."
+
+    def __init__(self, frame: Any) -> None:
+        if frame.isStreaming:
+            raise TypeError("A streaming DataFrame has no rows to explore. Read the table that it is written to.")
+        self.session = frame.sparkSession
+        self.fields: Sequence[StructField] = frame.schema.fields
+        self.schema = pa.schema(map(types.arrow_field, self.fields))
+        self.num_rows = frame.count()
+        collated = [field.name for field in self.fields if "collate" in field.dataType.simpleString()]
+        self.printing = {"collated": collated}
+        self._frame = frame.toDF(*_numbered(len(self.fields)))
+
+    def outward(self, columns: Sequence[int]) -> Any:
+        """Each `bN` as it is, and as `cN` and `vN` in the schema's type."""
+        kinds = {index: self.fields[index].dataType for index in columns}
+        read = self._frame.selectExpr(
+            "0 AS nothing",
+            *(f"b{index}" for index in kinds),
+            *(f"{types.outward(f'b{index}', kind)} AS r{index}" for index, kind in kinds.items()),
+        )
+        # The cast also drops a CHAR's padding rule, and is optimised away where it changes nothing.
+        casts = {index: read[f"r{index}"].cast(types.outward_type(kind)) for index, kind in kinds.items()}
+        return read.select("*", *(cast.alias(f"{use}{index}") for index, cast in casts.items() for use in "cv"))
+
+    @contextmanager
+    def _prepared(self, query: Query, is_lazy: bool = False) -> Iterator[Any]:
+        columns = ["nothing"]
+        for index in query.columns:
+            columns += [f"c{index}", f"{'b' if is_lazy else 'v'}{index} AS v{index}"]
+            if self.schema.field(index).metadata:
+                columns += [f"double(NULL) AS {axis}{index}" for axis in "xy"]
+        text = query.sql.replace("{", "{{").replace("}", "}}")
+        try:
+            for function in query.functions:
+                from .spark_functions import register
+
+                register(self.session, function)
+            source = self.outward(query.columns).selectExpr(*columns)
+            yield self.session.sql(f"WITH source AS (SELECT * FROM {{rows}}) {text}", rows=source)
+        finally:
+            # Spark Connect looks a function up each time that the DataFrame is used.
+            for function in () if is_lazy and is_connect(self.session) else query.functions:
+                self.session.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {function.name}")
+
+    def run(self, query: Query, job: Job) -> pa.Table:
+        try:
+            with self._prepared(query) as frame, watched(self.session, job):
+                return frame.toArrow()
+        except Exception as error:  # Py4J, gRPC and PySpark each have their own.
+            raise RuntimeError(_cause(error)) from error
+
+    def explain(self, query: Query) -> str:
+        with self._prepared(query) as frame:
+            return str(self.session.sql("EXPLAIN FORMATTED SELECT * FROM {query}", query=frame).first()[0])
+
+    def lazy(self, query: Query) -> Any:
+        with self._prepared(query, is_lazy=True) as frame:
+            return frame.toDF(*(field.name for field in self.fields))
+
+
+class _Distributed(EngineFrame):
+    def __init__(self, engine: SparkEngine) -> None:
+        super().__init__(engine)
+        self.printing = engine.printing
+        self._problems = [types.problem(field.dataType) for field in engine.fields]
+
+    def type(self, index: int) -> pa.DataType:
+        if self._problems[index]:
+            raise TypeError(self._problems[index])
+        return super().type(index)
+
+
+class _Collected(ArrowFrame):
+    """It is run once: a second run might give other rows, or another order."""
+
+    def __init__(self, engine: SparkEngine, rows: pa.Table) -> None:
+        columns = [column.cast(field.type) for column, field in zip(rows.columns, engine.schema, strict=True)]
+        super().__init__(pa.Table.from_arrays(columns, schema=engine.schema))
+        self.printing = engine.printing
+        self._session, self._fields = engine.session, StructType(list(engine.fields)).toNullable().fields
+
+    def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
+        kinds = dict(zip(_numbered(len(self._fields)), (field.dataType for field in self._fields), strict=True))
+        schema = StructType([StructField(name, types.outward_type(kind)) for name, kind in kinds.items()])
+        sent = self._session.createDataFrame(super().native(appended, mask).rename_columns(list(kinds)), schema)
+        read = sent.selectExpr(*(f"{types.inward(name, kind)} AS {name}" for name, kind in kinds.items()))
+        return read.select(
+            *(
+                read[name].cast(field.dataType).alias(field.name, metadata=field.metadata)
+                for name, field in zip(kinds, self._fields, strict=True)
+            )
+        )
+
+
+def open_spark(frame: Any, budget: int | None) -> Frame:
+    """It is collected only if it fits the budget and a driver's memory, and nothing is lost on the way."""
+    engine = SparkEngine(frame)
+    if budget is not None and engine.num_rows > budget:
+        return _Distributed(engine)
+    every = range(len(engine.fields))
+    values = engine.outward(every).select(*(f"v{index}" for index in every))
+    if budget is not None:
+        if not all(types.returns_whole(field.dataType) for field in engine.fields):
+            return _Distributed(engine)
+        if engine.num_rows > _ROWS_TO_WEIGH:
+            row_bytes = values.limit(_ROWS_TO_WEIGH).toArrow().nbytes / _ROWS_TO_WEIGH
+            if row_bytes * engine.num_rows > _MAX_COLLECTED_BYTES:
+                return _Distributed(engine)
+    return _Collected(engine, values.toArrow())
