@@ -7,9 +7,8 @@ from contextlib import suppress
 from functools import partial
 from html import escape
 from importlib.metadata import version
-from numbers import Real
 from pathlib import Path
-from threading import RLock, Thread
+from threading import RLock
 from typing import Any, Literal
 
 import ipywidgets
@@ -17,24 +16,16 @@ import traitlets
 
 from . import core, export
 from .dataset import Dataset
-from .engines import Job
-from .errors import WhereError
 from .feed import PART_BYTES, Feed
 from .frames import Mask
+from .inputs import BUDGET, checked_budget
 from .inquiries import Inquiries
+from .observed_count import ObservedCount
 from .state import SHARED, State
 from .traits import Computed, Option
 
 _VERSION = version("wheredeck")
 core.start()
-#: The most rows that are collected from a source that has an engine.
-BUDGET = 20_000_000
-
-
-def _checked_budget(budget: Any) -> int:
-    if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 <= float(budget) < 2**53:
-        raise WhereError(f"budget is a number of rows, not {budget!r}.", "type")
-    return int(float(budget))
 
 
 def _feed_for(state: State) -> Feed | Inquiries:
@@ -88,12 +79,10 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
 
     def __init__(self, data: Any, *over: "Explorer", budget: int = BUDGET, **options: Any) -> None:
         options["params"], controls = _split_controls(options.get("params"))
-        self._state = State(Dataset(data, _checked_budget(budget)), dict.fromkeys(_KEYS), options)
+        self._state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(_KEYS), options)
         self._state.check_in_engine()
         self._feed = _feed_for(self._state)
-        #: The engine's count for observers that is under way, and the last that they heard.
-        self._counting = Job()
-        self._heard_count: int | None = None
+        self._observed_count = ObservedCount(partial(self._announce, "count"))
         # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
         self._lock = RLock()
         self._controls: dict[str, Any] = {}
@@ -145,7 +134,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
 
     def update(self, **changes: Any) -> None:
         """Changes any options, `data` and `budget` in one step. If it raises, nothing has changed."""
-        budget = _checked_budget(changes.pop("budget", self.budget))
+        budget = checked_budget(changes.pop("budget", self.budget))
         dataset = self._state.dataset.within(budget) if budget != self.budget and "data" not in changes else None
         if "data" in changes:
             dataset = Dataset(changes.pop("data"), budget)
@@ -261,8 +250,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         old = self._state
         new.inherit(old)
         # Counted first, so that a failure changes nothing.
-        is_counted = self._is_observed("count") and (waits or not new.pushdown)
-        counts = (self._heard_count if old.pushdown else old.count(), new.count()) if is_counted else None
+        tell_count = self._observed_count.follow(old, new, self._is_observed("count"), waits)
         changed = [name for name in _KEYS if name != "params" and old.options[name] != new.options[name]]
         if old.params.text != new.params.text:
             changed.insert(0, "params")
@@ -272,38 +260,19 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             self._feed = _feed_for(new)
         elif isinstance(self._feed, Feed):
             self._feed.dataset = new.dataset
-        if new.rows_key != old.rows_key:
-            self._counting.cancel()
-            if self._is_observed("count") and not is_counted:
-                self._counting = Job()
-                Thread(target=self._count_later, args=(new, self._counting), daemon=True).start()
         unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.json(name)]
         self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
-        return partial(self._announce_all, old, new, changed, counts)
+        return partial(self._announce_all, old, new, changed, tell_count)
 
     def _stop_queries(self) -> None:
         if isinstance(feed := vars(self).get("_feed"), Inquiries):
             feed.close()
 
-    def _count_later(self, state: State, job: Job) -> None:
-        try:
-            count = state.count(job)
-        except WhereError:  # It was overtaken, or the view that made the edit shows the same error.
-            return
-        self._announce_count(state, self._heard_count, count)
-
-    def _announce_count(self, state: State, old: int | None, new: int) -> None:
-        if self._state.rows_key == state.rows_key:
-            self._heard_count = new
-            if old != new:
-                self._announce("count", old, new)
-
-    def _announce_all(self, old: State, new: State, changed: list[str], counts: tuple[int | None, int] | None) -> None:
+    def _announce_all(self, old: State, new: State, changed: list[str], tell_count: Callable[[], None]) -> None:
         self._controls = {name: control for name, control in self._controls.items() if name in new.params}
         for name in changed:
             self._announce(name, old.options[name], new.options[name])
-        if counts:
-            self._announce_count(new, *counts)
+        tell_count()
         for name, control in self._controls.items():
             if "params" in changed and control.value is not self.params[name]:
                 control.value = self.params[name]

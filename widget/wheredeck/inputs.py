@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 from glob import glob
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,19 @@ import narwhals.stable.v2 as nw
 import pyarrow as pa
 
 from .csv_files import read_csv
+from .errors import WhereError
 from .file_frames import IpcFrame, ParquetFrame
 from .frames import ArrowFrame, BatchFrame, EngineFrame, Frame, NarwhalsFrame, RelationFrame
 
 _TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
+#: The most rows that are collected from a source that has an engine.
+BUDGET = 20_000_000
+
+
+def checked_budget(budget: Any) -> int:
+    if isinstance(budget, bool) or not isinstance(budget, Real) or not 0 <= float(budget) < 2**53:
+        raise WhereError(f"budget is a number of rows, not {budget!r}.", "type")
+    return int(float(budget))
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
