@@ -126,6 +126,26 @@ test('rows whose dictionaries differ between batches are saved as an Arrow strea
   expect([file.name, arrow.tableFromIPC(await file.arrayBuffer()).numRows]).toEqual(['rows.arrows', 380]);
 });
 
+test('columns that share their memory are saved as Arrow, and so are no rows', async () => {
+  const values = Float64Array.of(1, 2, 3, 4);
+  const table = Table.from(arrow.makeTable({a: values, b: values}));
+  const saved = async rows => arrow.tableFromIPC(await arrowFile(table, rows).arrayBuffer());
+  expect((await saved(Selection.all(4))).toArray().map(({a, b}) => a + b)).toEqual([2, 4, 6, 8]);
+  expect((await saved(Selection.all(4).within(0, 0))).schema.names).toEqual(['a', 'b']);
+});
+
+test('a run of string views is saved as Arrow, without the text of other rows', async () => {
+  const texts = Array.from({length: 20}, (_, i) => (i === 9 ? null : `the text of row ${i}.`));
+  const table = Table.from(new arrow.Table({text: arrow.vectorFromArray(texts, new arrow.Utf8View())}));
+  const file = arrowFile(table, Selection.all(20).within(8, 11));
+  expect(
+    Table.from(await file.arrayBuffer())
+      .column('text')
+      .values(0, 3)
+  ).toEqual(texts.slice(8, 11));
+  expect(await file.text()).not.toContain('row 11.');
+});
+
 test("a lasso's long edge keeps the rows on its side of the line on the screen", () => {
   const map = {geometry: call('st_point', col('lon'), col('lat')), shifts: [0], reaches360: false};
   const chart = {camera: {center: [256, 256], zoom: [0, 0]}, size: [512, 512], map};
