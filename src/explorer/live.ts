@@ -244,6 +244,12 @@ export class Live {
     // The picture goes first, since listeners may take their time.
     const mode = !current || (overtaken && sameData) ? 'preview' : sameData ? 'auto' : 'full';
     const painted = this.stage.paint(shown, mode);
+    if (current && evaluation.finish) {
+      this.notify();
+      await painted;
+      if (!this.#stale && !this.#disposed) await evaluation.finish();
+      if (this.#stale || this.#disposed) return false;
+    }
     if (current) this.#publish(shown);
     this.notify();
     if (await painted) return complete;

@@ -3,10 +3,15 @@ import type {RenderPipeline} from '@luma.gl/core';
 import {type WebGLDevice, webgl2Adapter} from '@luma.gl/core/webgl';
 import {GpuUnavailable} from '../gpu/columns.js';
 import {GpuFilter} from '../gpu/filter.js';
+import {memoryFailures} from '../gpu/memory.js';
+import {finished} from '../gpu/readback.js';
 import {WORLD} from '../layers/fixed-point.js';
 import type {Camera} from './camera.js';
 
 type Views = (MapView | OrthographicView)[];
+
+/** Asking whether memory ran out waits for the GPU, so it is done once the picture has been still for this long. */
+const CHECK_MS = 500;
 
 const mercator = new WebMercatorViewport();
 /** Normalising would forbid a view taller than the world, which a fitted one may be. */
@@ -45,6 +50,7 @@ function isLinking({sharedRenderPipeline}: RenderPipeline): boolean {
 /** One canvas, with its WebGL context and all that lives there. */
 export class Surface extends Deck<Views> {
   readonly filter: GpuFilter;
+  #checking?: ReturnType<typeof setTimeout>;
 
   private constructor(
     readonly webgl: WebGLDevice,
@@ -89,11 +95,22 @@ export class Surface extends Deck<Views> {
   drawNow(): boolean {
     this.layerManager?.updateLayers();
     this.redraw('asked');
+    clearTimeout(this.#checking);
+    this.#checking = setTimeout(() => this.#checkMemory(), CHECK_MS);
     const models = this.layerManager?.getLayers().flatMap(layer => layer.getModels());
     return this.width > 0 && models !== undefined && models.every(({pipeline}) => !isLinking(pipeline));
   }
 
+  /** A buffer that found no memory draws nothing. Giving up the context frees all, and the picture makes another. */
+  async #checkMemory(): Promise<void> {
+    const check = this.#checking;
+    await finished(this.webgl);
+    if (check === this.#checking && memoryFailures(this.webgl) > 0) this.webgl.loseDevice();
+  }
+
   override finalize(): void {
+    clearTimeout(this.#checking);
+    this.#checking = undefined;
     super.finalize();
     this.webgl.destroy();
   }

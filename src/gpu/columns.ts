@@ -21,6 +21,11 @@ export function validityAt(reader: Reader, width: number): number {
   return reader.nullable ? linesFor(reader.length * bitsOf(reader.storage), width) * width : -1;
 }
 
+/** Of the texture that holds `reader`. */
+export function heightOf({length, storage, nullable}: Omit<Reader, 'block'>, width: number): number {
+  return linesFor(length * bitsOf(storage), width) + (nullable ? linesFor(length, width) : 0);
+}
+
 export function bytesOf(reader: Reader): number {
   return Math.ceil((reader.length * (bitsOf(reader.storage) + Number(reader.nullable))) / 8);
 }
@@ -28,15 +33,20 @@ export function bytesOf(reader: Reader): number {
 const bytesIn = (view: ArrayBufferView, length: number): Uint8Array =>
   new Uint8Array(view.buffer, view.byteOffset, length);
 
-/** Raw values in an RGBA32UI texture, then their validity from the next line on. */
-export function uploadColumn(device: Device, reader: Reader): Texture {
-  const {length, nullable} = reader;
-  const bits = bitsOf(reader.storage);
-  const width = widthFor(device, length);
-  const valueLines = linesFor(length * bits, width);
-  const height = valueLines + (nullable ? linesFor(length, width) : 0);
+/** For raw values in RGBA32UI texels, then their validity from the next line on. */
+export function createColumn(device: Device, reader: Reader): Texture {
+  const width = widthFor(device, reader.length);
+  const height = heightOf(reader, width);
   if (height > device.limits.maxTextureDimension2D) throw new GpuUnavailable('a column is larger than a texture');
-  const texture = device.createTexture({format: 'rgba32uint', width, height, sampler: NEAREST});
+  return device.createTexture({format: 'rgba32uint', width, height, sampler: NEAREST});
+}
+
+/** Yields wherever it may be paused. */
+export function* writeColumn(texture: Texture, reader: Reader): Generator<void, void> {
+  const {length, nullable} = reader;
+  const {width, device} = texture;
+  const bits = bitsOf(reader.storage);
+  const valueLines = linesFor(length * bits, width);
 
   // Blocks are gathered into stripes, each one line of validity, since an upload costs more than a small copy.
   const stripeRows = width * TEXEL_BITS;
@@ -51,10 +61,11 @@ export function uploadColumn(device: Device, reader: Reader): Texture {
       const count = Math.min(BLOCK_ROWS, rows - done);
       values.set(bytesIn(block.values, Math.ceil((count * bits) / 8)), (done * bits) / 8);
       if (block.valid) valid.set(bytesIn(block.valid, Math.ceil(count / 8)), done / 8);
+      yield;
+      if (device.isLost) throw new GpuUnavailable('the WebGL context was lost');
     }
     const lines = linesFor(rows * bits, width);
     texture.writeData(new Uint32Array(values.buffer, 0, lines * width * 4), {y: stripe * bits, width, height: lines});
     if (nullable) texture.writeData(new Uint32Array(valid.buffer), {y: valueLines + stripe, width, height: 1});
   }
-  return texture;
 }

@@ -1,22 +1,34 @@
-import type {Texture} from '@luma.gl/core';
-import {type Input, inputsOf} from '../plan/nodes.js';
+import {type Input, inputsOf, type Plan} from '../plan/nodes.js';
 import {WORDS_GLSL} from './bitmap.js';
 import {KEYS_GLSL} from './keys.js';
-import type {Pass} from './passes.js';
+import {type Pass, splitPasses} from './passes.js';
 import {SCAN_GLSL} from './scan-glsl.js';
 import {shapeOf, type Test, testFunction} from './tests.js';
+
+/** Compile time grows faster than the number of tests. */
+const MAX_TESTS = 24;
+/** A clause that needs more programs than this runs one test a pass, since those have few shapes and are small. */
+const MAX_FUSED_PROGRAMS = 4;
+
+/**
+ * The first word of the tables. A pass writes it after its last word, if every texture that it read was there.
+ * A texture that found no memory reads as zeros, which would otherwise pass for an answer.
+ */
+export const SEAL = -1;
 
 /** A pass as GLSL that holds no name and no constant, with what its uniforms stand for, in their order. */
 export interface Shader {
   source: string;
   inputs: Input[];
-  bitmaps: Texture[];
+  /** The numbers of earlier passes. */
+  bitmaps: number[];
   tests: Test[];
+  hasUserCode: boolean;
 }
 
-export function shaderFor(root: Pass): Shader {
+function shaderFor(root: Pass): Shader {
   const inputs: Input[] = [];
-  const bitmaps: Texture[] = [];
+  const bitmaps: number[] = [];
   const tests: Test[] = [];
   const names = new Map<string, string>();
   const functions: string[] = [];
@@ -27,7 +39,7 @@ export function shaderFor(root: Pass): Shader {
   }
 
   function expression(pass: Pass): string {
-    if (pass.kind === 'bitmap') return `wordAt(bitmap${bitmaps.push(pass.texture) - 1}, word)`;
+    if (pass.kind === 'bitmap') return `wordAt(bitmap${bitmaps.push(pass.from) - 1}, word)`;
     if (pass.kind === 'invert') return `~(${expression(pass.child)})`;
     if ('children' in pass) {
       const [operator, empty] = pass.kind === 'all' ? ['&', '~0u'] : ['|', '0u'];
@@ -46,6 +58,11 @@ export function shaderFor(root: Pass): Shader {
   }
 
   const result = expression(root);
+  const seals = [
+    'wordAt(tables, 0)',
+    ...inputs.map((_, i) => `(textureSize(input${i}, 0).x > 1 ? ~0u : 0u)`),
+    ...bitmaps.map((_, i) => `wordAt(bitmap${i}, words)`)
+  ];
   const source = `#version 300 es
 precision highp float;
 precision highp int;
@@ -62,9 +79,24 @@ ${SCAN_GLSL}
 uint keep(uint passed, uint valid, uvec2 flags) { return (passed ^ flags.x) & valid | flags.y & ~valid; }
 ${functions.join('\n')}
 void main() {
-  word = min(int(gl_FragCoord.y) << WORDS_SHIFT | int(gl_FragCoord.x), words - 1);
+  int at = int(gl_FragCoord.y) << WORDS_SHIFT | int(gl_FragCoord.x);
+  word = min(at, words - 1);
   ${inputs.map((_, i) => `uint valid${i} = validAt(input${i}, validity[${i}]);`).join('\n  ')}
   kept = ${result};
+  if (at == words) kept = ${seals.join(' & ')};
 }`;
-  return {source, inputs, bitmaps, tests};
+  return {source, inputs, bitmaps, tests, hasUserCode: tests.some(({kind}) => kind === 'glsl')};
+}
+
+const made = new WeakMap<Plan, Shader[]>();
+
+/** One for each pass, in the order that they run. */
+export function shadersFor(plan: Plan): Shader[] {
+  let shaders = made.get(plan);
+  if (shaders) return shaders;
+  shaders = splitPasses(plan.root, MAX_TESTS).map(shaderFor);
+  const programs = new Set(shaders.map(({source}) => source));
+  if (programs.size > MAX_FUSED_PROGRAMS) shaders = splitPasses(plan.root, 1).map(shaderFor);
+  made.set(plan, shaders);
+  return shaders;
 }

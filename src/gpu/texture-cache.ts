@@ -40,10 +40,18 @@ export class TextureCache<Key extends object> {
     for (const entry of this.#entries) {
       if (this.#inUse.has(entry)) break;
       if (this.#bytes <= this.maxBytes && this.#entries.size <= this.maxEntries && entry.key.deref()) continue;
-      entry.texture.destroy();
-      this.#entries.delete(entry);
-      this.#bytes -= entry.bytes;
+      this.#free(entry);
     }
     this.#inUse.clear();
+  }
+
+  clear(): void {
+    for (const entry of this.#entries) this.#free(entry);
+  }
+
+  #free(entry: Entry): void {
+    entry.texture.destroy();
+    this.#entries.delete(entry);
+    this.#bytes -= entry.bytes;
   }
 }

@@ -176,7 +176,7 @@ export class WhereExtension extends LayerExtension {
 
   override draw(this: WhereLayer): void {
     rowSourceOf(this);
-    bindBitmap(this, stateOf(this).run?.bitmap);
+    if (!this.context.device.isLost) bindBitmap(this, stateOf(this).run?.bitmap);
   }
 
   override finalizeState(this: WhereLayer): void {

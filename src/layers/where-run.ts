@@ -26,8 +26,9 @@ export class WhereRun {
     this.done = this.#run(root);
   }
 
-  /** On loan for one draw. Nothing if the run failed. */
+  /** On loan for one draw. Nothing if the run failed, or the context is lost. */
   get bitmap(): Texture | undefined {
+    if (this.device.isLost) return undefined;
     return this.#selection ? bitmapOf(this.device, this.#selection) : this.#output;
   }
 

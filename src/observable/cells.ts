@@ -1,6 +1,6 @@
 import {toExpr} from '../dialect/parse.js';
 import {paramsIn} from '../explorer/controls/infer.js';
-import {type Data, type Explorer, explore} from '../explorer/index.js';
+import {type Data, type Explorer, explore} from '../explorer/entry.js';
 import {untag, type ViewOptions} from '../explorer/inputs.js';
 import type {Options} from '../explorer/options.js';
 import type {Params} from '../predicate/expr.js';

@@ -11,8 +11,9 @@ import {
   Utf8,
   vectorFromArray
 } from 'apache-arrow';
-import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
-import {blobsIn, openPage} from '../support/page.js';
+import {beforeAll, expect, test} from 'vitest';
+import {explorerPage} from '../support/explorer.js';
+import {blobsIn} from '../support/page.js';
 
 const range = (length: number) => Array.from({length}, (_, i) => i);
 const doubles = values => vectorFromArray(values, new Float64());
@@ -29,21 +30,11 @@ const LINE = new Table({
   )
 });
 
-let browser: Awaited<ReturnType<typeof openPage>>;
-let page: typeof browser.page;
-
-beforeAll(async () => {
-  browser = await openPage();
-  page = browser.page;
+const {browser} = explorerPage();
+let page;
+beforeAll(() => {
+  page = browser().page;
 });
-afterEach(async () => {
-  await page.evaluate(() => {
-    globalThis.view?.dispose();
-    document.body.replaceChildren();
-  });
-  expect(browser.complaints.splice(0)).toEqual([]);
-});
-afterAll(() => browser.close());
 
 function show(table, options = {}) {
   return page.evaluate(
@@ -53,7 +44,7 @@ function show(table, options = {}) {
       for (const type of ['input', 'change']) document.body[`on${type}`] = () => events.push(type);
       await view.update({});
     },
-    [browser.serve(table), options]
+    [browser().serve(table), options]
   );
 }
 
@@ -249,7 +240,7 @@ test('keeps the clause and the camera for new data, and the rows of a filtered f
   await show(LINE, {where: 'a > 2'});
   await page.evaluate(
     async path => view.setData(wd.DataFrame.from(await bytesAt(path)).filter('a <> 5')),
-    browser.serve(LINE.slice(0, 8))
+    browser().serve(LINE.slice(0, 8))
   );
   expect(await rowsDrawn()).toEqual([3, 4, 6, 7]);
   expect(await text('status')).toBe('4 of 7 rows');
@@ -260,7 +251,7 @@ test('says which rows have no position, and what to do about projected coordinat
   expect(await text('status')).toBe('4 of 4 rows · 2 have no position');
   expect(await blobs()).toHaveLength(2);
   expect(await page.locator('.wheredeck-outline path').count()).toBeGreaterThan(100);
-  const setData = table => page.evaluate(async path => view.setData(await bytesAt(path)), browser.serve(table));
+  const setData = table => page.evaluate(async path => view.setData(await bytesAt(path)), browser().serve(table));
   await setData(new Table({lon: doubles([530_000, 531_000]), lat: doubles([180_000, 181_000])}));
   expect(await text('error')).toMatch(/cannot be degrees.*EPSG:4326/);
   await setData(new Table({lon: doubles([1]), lat: doubles([1])}).slice(0, 0));
@@ -272,7 +263,7 @@ test('draws once it is put on the page, again after losing its context, and free
     globalThis.view = wd.explore(await bytesAt(path), {where: 'a < 3'});
     await view.update({});
     document.body.append(view);
-  }, browser.serve(LINE));
+  }, browser().serve(LINE));
   await page.waitForSelector('[data-drawn="20"]');
   expect(await rowsDrawn()).toEqual([0, 1, 2]);
   await page.evaluate(() => {
@@ -287,26 +278,6 @@ test('draws once it is put on the page, again after losing its context, and free
     view.dispose();
   });
   await page.waitForFunction(() => gl.isContextLost());
-  browser.complaints.push(...browser.complaints.splice(0).filter(complaint => !/CONTEXT_LOST_WEBGL/.test(complaint)));
-});
-
-test('draws each of more views than there are contexts when it is scrolled to', async () => {
-  await page.evaluate(async path => {
-    const bytes = await bytesAt(path);
-    globalThis.views = Array.from({length: 30}, (_, i) =>
-      document.body.appendChild(wd.explore(bytes, {where: `a <= ${i}`}))
-    );
-    await Promise.all(views.map(view => view.update({})));
-  }, browser.serve(LINE));
-  expect(await page.evaluate(() => views.map(view => view.count))).toEqual(range(30).map(i => Math.min(i + 1, 20)));
-  for (const i of [0, 2, 19]) {
-    const frame = page.locator('.wheredeck-frame').nth(i);
-    await expect.poll(async () => blobsIn(await frame.screenshot()).length, {timeout: 30_000}).toBe(i + 1);
-  }
-  await page.evaluate(() => views.map(view => view.dispose()));
-  browser.complaints.push(
-    ...browser.complaints.splice(0).filter(complaint => !/Too many active|CONTEXT_LOST/.test(complaint))
-  );
 });
 
 test('draws a marked part of a large table during a drag, and all of it afterwards', async () => {

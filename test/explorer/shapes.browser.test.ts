@@ -1,6 +1,7 @@
 import {Field, Float64, makeData, RecordBatch, Schema, Struct, Table, Utf8, vectorFromArray} from 'apache-arrow';
-import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
-import {blobsIn, openPage} from '../support/page.js';
+import {beforeAll, expect, test} from 'vitest';
+import {explorerPage} from '../support/explorer.js';
+import {blobsIn} from '../support/page.js';
 
 const range = (length: number) => Array.from({length}, (_, i) => i);
 const doubles = values => vectorFromArray(values, new Float64());
@@ -21,21 +22,11 @@ function shapes(wkts: (string | null)[], extension = {}) {
 const ring = (x, y, r) =>
   `(${x - r} ${y - r}, ${x + r} ${y - r}, ${x + r} ${y + r}, ${x - r} ${y + r}, ${x - r} ${y - r})`;
 
-let browser: Awaited<ReturnType<typeof openPage>>;
-let page: typeof browser.page;
-
-beforeAll(async () => {
-  browser = await openPage();
-  page = browser.page;
+const {browser} = explorerPage();
+let page;
+beforeAll(() => {
+  page = browser().page;
 });
-afterEach(async () => {
-  await page.evaluate(() => {
-    globalThis.view?.dispose();
-    document.body.replaceChildren();
-  });
-  expect(browser.complaints.splice(0)).toEqual([]);
-});
-afterAll(() => browser.close());
 
 function showLayers(layers, options = {}) {
   return page.evaluate(
@@ -44,7 +35,7 @@ function showLayers(layers, options = {}) {
       globalThis.view = document.body.appendChild(wd.explore(specs, options));
       await view.update({});
     },
-    [layers.map(([table, own]) => [browser.serve(table), own]), options]
+    [layers.map(([table, own]) => [browser().serve(table), own]), options]
   );
 }
 
@@ -204,7 +195,7 @@ test('gives each layer its own clause, and shares parameters', async () => {
   ]);
   await page.evaluate(
     async path => view.layers[1].setData(await bytesAt(path)),
-    browser.serve(shapes(['POINT(2 0)', 'POINT(4 0)']))
+    browser().serve(shapes(['POINT(2 0)', 'POINT(4 0)']))
   );
   expect(await picked()).toBe('1:0 0:4 0:5');
 });

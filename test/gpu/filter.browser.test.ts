@@ -176,6 +176,69 @@ test('has no cap on columns, terms or nesting', async () => {
   expect(deep.gpu.length).toBeGreaterThan(100);
 });
 
+test('takes a list of 50,000 values, and 10,000 chunks', async () => {
+  const chunks = range(10_000).map(chunk =>
+    makeTable({id: BigInt64Array.from(range(13), i => BigInt(chunk * 13 + i))})
+  );
+  const wanted = range(50_000).map(i => i * 3);
+  const [{gpu}] = await run(new Table(chunks.flatMap(chunk => chunk.batches)), [`id IN (${wanted})`]);
+  expect(gpu).toBe(wanted.filter(id => id < 130_000).join());
+});
+
+test('compiles a few small programs for 2,000 terms that never repeat a shape', async () => {
+  const kinds = [Int8Array, Int16Array, Int32Array, Float32Array, Float64Array];
+  const table = makeTable(
+    Object.fromEntries(range(500).map(c => [`c${c}`, kinds[c % 5].from(range(300), row => (row * (c + 1)) % 127)]))
+  );
+  let state = 1;
+  const next = (below: number) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % below;
+  };
+  const term = () => `c${next(500)} ${next(2) ? `= ${next(126) + 1}` : `IN (${next(126) + 1}, 500, ${next(126) + 1})`}`;
+  const where = range(1000).map(() => `${term()} AND ${term()}`);
+  await browser.page.evaluate(() => takeGlCalls());
+  const [{gpu, cpu, error}] = await run(table, [where.join(' OR ')]);
+  expect(error ?? gpu).toBe(cpu);
+  expect(gpu.length).toBeGreaterThan(20);
+  expect((await browser.page.evaluate(() => takeGlCalls())).compiles).toBeLessThanOrEqual(2 * 32);
+});
+
+test('refuses a clause whose columns are past the memory limit, before it uploads any', async () => {
+  const outcome = await browser.page.evaluate(async () => {
+    const values = wd.arrow.makeVector(new Float64Array(1 << 20));
+    const names = Array.from({length: 129}, (_, c) => `c${c}`);
+    const table = wd.Table.from(new wd.arrow.Table(Object.fromEntries(names.map(name => [name, values]))));
+    takeGlCalls();
+    const error = await select(table, names.map(name => `${name} > 1`).join(' OR ')).catch(error => error);
+    return [error.message, takeGlCalls().columnUploads];
+  });
+  expect(outcome).toEqual([expect.stringContaining('limit of 1 GiB of GPU memory'), 0]);
+});
+
+test.each(['texStorage2D', 'texSubImage2D', 'bufferData'])(
+  'gives no rows if any one %s finds no memory, and the right ones next time',
+  async name => {
+    const outcomes = await browser.page.evaluate(async name => {
+      const where = Array.from({length: 30}, (_, i) => `${'ab'[i % 2]} * 1 BETWEEN ${i * 9} AND ${i * 9 + 1}`).join(
+        ' OR '
+      );
+      const outcomes = [];
+      for (let passes = 0; ; passes++) {
+        const counting = Int32Array.from({length: 500}, (_, i) => i);
+        const table = wd.Table.from(wd.arrow.makeTable({a: counting, b: counting}));
+        const count = () => select(table, where).then(({selection}) => selection.count, String);
+        starveGl(name, passes);
+        const first = await count();
+        if (starveGl()) return outcomes;
+        outcomes.push(`${first}, then ${await count()}`);
+      }
+    }, name);
+    expect([...new Set(outcomes)]).toEqual(['Error: the GPU is out of memory, then 60']);
+    browser.excuse(/GL_INVALID|WebGL: /);
+  }
+);
+
 test('has no cap on categories', async () => {
   const labels = range(100_000).map(row => (row === 5 ? null : `c${row}`));
   const table = new Table({label: vectorFromArray(labels, new Dictionary(new Utf8(), new Int32()))});

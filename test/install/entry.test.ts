@@ -25,7 +25,7 @@ test('wheredeck alone loads no deck.gl, and has its libraries at once', async ()
 });
 
 test('the explorer leaves its large parts until they are wanted', async () => {
-  const packages = await packagesOf('src/explorer/index.ts');
+  const packages = await packagesOf('src/explorer/entry.ts');
   expect(packages).toMatch(/@deck\.gl\/core/);
   expect(packages).not.toMatch(/re2js|jsts|codemirror|maplibre|world-atlas|@deck\.gl\/layers/);
 });

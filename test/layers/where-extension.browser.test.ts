@@ -66,13 +66,15 @@ function setUp() {
   };
   globalThis.objects = Array.from({length: 8}, (_, i) => ({i, n: i === 3 ? null : i * 10, name: `row ${i}`}));
   globalThis.errors = [];
-  globalThis.deck = new wd.Deck({
-    width: 800,
-    height: 100,
-    deviceProps: {type: 'webgl'},
-    viewState: {longitude: 0, latitude: 0, zoom: 10},
-    onError: error => errors.push(error.message)
-  });
+  globalThis.newDeck = () =>
+    new wd.Deck({
+      width: 800,
+      height: 100,
+      deviceProps: {type: 'webgl'},
+      viewState: {longitude: 0, latitude: 0, zoom: 10},
+      onError: error => errors.push(error.message)
+    });
+  globalThis.deck = newDeck();
   globalThis.draw = async (kind, props) => {
     const [Class, own] = KINDS[kind];
     const base = {id: kind, data: objects, pickable: true, extensions: [new wd.WhereExtension()]};
@@ -198,6 +200,42 @@ test('refuses what it cannot filter rightly, and draws none of it', async () => 
   expect(await takeErrors()).toEqual([expect.stringContaining('give one as whereData')]);
   const onWebGpu = () => new wd.WhereExtension().getShaders.call({context: {device: {type: 'webgpu'}}});
   await expect(page.evaluate(onWebGpu)).rejects.toThrow('needs a WebGL device');
+});
+
+test('draws the right rows when a column finds no GPU memory', async () => {
+  await draw('scatterplot', {where: 'i < 6'});
+  await page.evaluate(
+    () =>
+      new Promise(resolve => {
+        starveGl('texStorage2D');
+        draw('scatterplot', {where: 'n < 25', onFiltered: resolve});
+      })
+  );
+  expect(await page.evaluate(() => starveGl())).toBe(false);
+  await expectRows([0, 1, 2]);
+  await draw('scatterplot', {where: 'n < 15'});
+  await expectRows([0, 1]);
+  browser.excuse(/GL_INVALID|WebGL: /);
+});
+
+test('gives the rows of a run whose context is lost, and draws them on the next Deck', async () => {
+  await draw('scatterplot', {where: 'i < 6'});
+  const rows = await page.evaluate(
+    () =>
+      new Promise(resolve => {
+        draw('scatterplot', {where: 'i < 3', onFiltered: rows => resolve([...rows.indices()])});
+        deck.layerManager.updateLayers();
+        deck.device.gl.getExtension('WEBGL_lose_context').loseContext();
+      })
+  );
+  expect(rows).toEqual([0, 1, 2]);
+  await page.evaluate(() => {
+    deck.getCanvas().remove();
+    deck.finalize();
+    deck = newDeck();
+  });
+  await draw('scatterplot', {where: 'i < 3'});
+  await expectRows([0, 1, 2]);
 });
 
 test('runs the example', async () => {

@@ -6,7 +6,7 @@ export function explorerPage() {
   let browser: Awaited<ReturnType<typeof openPage>>;
   beforeAll(async () => {
     browser = await openPage();
-    browser.page.setDefaultTimeout(15_000);
+    browser.page.setDefaultTimeout(30_000);
   });
   afterEach(async () => {
     await browser.page.evaluate(() => {

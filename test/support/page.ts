@@ -48,12 +48,77 @@ export function countGlCalls() {
   };
 }
 
+/**
+ * `liveGl()` counts what contexts that are not lost still hold. After `starveGl(name, passes)`, the next call of that
+ * name to allocate or write, once `passes` have been let through, does nothing and sets the flag, as a full GPU does.
+ */
+export function watchGlMemory() {
+  const {prototype} = WebGL2RenderingContext;
+  const wrap = (name, wrapper) => {
+    const original = prototype[name];
+    prototype[name] = function (...args) {
+      return wrapper(this, args, () => original.apply(this, args));
+    };
+  };
+  const held = new WeakMap();
+  const contexts = [];
+  for (const kind of ['Texture', 'Buffer', 'Program', 'Shader']) {
+    wrap(`create${kind}`, (gl, _, call) => {
+      if (!held.has(gl)) contexts.push(new WeakRef(gl));
+      const object = call();
+      held.set(gl, (held.get(gl) ?? new Map()).set(object, kind));
+      return object;
+    });
+    wrap(`delete${kind}`, (gl, [object], call) => {
+      held.get(gl)?.delete(object);
+      call();
+    });
+  }
+  globalThis.liveGl = () => {
+    const live = contexts.map(each => each.deref()).filter(gl => gl && !gl.isContextLost());
+    const counts = {contexts: live.length, Texture: 0, Buffer: 0, Program: 0, Shader: 0};
+    for (const gl of live) for (const kind of held.get(gl).values()) counts[kind]++;
+    return counts;
+  };
+
+  const flagged = new WeakSet();
+  let starved;
+  for (const name of ['texStorage2D', 'texSubImage2D', 'bufferData']) {
+    wrap(name, (gl, _, call) => {
+      if (starved?.name !== name || starved.passes-- > 0) return call();
+      starved = undefined;
+      flagged.add(gl);
+    });
+  }
+  wrap('getError', (gl, _, call) => (flagged.delete(gl) ? gl.OUT_OF_MEMORY : call()));
+  /** Gives whether the last call's failure is still to come. */
+  globalThis.starveGl = (name, passes = 0) => {
+    const wasWaiting = starved !== undefined;
+    starved = name && {name, passes};
+    return wasWaiting;
+  };
+}
+
+/** Bytes of JavaScript objects and array buffers that a collection leaves. */
+export async function heapOf(page): Promise<number> {
+  const session = await page.context().newCDPSession(page);
+  for (let round = 0; round < 3; round++) await session.send('HeapProfiler.collectGarbage');
+  const {usedSize, backingStorageSize} = await session.send('Runtime.getHeapUsage');
+  await session.detach();
+  return usedSize + backingStorageSize;
+}
+
 /** A page in Chromium where `wd` holds the library. `serve` gives a path for `bytesAt` to fetch there. */
-export async function openPage() {
+export async function openPage(entry = ENTRY) {
   const bundle = await build({
-    stdin: {contents: ENTRY, resolveDir: fileURLToPath(new URL('../..', import.meta.url))},
+    stdin: {contents: entry, resolveDir: fileURLToPath(new URL('../..', import.meta.url))},
     bundle: true,
     write: false,
+    alias: {
+      'wheredeck/explorer': './src/explorer/entry.ts',
+      'wheredeck/deck': './src/deck.ts',
+      'wheredeck/observable': './src/observable/index.ts'
+    },
     conditions: ['visgl:webgl-only']
   });
   const files = new Map<string, string | Uint8Array>([
@@ -70,16 +135,21 @@ export async function openPage() {
   const complaints: string[] = [];
   page.on('pageerror', error => complaints.push(error.stack));
   page.on('console', message => {
-    const isAdvice = /GPU stall|performance warning/i.test(message.text());
+    const isAdvice = /GPU stall|performance warning|CONTEXT_LOST_WEBGL/i.test(message.text());
     if (['error', 'warning'].includes(message.type()) && !isAdvice) complaints.push(message.text());
   });
   page.on('request', request => new URL(request.url()).origin === origin || complaints.push(request.url()));
   await page.addInitScript(countGlCalls);
+  await page.addInitScript(watchGlMemory);
   await page.goto(origin);
 
   return {
     page,
     complaints,
+    /** Forgets the complaints that a test has provoked. */
+    excuse(pattern: RegExp) {
+      complaints.push(...complaints.splice(0).filter(complaint => !pattern.test(complaint)));
+    },
     serve(data: Table | Uint8Array): string {
       const path = `/${files.size}.arrow`;
       files.set(path, data instanceof Uint8Array ? data : tableToIPC(data));
