@@ -1,8 +1,10 @@
 import {DOMWidgetModel, unpack_models} from '@jupyter-widgets/base';
 import type {Reply} from './protocol.js';
 import {Remote} from './remote.js';
+import {PATIENCE_MS} from './wire.js';
 
 type Json = Parameters<DOMWidgetModel['set_state']>[0];
+type Status = Parameters<DOMWidgetModel['_handle_status']>[0];
 
 /** What JupyterLab's widget manager has beyond the common interface. */
 interface LabManager {
@@ -24,6 +26,8 @@ export class ExplorerModel extends DOMWidgetModel {
 
   // Backbone calls `initialize` before a subclass's fields would be set, so this is only declared.
   declare remote: Remote;
+  /** The keys of the update that is in flight. */
+  declare private unanswered?: string[];
 
   override initialize(...args: Parameters<DOMWidgetModel['initialize']>): void {
     super.initialize(...args);
@@ -46,6 +50,34 @@ export class ExplorerModel extends DOMWidgetModel {
     this.on('comm_live_update', () => this.comm_live || wire.disconnected());
     if (!this.comm_live) wire.disconnected();
     this.watchKernel();
+  }
+
+  override send_sync_message(...args: Parameters<DOMWidgetModel['send_sync_message']>): string {
+    this.unanswered = Object.keys(args[0]);
+    this.watchUpdate(this.unanswered, PATIENCE_MS);
+    return super.send_sync_message(...args);
+  }
+
+  override _handle_status(message: Status): void {
+    if (message.content.execution_state === 'idle') this.unanswered = undefined;
+    super._handle_status(message);
+  }
+
+  /**
+   * The base class holds back every edit until the last is answered, so one lost message would end them all.
+   * The kernel answers in order: if it finishes a later ping first, the update or its answer was lost.
+   */
+  private watchUpdate(keys: string[], wait: number): void {
+    const status = (message: Status): void => {
+      if (this.unanswered !== keys || message.content.execution_state !== 'idle' || !this.comm) return;
+      this.save(Object.fromEntries(keys.map(key => [key, this.get(key)])), {patch: true});
+      this._handle_status(message);
+    };
+    setTimeout(() => {
+      if (this.unanswered !== keys || !this.comm || this.remote.wire.isGone) return;
+      this.send({type: 'ping'}, {iopub: {status: message => status(message as Status)}});
+      this.watchUpdate(keys, wait * 2);
+    }, wait);
   }
 
   /** The manager reports a restart, but not a kernel that has died or been shut down. */

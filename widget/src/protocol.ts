@@ -53,6 +53,8 @@ export interface CodePull {
 export interface ChunkHeader {
   parts: number;
   compressed: boolean;
+  /** Of the joined parts: their length plus their 32-bit words, modulo 2^32. */
+  checksum?: number;
   /** No chunk of this column is rounded. */
   exact: boolean;
   /** The values are uint32 steps from `offset`. The greatest uint32 stands for no value. */

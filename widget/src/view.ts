@@ -24,6 +24,8 @@ export class ExplorerView extends DOMWidgetView {
   override remove(): unknown {
     clearTimeout(this.#waiting);
     this.#mount?.dispose();
+    // The model keeps its last view, and the mount would keep the columns.
+    this.#mount = undefined;
     return super.remove();
   }
 

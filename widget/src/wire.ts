@@ -37,6 +37,10 @@ export class Wire {
     private readonly onStatus: () => void
   ) {}
 
+  get isGone(): boolean {
+    return this.stalled === GONE;
+  }
+
   pull(pull: Pull | CodePull | EnginePull): Promise<Part> {
     return new Promise((resolve, reject) => {
       this.#ask({pull, resolve, reject});
@@ -44,13 +48,13 @@ export class Wire {
     });
   }
 
-  receive(reply: Reply, buffer?: ArrayBufferView): void {
-    if (reply.client !== this.#client) return;
+  receive(reply: Reply, buffer: ArrayBufferView = new Uint8Array(0)): void {
+    if (reply?.client !== this.#client || !Number.isInteger(reply.serial) || reply.serial >= this.#serial) return;
     for (const [serial, pending] of [...this.#pending]) {
       if (serial > reply.serial) break;
       this.#pending.delete(serial);
       if (serial === reply.serial && reply.type === 'refused') pending.reject(new Error(reply.reason));
-      else if (serial === reply.serial && reply.type === 'chunk' && buffer) {
+      else if (serial === reply.serial && reply.type === 'chunk') {
         pending.resolve({header: reply, bytes: new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength)});
       } else this.#ask(pending);
     }

@@ -1,4 +1,7 @@
 import json
+import os
+from collections import Counter
+from random import Random
 
 import numpy as np
 import polars as pl
@@ -147,3 +150,48 @@ def test_a_bad_request_is_refused(show, towns, change):
     header, payload = browser.pull(**{"column": "lon", "start": 0, "end": 5} | change)
     assert (header["type"], header["client"], payload) == ("refused", "a", b"")
     assert browser.send(type="ping", serial=4)[0][0]["content"] == {"type": "pong", "client": "a", "serial": 4}
+
+
+def test_a_chunk_carries_the_sum_of_all_its_parts(show, monkeypatch):
+    monkeypatch.setattr("wheredeck.feed.PART_BYTES", 1000)
+    header, payload = show({"v": random.random(999)})[1].chunk("v", 0, 999)
+    words = [int.from_bytes(payload[at : at + 4], "little") for at in range(0, len(payload), 4)]
+    assert (header["parts"], header["checksum"]) == (9, (len(payload) + sum(words)) % 2**32)
+
+
+def test_100_mb_goes_in_bounded_messages(show):
+    table = pa.table({"v": random.random(13_000_000)})
+    _, browser = show(table)
+    assert browser.column("v") == table["v"]
+    sizes = [sum(map(len, buffers)) for _, buffers in browser.heard]
+    assert (sum(sizes) > 100e6, max(sizes) < 4 << 20) == (True, True)
+
+
+def test_random_requests_get_the_right_rows_or_a_refusal(show, towns):
+    m, browser = show(towns, where="people > 10000")
+    pick = Random(os.environ.get("WHEREDECK_SEED", "0"))
+    junk = [None, True, -1, 0, 1, 3, 5, 6, 2**63, 10**400, 1.0, 1e308, "", "1", "name", "\ud800", [], [0], {}, {"a": 1}]
+    kinds = ["pull", "code", "ping", "report", "edit"]
+    answers = Counter()
+    for serial in range(200_000 if os.environ.get("WHEREDECK_ALL") else 3000):
+        request = {"type": "pull", "table": m._table["id"], "column": "people", "start": 1, "end": 4, "part": 0}
+        for key in pick.sample([*request, "drawn", "name", "at", "size", "client"], pick.randint(1, 3)):
+            request[key] = pick.choice(junk + kinds * 4 if key == "type" else junk)
+        request.pop(pick.choice([*request, *[""] * 30]), None)
+        heard = browser.send([pick.randbytes(pick.randrange(4))], serial=serial, **request)
+        if request.get("type") not in ("pull", "code"):
+            continue
+        [(data, buffers)] = heard
+        answers[data["content"]["type"]] += 1
+        assert data["content"]["serial"] == serial
+        if buffers:
+            sent = pa.ipc.open_stream(buffers[0]).read_all().column(0).to_pylist()
+            assert sent == towns[request["column"]].to_pylist()[request["start"] : request["end"]]
+    for content in junk:
+        assert browser.tell({"method": "custom", "content": content}) == []
+    assert set(answers) == {"chunk", "refused"}
+    assert (m.where, m.count, browser.column("people").to_pylist()) == (
+        "people > 10000",
+        2,
+        towns["people"].to_pylist(),
+    )

@@ -14,7 +14,7 @@ from typing import Any, Literal
 import ipywidgets
 import traitlets
 
-from . import core, export
+from . import core, export, reruns
 from .dataset import Dataset
 from .feed import PART_BYTES, Feed
 from .frames import Mask
@@ -204,6 +204,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         return f"<div>{clauses}<p>Run the cell to explore.</p></div>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        reruns.note_shown(self)
         saved = {"text/html": self._caption(), "application/vnd.wheredeck+json": {"version": 1}}
         return super()._repr_mimebundle_(**kwargs) | saved
 

@@ -41,6 +41,11 @@ def _pack(values: pa.Array) -> tuple[pa.Buffer, bool]:
     return _serialize(values, "zstd" if pays else None), pays
 
 
+def checksum(payload: Any) -> int:
+    """Its length plus its 32-bit words, which a browser adds up at the speed of memory. A CRC would slow the load."""
+    return (len(payload) + int(np.frombuffer(payload, "<u4", len(payload) // 4).sum(dtype=np.uint32))) % 2**32
+
+
 def _fixed_point(rows: pa.ChunkedArray, low: float, step: float) -> pa.Array:
     steps = rows.to_numpy() - low
     steps /= step
@@ -138,6 +143,8 @@ class Feed:
         key = (name, request.get("drawn") is True, start, end)
         with self._lock:
             header, payload = self._split.pop(key) if key in self._split else self._encode(*key)
+            if "checksum" not in header:
+                header["checksum"] = checksum(payload)
             parts = -(-len(payload) // PART_BYTES)
             if not 0 <= part < parts:
                 raise ValueError("There is no such part.")

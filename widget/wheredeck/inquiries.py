@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from .dataset import Dataset
 from .engines import Job
-from .feed import PART_BYTES, Feed
+from .feed import PART_BYTES, Feed, checksum
 from .pushdown import Pushdown
 
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
@@ -98,7 +98,8 @@ class Inquiries:
         part, parts = request.get("part", 0), max(1, -(-len(payload) // PART_BYTES))
         if type(part) is not int or not 0 <= part < parts:
             raise ValueError("There is no such part.")
-        return {**header, "parts": parts}, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
+        header = {**header, "parts": parts, "checksum": checksum(payload)}
+        return header, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
 
     def close(self) -> None:
         with self._lock:

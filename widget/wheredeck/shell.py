@@ -5,7 +5,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from . import bundles
+from . import bundles, reruns
 from .explorer import Explorer
 
 
@@ -24,6 +24,7 @@ class ShellExplorer(anywidget.AnyWidget, Explorer):
         super().set_state(sync_data)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        reruns.note_shown(self)
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         return data | {"text/html": self._caption()}, metadata
 

@@ -1,7 +1,9 @@
 // The browser's end of a question: it is sent in pieces, polled until it is answered, and then forgotten.
+
 import {Table} from '../../../src/columns/table.js';
 import type {Value} from '../../../src/types/type.js';
 import type {Decode} from '../chunks.js';
+import {fetchIntact} from '../chunks.js';
 import type {EngineInfo, Manifest} from '../protocol.js';
 import type {Part, Wire} from '../wire.js';
 import type {Question} from './questions.js';
@@ -59,11 +61,7 @@ export async function inquire(
       await sleep(pauseAfter(performance.now() - began), signal);
       reply = await wire.pull({type: 'poll', ...named, part: 0});
     }
-    const parts = [reply.bytes];
-    while (parts.length < reply.header.parts) {
-      parts.push((await wire.pull({type: 'poll', ...named, part: parts.length})).bytes);
-    }
-    const bytes = new Uint8Array(await new Blob(parts as BlobPart[]).arrayBuffer());
+    const {bytes} = await fetchIntact(part => wire.pull({type: 'poll', ...named, part}), reply);
     signal.throwIfAborted();
     return {header: reply.header, bytes, forget};
   } catch (error) {
