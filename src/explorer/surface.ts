@@ -51,6 +51,8 @@ function isLinking({sharedRenderPipeline}: RenderPipeline): boolean {
 export class Surface extends Deck<Views> {
   readonly filter: GpuFilter;
   #checking?: ReturnType<typeof setTimeout>;
+  /** How many allocations had been made by the last check. */
+  #checked = 0;
 
   private constructor(
     readonly webgl: WebGLDevice,
@@ -103,9 +105,14 @@ export class Surface extends Deck<Views> {
 
   /** A buffer that found no memory draws nothing. Giving up the context frees all, and the picture makes another. */
   async #checkMemory(): Promise<void> {
+    const counts = this.webgl.statsManager.getStats('GPU Resource Counts');
+    const allocations = counts.get('Buffers Created').count + counts.get('Textures Created').count;
+    if (allocations === this.#checked || !this.layerManager?.getLayers().length) return;
     const check = this.#checking;
     await finished(this.webgl);
-    if (check === this.#checking && memoryFailures(this.webgl) > 0) this.webgl.loseDevice();
+    if (check !== this.#checking) return;
+    this.#checked = allocations;
+    if (memoryFailures(this.webgl) > 0) this.webgl.loseDevice();
   }
 
   override finalize(): void {
