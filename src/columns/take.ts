@@ -32,12 +32,16 @@ function gatherSpans<T>(
   return [chunk.valueOffsets.BYTES_PER_ELEMENT === 8 ? BigInt64Array.from(offsets, BigInt) : offsets, target];
 }
 
+/** apache-arrow writes a slice of these wrongly, so their views are always copied. */
+const holdsViews = ({typeId, children}: Data): boolean =>
+  typeId === ID.utf8View || typeId === ID.binaryView || children.some(holdsViews);
+
 /** A chunk of just these rows, which ascend. If they are consecutive it is a view; otherwise a copy. */
 export function take(chunk: Data, rows: Uint32Array): Data {
   const {type, stride, values} = chunk;
   const {length} = rows;
-  if (length === chunk.length) return chunk;
-  if (length > 0 && rows[length - 1] - rows[0] === length - 1) return chunk.slice(rows[0], length);
+  const isRun = length === chunk.length || rows[length - 1] - rows[0] === length - 1;
+  if (isRun && !holdsViews(chunk)) return length === chunk.length ? chunk : chunk.slice(rows[0], length);
   const bits = (bitmap: Uint8Array): Uint8Array => bitmapOf(length, i => bitAt(bitmap, chunk.offset + rows[i]));
   const valid = validityOf(chunk);
   const make = (offsets?: TypedArray, data?: TypedArray, children: Data[] = [], typeIds?: TypedArray): Data => {

@@ -74,20 +74,30 @@ class Compiler {
 
 /**
  * One pass over the table: each block goes through every test while it is in the cache, and nothing is
- * stored but the answer's bits. Only rows in `among` can be kept.
+ * stored but the answer's bits. Only rows in `among` can be kept. It yields wherever it may be paused.
  */
-export function runPlan(
+export function* scanPlan(
   plan: Plan,
   table: Columns,
   analysis?: Analysis,
-  among = Selection.all(table.numRows)
-): Selection {
+  among?: Selection
+): Generator<void, Selection> {
   const step = new Compiler(table, analysis).compile(plan.root);
-  const kept = among.words.slice();
+  const kept = among?.words.slice() ?? Selection.all(table.numRows).words;
   for (let start = 0; start < table.numRows; start += BLOCK_ROWS) {
     const words = wordsFor(Math.min(BLOCK_ROWS, table.numRows - start));
     const live = kept.subarray(start / 32, start / 32 + words);
     if (anyLive(live, words)) step(live, words, start);
+    yield;
   }
   return new Selection(kept, table.numRows);
+}
+
+/** The same, at one go. */
+export function runPlan(...args: Parameters<typeof scanPlan>): Selection {
+  const scan = scanPlan(...args);
+  for (;;) {
+    const step = scan.next();
+    if (step.done) return step.value;
+  }
 }

@@ -1,13 +1,15 @@
 import type {Table} from '../columns/table.js';
-import {runPlan} from '../cpu/run.js';
+import {scanPlan} from '../cpu/run.js';
 import type {Bound} from '../functions/bound.js';
 import {GpuUnavailable} from '../gpu/columns.js';
 import {type Analysis, childrenOf, type Plan, type PlanNode} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
 import type {Selection} from '../selection/selection.js';
-import {inSlices, type Work} from './stats/slices.js';
+import {atOnce, type Work} from './stats/slices.js';
 
 export interface Gpu {
+  /** It is drawn by the CPU's own cores. */
+  readonly isSoftware: boolean;
   isCompiled(plan: Plan): boolean;
   upload(plan: Plan, table: Table, analysis: Analysis): Work<void>;
   run(plan: Plan, table: Table, analysis: Analysis): Promise<Selection>;
@@ -29,16 +31,19 @@ export interface Evaluation {
 /** The CPU makes this many tests of a value within about one frame. */
 const BRIEF_TESTS = 1 << 23;
 
+/** From this many rows a software renderer's pass is several times slower than the CPU's. */
+const MANY_ROWS = 1 << 18;
+
 /** Infinite for a user's GLSL, which may have no CPU form. */
 function countTests(node: PlanNode): number {
   if (node.kind === 'glsl') return Infinity;
   return childrenOf(node).reduce((total, child) => total + countTests(child), 0) || 1;
 }
 
-function onCpu(root: Bound, table: Table): Evaluation {
+async function onCpu(root: Bound, table: Table): Promise<Evaluation> {
   const analysis: Analysis = new Map();
   const plan = makePlan(root, table.layoutOf, 'cpu');
-  return {plan, analysis, selection: runPlan(plan, table, analysis)};
+  return {plan, analysis, selection: await atOnce(scanPlan(plan, table, analysis))};
 }
 
 function reasonFor(error: unknown): string {
@@ -46,21 +51,31 @@ function reasonFor(error: unknown): string {
   throw error;
 }
 
-/** On the GPU if it can be. `gpu` rejects with GpuUnavailable where there is none. */
-export async function evaluate(root: Bound, table: Table, gpu: () => Promise<Gpu>): Promise<Evaluation> {
+/**
+ * On the GPU if it can be. `gpu` rejects with GpuUnavailable where there is none. A picture that `isDensity` is counted
+ * on the CPU, and has no use for a bitmap on the GPU.
+ */
+export async function evaluate(
+  root: Bound,
+  table: Table,
+  gpu: () => Promise<Gpu>,
+  isDensity = false
+): Promise<Evaluation> {
   try {
     const filter = await gpu();
     const plan = makePlan(root, table.layoutOf, 'gpu');
+    const tests = countTests(plan.root);
+    if (isDensity && filter.isSoftware && table.numRows >= MANY_ROWS && tests < Infinity)
+      return await onCpu(root, table);
     const analysis: Analysis = new Map();
     const run = async (): Promise<Selection> => {
-      const uploads = filter.upload(plan, table, analysis);
-      if (!uploads.next().done) await inSlices(uploads);
+      await atOnce(filter.upload(plan, table, analysis));
       return filter.run(plan, table, analysis);
     };
-    if (filter.isCompiled(plan) || !(countTests(plan.root) * table.numRows <= BRIEF_TESTS)) {
+    if (filter.isCompiled(plan) || !(tests * table.numRows <= BRIEF_TESTS)) {
       return {plan, analysis, selection: await run()};
     }
-    const evaluation = onCpu(root, table);
+    const evaluation = await onCpu(root, table);
     evaluation.finish = async () => {
       const outcome = await run().then(
         () => ({plan, analysis}),
@@ -71,6 +86,6 @@ export async function evaluate(root: Bound, table: Table, gpu: () => Promise<Gpu
     return evaluation;
   } catch (error) {
     const fallback = reasonFor(error);
-    return {...onCpu(root, table), fallback};
+    return {...(await onCpu(root, table)), fallback};
   }
 }

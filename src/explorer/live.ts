@@ -8,7 +8,7 @@ import {librariesLoading} from '../types/on-demand.js';
 import {BOOLEAN} from '../types/type.js';
 import {type Evaluation, evaluate, type Gpu} from './evaluate.js';
 import {type Options, type Settings, settle, withChanges} from './options.js';
-import {Encoder, type Scene} from './scene.js';
+import {Encoder, markFor, type Scene} from './scene.js';
 import type {Source} from './source.js';
 import type {View, Visit} from './visit.js';
 
@@ -224,7 +224,8 @@ export class Live {
       last && sameData && last.settings.options.where === where && last.settings.options.params === params;
     // With no rows to test, the clause is not worth compiling.
     const root = source.part?.isOverview ? constant(BOOLEAN, true) : settings.clause.root;
-    const evaluation = reusable ? last.evaluation : await evaluate(root, table, () => this.stage.gpu());
+    const isDensity = markFor(source, settings) === 'density';
+    const evaluation = reusable ? last.evaluation : await evaluate(root, table, () => this.stage.gpu(), isDensity);
     if (source !== this.source || this.#disposed) return false;
 
     const selection = reusable

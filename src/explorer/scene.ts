@@ -36,6 +36,13 @@ export interface Scene {
 /** Past this many rows, points mostly cover each other, and take long to draw. */
 const MAX_POINT_ROWS = 2_000_000;
 
+/** How the source's points are drawn, if it has any. */
+export function markFor({part, only, numRows}: Source, {options}: Settings): Scene['mark'] {
+  if (part?.isOverview) return 'density';
+  const crowded = (only?.count ?? numRows) > MAX_POINT_ROWS && (options.color ?? options.size) == null;
+  return options.mark ?? (crowded ? 'density' : 'point');
+}
+
 /** A channel's column. An expression is computed again only when what it reads has changed. */
 function channelColumn(): (channel: Channel | undefined, table: Table, params: Params) => Column | undefined {
   const computed = lastOf<Column>();
@@ -76,11 +83,9 @@ export class Encoder {
     const color = this.#colorColumn(settings.color, exact, options.params ?? {});
     const size = this.#sizeColumn(settings.size, exact, options.params ?? {});
     const marks = position && this.#marks([position.kind, ...columns], () => toMarks(position, columns, source));
-    const crowded = (source.only?.count ?? source.numRows) > MAX_POINT_ROWS && (options.color ?? options.size) == null;
     return {
       marks,
-      mark:
-        (marks?.points && (source.part?.isOverview ? 'density' : (options.mark ?? (crowded && 'density')))) || 'point',
+      mark: marks?.points ? markFor(source, settings) : 'point',
       colors: this.#colors([color ?? options.color, source.only], () =>
         color ? colorsOf(color, source.only) : oneColor(options.color ?? this.defaultColor)
       ),

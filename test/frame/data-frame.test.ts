@@ -132,3 +132,10 @@ describe('predicates in code', () => {
     expect(() => frame.filter(where)).toThrow(/no function called/);
   });
 });
+
+test('consecutive rows of string views survive being written as IPC', () => {
+  const texts = ['a', 'more than twelve bytes', null, 'also more than twelve bytes', 'b'];
+  const frame = DataFrame.from(new arrow.Table({s: arrow.vectorFromArray(texts, new arrow.Utf8View())}));
+  const written = arrow.tableToIPC(frame.slice(1, 4).toArrow());
+  expect(DataFrame.from(written).toArray()).toEqual(texts.slice(1, 4).map(s => ({s})));
+});

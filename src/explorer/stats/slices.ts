@@ -18,18 +18,28 @@ function nextTask(): Promise<void> {
   return new Promise(resolve => queue.push(resolve));
 }
 
+function runSlice<Result>(work: Work<Result>): IteratorResult<void, Result> {
+  const deadline = performance.now() + SLICE_MS;
+  let step = work.next();
+  while (!step.done && performance.now() < deadline) step = work.next();
+  return step;
+}
+
 /** Runs `work` in short tasks. It is dropped, giving undefined, once it is no longer `wanted`. */
 export function inSlices<Result>(work: Work<Result>): Promise<Result>;
 export function inSlices<Result>(work: Work<Result>, wanted: () => boolean): Promise<Result | undefined>;
 export async function inSlices<Result>(work: Work<Result>, wanted = () => true): Promise<Result | undefined> {
   for (await nextTask(); wanted(); await nextTask()) {
-    const deadline = performance.now() + SLICE_MS;
-    do {
-      const step = work.next();
-      if (step.done) return step.value;
-    } while (performance.now() < deadline);
+    const step = runSlice(work);
+    if (step.done) return step.value;
   }
   return undefined;
+}
+
+/** As `inSlices`, but the first slice is run in this task. */
+export async function atOnce<Result>(work: Work<Result>): Promise<Result> {
+  const step = runSlice(work);
+  return step.done ? step.value : inSlices(work);
 }
 
 /** Does the work once for each key, for as long as the key lives. */
