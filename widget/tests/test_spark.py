@@ -67,6 +67,20 @@ def test_count_and_filtered(spark, file, budget):
     assert spark.catalog.listTables() == []
 
 
+def test_no_rows(spark):
+    frame = spark.range(3).selectExpr("id", "array(id) AS ids")
+    assert wd.explore(frame, where="id < 0").filtered.count() == wd.explore(frame.limit(0)).count == 0
+
+
+def test_many_rows_come_in_parts_and_never_past_the_budget(spark, monkeypatch):
+    monkeypatch.setattr("wheredeck.engines.spark._TASK_ROWS", 10)
+    pushdown = wd.explore(spark.range(100), budget=30)._state.pushdown
+    found = {end: pushdown.rows({"kind": "rows", "columns": ["id"], "where": f"id < {end}"}) for end in (9, 30, 31)}
+    assert found.pop(31) is None
+    for end, rows in found.items():
+        assert sorted(rows.column("id").to_pylist()) == list(range(end))
+
+
 def test_tests_reach_the_scan_and_lose_no_nan_or_negative_zero(file):
     m = wd.explore(session("odd").read.parquet(file), budget=0)
     for where, count in {"score > 900": 100, "NOT score < 900": 101, "score = 0": 99, "score >= 0": ROWS}.items():

@@ -16,6 +16,7 @@ from .spark_jobs import is_connect, watched
 #: A driver holds a result whole, and by default has 1 GB.
 _MAX_COLLECTED_BYTES = 256 << 20
 _ROWS_TO_WEIGH = 1000
+_TASK_ROWS = 500_000
 
 
 def _cause(error: Exception) -> str:
@@ -83,11 +84,30 @@ class SparkEngine(Engine):
                 self.session.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {function.name}")
 
     def run(self, query: Query, job: Job) -> pa.Table:
+        select, _, limit = query.sql.rpartition(" LIMIT ")
+        is_long = limit.isdigit() and int(limit) > _TASK_ROWS
         try:
-            with self._prepared(query) as frame, watched(self.session, job):
-                return frame.toArrow()
+            with self._prepared(query._replace(sql=select) if is_long else query) as frame:
+                if is_long:
+                    return self._in_parts(frame, int(limit), job)
+                with watched(self.session, job):
+                    return frame.toArrow()
         except Exception as error:  # Py4J, gRPC and PySpark each have their own.
             raise RuntimeError(_cause(error)) from error
+
+    def _in_parts(self, frame: Any, limit: int, job: Job) -> pa.Table:
+        """A LIMIT brings all its rows through one task, and millions of them would exhaust the driver's heap."""
+        with watched(self.session, job):
+            first = frame.limit(_TASK_ROWS).toArrow()
+        if first.num_rows < _TASK_ROWS:
+            return first
+        with watched(self.session, job):
+            count = frame.count()
+        if count >= limit:
+            # Of an answer that reaches its limit, only the length is read.
+            return pa.table({name: pa.nulls(limit) for name in first.column_names})
+        with watched(self.session, job):
+            return frame.repartition(count // _TASK_ROWS + 1).toArrow()
 
     def explain(self, query: Query) -> str:
         with self._prepared(query) as frame:
@@ -122,7 +142,9 @@ class _Collected(ArrowFrame):
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
         kinds = dict(zip(_numbered(len(self._fields)), (field.dataType for field in self._fields), strict=True))
         schema = StructType([StructField(name, types.outward_type(kind)) for name, kind in kinds.items()])
-        sent = self._session.createDataFrame(super().native(appended, mask).rename_columns(list(kinds)), schema)
+        rows = super().native(appended, mask).rename_columns(list(kinds))
+        # PySpark cannot take a table that has no chunks.
+        sent = self._session.createDataFrame(rows if len(rows) else [], schema)
         read = sent.selectExpr(*(f"{types.inward(name, kind)} AS {name}" for name, kind in kinds.items()))
         return read.select(
             *(
