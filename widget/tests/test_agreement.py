@@ -1,9 +1,6 @@
 """The kernel keeps the rows that the picture does."""
 
-import json
 import os
-import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -13,21 +10,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from nbclient import NotebookClient
+from node_cases import ROOT, shared_cases
 
 import wheredeck as wd
 
-ROOT = Path(__file__).parents[2]
-
 
 @pytest.fixture(scope="module")
-def cases(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("cases")
-    script = ROOT / ".cache/cases.mjs"
-    esbuild = shutil.which("esbuild", path=ROOT / "node_modules/.bin")
-    options = ["--bundle", "--packages=external", "--format=esm", "--platform=node", f"--outfile={script}"]
-    subprocess.run([esbuild, "widget/tests/cases.ts", *options], cwd=ROOT, check=True)
-    subprocess.run(["node", script, folder], cwd=ROOT, check=True)
-    return json.loads((folder / "cases.json").read_text(encoding="utf-8"))
+def cases():
+    return shared_cases()
 
 
 def disagreements(cases):

@@ -54,7 +54,7 @@ def test_importing_loads_no_pyspark():
 
 
 @pytest.mark.parametrize("budget", [10, ROWS])
-def test_count_and_filtered(spark, file, budget):
+def test_count_filtered_and_sql(spark, file, budget):
     frame = spark.read.parquet(file)
     settings = spark.conf.getAll
     m = wd.explore(frame, where="kind = '{tram}' AND hour(seen) < $hour", params={"hour": 1}, budget=budget)
@@ -62,7 +62,7 @@ def test_count_and_filtered(spark, file, budget):
     assert m.count == 15
     assert type(m.filtered) is type(frame)
     assert m.filtered.schema == frame.schema
-    assert ids(m.filtered) == list(range(2, 60, 4))
+    assert ids(m.filtered) == ids(frame.filter(m.sql())) == list(range(2, 60, 4))
     assert spark.conf.getAll == settings
     assert spark.catalog.listTables() == []
 
@@ -122,7 +122,10 @@ def test_names_and_collations(file):
         assert m.filtered.dtypes == frame.dtypes
     alone = frame.toDF("a", "b", "c", "d")
     m = wd.explore(alone, where="a = 'bus' OR 'BUS' IN d", budget=0)
-    assert m.count == 250
+    assert m.count == alone.filter(m.sql()).count() == 250
+    alone.createTempView("`my rows`")
+    assert session().sql(m.sql("my rows")).count() == 250
+    session().catalog.dropTempView("my rows")
 
 
 def test_a_column_with_no_arrow_form_passes_through(spark):

@@ -72,7 +72,7 @@ def check(tmp_path_factory):
         frame = to_spark(read(file), session(kind), folder)
         printed = [answer for answer in answers if "sql" in answer]
         wrong = [fault for at in range(0, len(printed), BATCH) for fault in faults(frame, printed[at : at + BATCH])]
-        print(*wrong, *(f"{a['where']}: {a['refused']}" for a in answers if "refused" in a), len(answers), sep="\n")
+        print(f"{len(answers)} clauses: {len(wrong)} wrong, {len(answers) - len(printed)} refused", *wrong, sep="\n")
         return wrong, [answer["refused"] for answer in answers if "refused" in answer], len(answers)
 
     return run

@@ -167,7 +167,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         follow(other, self)
 
     def sql(self, table: str | None = None) -> str:
-        """The clause as a DuckDB condition, or, given a table's name, a whole SELECT with the slice."""
+        """The clause as a DuckDB or Spark condition, or, given a table's name, a whole SELECT with the slice."""
         return self._state.sql(table)
 
     def explain(self, analyze: bool = False) -> str:

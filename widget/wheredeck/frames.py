@@ -22,6 +22,8 @@ class Frame(ABC):
     #: As the source has them: not always text, and not always distinct.
     labels: Sequence[Any]
     num_rows: int
+    #: The options of `toSparkSql`, if its user is to be shown Spark's SQL.
+    printing: dict[str, Any] | None = None
 
     @abstractmethod
     def column(self, index: int) -> pa.ChunkedArray: ...

@@ -160,13 +160,17 @@ class State:
         return State(found, self.options, {"slice": None})
 
     def sql(self, table: str | None) -> str:
+        printing = self.dataset.frame.printing
+        condition: str = self._ask(self.options, {}, printing=printing)["sql"] if printing else self._condition
         if table is None:
-            return self._condition
-        source = quote_name(table)
+            return condition
+        source = f"`{table.replace('`', '``')}`" if printing else quote_name(table)
+        if self.options["slice"] and printing:
+            raise WhereError("Spark has no row order, so a slice has no SQL. Use filtered.", "unsupported")
         if self.options["slice"]:
             start, end = self.options["slice"]
             source = f"(SELECT * FROM {source} LIMIT {end - start} OFFSET {start})"
-        return f"SELECT * FROM {source} WHERE {self._condition}"
+        return f"SELECT * FROM {source} WHERE {condition}"
 
     def plan(self, feed: Feed | Inquiries) -> str:
         if isinstance(feed, Inquiries):
