@@ -36,24 +36,22 @@ def _is_spark(data: object) -> bool:
     return _is_instance(data, "pyspark.sql.dataframe", "DataFrame")
 
 
-def _in_place(files: list[str], partitions: list[pa.Field], budget: int | None) -> Frame | None:
-    """Parquet files as one table in DuckDB, if they are over the budget."""
-    import pyarrow.parquet as pq
+def _open_files(paths: list[str], budget: int | None, root: Path | None = None) -> Frame:
+    from .parquet_files import ParquetFiles
 
-    if budget is None or sum(pq.read_metadata(file).num_rows for file in files) <= budget:
-        return None
+    files = ParquetFiles(paths, root)
+    if budget is None or files.num_rows <= budget:
+        return ArrowFrame(files.read())
     from .engines.parquet import ParquetEngine
 
-    return EngineFrame(ParquetEngine(files, partitions))
+    return EngineFrame(ParquetEngine(files))
 
 
-def _open_files(source: Path | list[str], budget: int | None) -> Frame:
+def _open_file(path: Path, budget: int | None) -> Frame:
     import pyarrow.parquet as pq
 
-    found = pq.ParquetDataset(source)
-    stored = pq.read_schema(found.files[0]).names if found.files else []
-    partitions = [field for field in found.schema if field.name not in stored]
-    return _in_place(found.files, partitions, budget) or ArrowFrame(found.read())
+    is_over = budget is not None and pq.read_metadata(path).num_rows > budget
+    return _open_files([str(path)], budget, path.parent) if is_over else ParquetFrame(path)
 
 
 def _open_relation(relation: Any, budget: int | None) -> Frame:
@@ -70,14 +68,16 @@ def _is_data(path: str) -> bool:
 
 def _open_path(path: Path, budget: int | None) -> Frame:
     if path.is_dir():
-        return _open_files(path, budget)
+        from pyarrow.dataset import dataset
+
+        return _open_files(dataset(path, pa.schema([]), "parquet").files, budget, path)
     if not path.exists() and (matches := sorted(filter(_is_data, glob(str(path), recursive=True)))):
         return _open_files(matches, budget)
     with path.open("rb") as file:
         start = file.read(6)
     try:
         if start.startswith(b"PAR1"):
-            return _in_place([str(path)], [], budget) or ParquetFrame(path)
+            return _open_file(path, budget)
         if start.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
             # Not mapped: writing to a mapped file would crash the kernel.
             return IpcFrame(pa.py_buffer(path.read_bytes()))

@@ -138,5 +138,5 @@ class DuckDbEngine(Engine):
     def lazy(self, query: Query) -> Any:
         connection = self._home()
         _register(connection, query.functions)
-        names = [f"v{index} AS {quote_name(label)}" for index, label in enumerate(self._labels)]
+        names = [f"v{index} AS {quote_name(label or f'column{index}')}" for index, label in enumerate(self._labels)]
         return self._select(connection, query).project(", ".join(names))

@@ -1,8 +1,8 @@
 """Parquet files, read in place."""
 
 import re
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -14,65 +14,110 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from ..database import connect, quote_name, quote_text
-from ..geo_fields import parquet_schema
+from ..parquet_files import File, ParquetFiles, folder_values
 from .base import Query
 from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 
-_MICROSECONDS = {"s": 10**6, "ms": 10**3, "us": 1}
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+#: A column with one of these names would hide the position of each row.
+_POSITIONS = ("file_index", "file_row_number")
 
 
 def _as_interval(sql: str, kind: pa.DataType) -> str:
     """Parquet has no durations, so DuckDB sees their ticks. Printed SQL expects that only of nanoseconds."""
     if not types.is_duration(kind) or kind.unit == "ns":
         return sql
-    return f"to_microseconds({sql} * {_MICROSECONDS[kind.unit]})"
+    return f"to_microseconds({sql} * {_NANOSECONDS[kind.unit] // 1000})"
+
+
+def _folder_names(file: File) -> tuple[str, ...]:
+    return tuple(name for name, _ in folder_values(file.path))
 
 
 class ParquetEngine(DuckDbEngine):
-    """The rows are in the order of the files, and then as each file has them."""
+    """A slice counts rows in the order of the files, and then as each file has them."""
 
     unordered = None
 
-    def __init__(self, files: Sequence[str], partitions: Sequence[pa.Field]) -> None:
-        """`partitions` are the columns that are named in folders, as in `year=2024`."""
-        schemas, counts = [], []
-        for path in files:
-            with pq.ParquetFile(path) as file:
-                schemas.append(parquet_schema(file))
-                counts.append(file.metadata.num_rows)
-        partitions = [field for field in partitions if field.name not in schemas[0].names]
-        self.schema = pa.schema([*schemas[0], *partitions], schemas[0].metadata)
-        self._starts = [0, *accumulate(counts)]
-        self.num_rows = self._starts[-1]
-
-        spill = mkdtemp(prefix="wheredeck-")
-        finalize(self, rmtree, spill, ignore_errors=True)
+    def __init__(self, source: ParquetFiles) -> None:
+        self._files = source
+        self.schema, self.num_rows, self._labels = source.schema, source.num_rows, source.schema.names
+        self._spill = mkdtemp(prefix="wheredeck-")
+        finalize(self, rmtree, self._spill, ignore_errors=True)
         self._database = connect()
         # By default DuckDB would keep the files' pages, in up to four fifths of the machine's memory.
         self._database.execute(
             "SET enable_external_file_cache = false; SET parquet_metadata_cache = true; "
-            f"SET temp_directory = {quote_text(spill)}"
+            f"SET temp_directory = {quote_text(self._spill)}"
         )
+        self._read_as: dict[pa.DataType, str] = {}
+        self._all = self._union(range(len(source.files)))
+        self._types = self._database.sql(self._all).types
+
+    def _union(self, numbers: Iterable[int]) -> str:
+        """Files that are alike share a scan. DuckDB's own union has other rules for names and types than ours."""
+        alike: dict[object, list[int]] = {}
+        for number in numbers:
+            file = self._files.files[number]
+            alike.setdefault((file.layout, _folder_names(file)), []).append(number)
+        return " UNION ALL ".join(map(self._scan, alike.values()))
+
+    def _within(self, start: int, end: int) -> str:
+        """It does not filter on `file_index`, since DuckDB numbers the files anew when it skips a folder."""
+        whole, parts = [], []
+        for number, (first, after) in enumerate(pairwise([0, *accumulate(f.num_rows for f in self._files.files)])):
+            if start <= first and after <= end:
+                whole.append(number)
+            elif max(start, first) < min(end, after):
+                rows = f"BETWEEN {max(0, start - first)} AND {end - 1 - first}"
+                parts.append((number, f"{self._scan([number])} WHERE file_row_number {rows}"))
+        parts += [(whole[0], self._union(whole))] if whole else []
+        return " UNION ALL ".join(sql for _, sql in sorted(parts)) or f"{self._scan([0])} WHERE FALSE"
+
+    def _scan(self, numbers: list[int]) -> str:
+        files = [self._files.files[number] for number in numbers]
+        own, folders = files[0].schema, _folder_names(files[0])
+        # DuckDB skips whole folders by their names, but would put a folder's value in place of a stored column's.
+        taken = {name.lower() for name in (*own.names, *_POSITIONS)}
+        by_folder = bool(self._files.partitions) and len({name.lower() for name in folders} - taken) == len(folders)
         # Every path is a pattern to DuckDB, and its statistics lose NaN rows unless it is told of them.
-        paths = ", ".join(quote_text(re.sub(r"[*?[]", r"[\g<0>]", str(Path(path).absolute()))) for path in files)
-        differ = any(schema != schemas[0] for schema in schemas)
-        self._scan = (
-            f"read_parquet([{paths}], can_have_nan = true, union_by_name = {differ}, "
-            f"hive_partitioning = {bool(partitions)}, hive_types_autocast = false)"
+        paths = ", ".join(quote_text(re.sub(r"[*?[]", r"[\g<0>]", file.path)) for file in files)
+        scan = (
+            f"read_parquet([{paths}], can_have_nan = true, "
+            f"hive_partitioning = {by_folder}, hive_types_autocast = false)"
         )
-        stored = len(schemas[0])
-        # A column with one of these names would hide the position of each row.
-        names = [
-            quote_name(f"{name} as stored" if name.lower() in ("file_index", "file_row_number") else name)
-            for name in self._database.sql(f"FROM {self._scan}").columns[:stored]
-        ]
-        self._scan += f" AS files({', '.join(names)})"
-        self._reads = [f"{name} AS b{index}" for index, name in enumerate(names)]
-        for index, field in enumerate(partitions, stored):
-            kind = "INTEGER" if types.is_integer(getattr(field.type, "value_type", field.type)) else "VARCHAR"
-            self._reads.append(f"CAST({quote_name(field.name)} AS {kind}) AS b{index}")
-        self._labels = self.schema.names
-        self._types = self._database.sql(f"SELECT {', '.join(self._reads)} FROM {self._scan}").types
+        found = self._home().sql(f"FROM {scan}").columns[: len(own)]
+        names = [quote_name(f"{name} as stored" if name.lower() in _POSITIONS else name) for name in found]
+        if any(name.lower() in _POSITIONS for name in found):
+            scan += f" AS files({', '.join(names)})"
+        reads = names
+        if own != self._files.stored:
+            reads = [
+                self._widened(names[index], own.types[index], field.type)
+                if (index := own.get_field_index(field.name)) >= 0
+                else "NULL"
+                for field in self._files.stored
+            ]
+        for name, values in self._files.partitions.items():
+            if by_folder and name in folders:
+                text = quote_name(name)
+            else:
+                each = ["NULL" if value is None else quote_text(str(value)) for value in values.take(numbers).tolist()]
+                text = f"[{', '.join(each)}][file_index::BIGINT + 1]"
+            reads.append(f"CAST({text} AS {'INTEGER' if types.is_integer(values.type.value_type) else 'VARCHAR'})")
+        return f"SELECT {', '.join(f'{read} AS b{index}' for index, read in enumerate(reads))} FROM {scan}"
+
+    def _widened(self, sql: str, own: pa.DataType, joint: pa.DataType) -> str:
+        if own == joint:
+            return sql
+        if types.is_duration(own):
+            return f"{sql} * {_NANOSECONDS[own.unit] // _NANOSECONDS[joint.unit]}"
+        if joint not in self._read_as:
+            # DuckDB reads some types from Parquet otherwise than from Arrow, so it is shown a file.
+            sample = Path(self._spill, f"{len(self._read_as)}.parquet")
+            pq.write_table(pa.schema({"value": joint}).empty_table(), sample)
+            self._read_as[joint] = str(self._database.read_parquet(str(sample)).types[0])
+        return f"CAST({sql} AS {self._read_as[joint]})"
 
     def _borrow(self) -> Connection:
         connection = self._home()
@@ -84,17 +129,7 @@ class ParquetEngine(DuckDbEngine):
         connection.execute("SET TimeZone = 'UTC'")
         return connection
 
-    def _within(self, start: int, end: int) -> str:
-        spans = [
-            f"(file_index = {index} AND file_row_number BETWEEN {max(0, start - first)} AND {end - 1 - first})"
-            if start > first or end < after
-            else f"file_index = {index}"
-            for index, (first, after) in enumerate(zip(self._starts, self._starts[1:], strict=False))
-            if max(start, first) < min(end, after)
-        ]
-        return " OR ".join(spans) or "FALSE"
-
     def _select(self, connection: Connection, query: Query) -> Any:
-        kept = f" WHERE {self._within(*query.slice)}" if query.slice else ""
-        table = f"(SELECT {', '.join(self._reads)} FROM {self._scan}{kept})"
-        return connection.sql(self._source(query, table, _as_interval))
+        self._files.check_unchanged()
+        rows = self._within(*query.slice) if query.slice else self._all
+        return connection.sql(self._source(query, f"({rows})", _as_interval))

@@ -107,6 +107,8 @@ class RelationEngine(DuckDbEngine):
     def _select(self, connection: Connection, query: Query) -> Any:
         is_own = connection is self._connection
         relation = self._relation if is_own else connection.sql(self._text)
+        if (relation.columns, relation.types) != (self._labels, self._types):
+            raise duckdb.InvalidInputException("The relation's columns have changed. Make it anew, and assign data.")
         table = f"wheredeck_rows AS stored({', '.join(f'b{index}' for index in range(len(self._labels)))})"
         mend = _keeping_nan if is_own and self._reads_parquet else lambda sql, _: sql
         return relation.query("wheredeck_rows", self._source(query, table, mend))
