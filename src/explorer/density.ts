@@ -4,7 +4,7 @@ import type {Camera} from './camera.js';
 import {countCodes} from './stats/bins.js';
 import type {Work} from './stats/slices.js';
 
-export const CELL_PX = 4;
+const CELL_PX = 4;
 
 /** Cells over what a camera sees. They are fixed to the world, so a pan does not change their counts. */
 export interface Grid {

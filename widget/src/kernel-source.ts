@@ -52,7 +52,12 @@ export class KernelSource implements Source {
   }
 
   get stalled(): string | undefined {
-    return this.wire.stalled ?? this.#wanted.find(column => column.failure)?.failure;
+    return this.wire.stalled ?? this.failure;
+  }
+
+  /** Why a column that is wanted will not come. */
+  get failure(): string | undefined {
+    return this.#wanted.find(column => column.failure)?.failure;
   }
 
   /** Takes a later manifest of the same table. */

@@ -1,11 +1,12 @@
 import {sharedOf} from '../../src/explorer/group.js';
 import {type Explorer, explore, layer, type Options, type Source} from '../../src/explorer/index.js';
+import {sentJson} from './held-params.js';
 import type {Remote} from './remote.js';
 
 /** A run is reported once the view has been still for this long. */
 const REPORT_MS = 250;
 
-const differs = (a: unknown, b: unknown): boolean => a !== b && JSON.stringify(a) !== JSON.stringify(b);
+const differs = (a: unknown, b: unknown): boolean => a !== b && sentJson(a) !== sentJson(b);
 
 /** One layer in the kernel, and what this view has taken from it. */
 class Link {
@@ -58,6 +59,11 @@ export class Mount {
 
   async #sync(index: number): Promise<void> {
     try {
+      for (let pending = this.#pending(); pending; pending = this.#pending()) {
+        if (!this.explorer) this.element.textContent = 'Loading the parameters…';
+        await pending;
+        if (this.#releases.length === 0) return;
+      }
       if (!this.explorer) return this.#open();
       const {changes, source} = this.#links[index].take();
       this.#share(index, sharedOf(changes));
@@ -70,6 +76,10 @@ export class Mount {
       this.explorer = undefined;
       this.element.textContent = `wheredeck cannot show this: ${(error as Error).message}`;
     }
+  }
+
+  #pending(): Promise<void> | undefined {
+    return this.#links.map(({remote}) => remote.held.pending()).find(Boolean);
   }
 
   #open(): void {

@@ -49,6 +49,15 @@ export interface CodePull {
   name: string;
 }
 
+/** Asks for the JSON of a large parameter, which the state has as `{held: digest}`. */
+export interface ParamPull {
+  type: 'param';
+  digest: string;
+  part: number;
+}
+
+export type AnyPull = Pull | CodePull | ParamPull | EnginePull;
+
 /** A part of a chunk. The parts, joined, are an Arrow IPC stream of one column. */
 export interface ChunkHeader {
   parts: number;
@@ -73,8 +82,11 @@ export interface Envelope {
   serial: number;
 }
 
-export type Request = (Pull | CodePull | EnginePull | {type: 'ping'}) & Envelope;
+export type Request = (AnyPull | {type: 'ping'}) & Envelope;
 export type Reply = (({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope;
+
+/** Why a pull is refused once the kernel has freed the rows that a question found. */
+export const LET_GO = 'The kernel no longer holds these rows.';
 
 /** Leaves room in 512 KiB for the envelope. */
 export const MAX_UPWARD_BYTES = 480 << 10;

@@ -1,6 +1,7 @@
 import type {Options} from '../../src/explorer/options.js';
 import {decompress} from './decompress.js';
 import {EngineSource} from './engine-source.js';
+import {HeldParams, sentJson} from './held-params.js';
 import {KernelSource} from './kernel-source.js';
 import {MAX_UPWARD_BYTES, type Manifest} from './protocol.js';
 import {Wire} from './wire.js';
@@ -25,6 +26,7 @@ export class Remote {
     request => this.channel.send(request),
     () => this.#loaded?.notify()
   );
+  readonly held = new HeldParams(this.wire, () => this.channel.get('params') ?? {});
   #loaded?: KernelSource;
   #openViews = 0;
 
@@ -35,12 +37,18 @@ export class Remote {
     return this.channel.get('_options') as Record<string, string>;
   }
 
-  get options(): Options {
+  get #sent(): Options {
     return Object.fromEntries(Object.entries(this.#keys).map(([name, key]) => [name, this.channel.get(key)]));
   }
 
+  /** Whole once nothing that is `held` is pending. */
+  get options(): Options {
+    return {...this.#sent, params: this.held.params as Options['params']};
+  }
+
   #stateOf(options: Options): State {
-    return Object.fromEntries(Object.entries(options).map(([name, value]) => [this.#keys[name], value]));
+    const sent = JSON.parse(sentJson(options));
+    return Object.fromEntries(Object.entries(sent).map(([name, value]) => [this.#keys[name], value]));
   }
 
   /** The same object for as long as rows are only appended. */
@@ -61,6 +69,7 @@ export class Remote {
     return () => {
       if (--this.#openViews > 0) return;
       this.wire.cancel();
+      this.held.clear();
       this.#loaded = undefined;
     };
   }
@@ -86,7 +95,7 @@ export class Remote {
   /** Tells the kernel the figures of a run, for `explain(analyze=True)`. */
   report(plan: string): void {
     if (this.wire.stalled) return;
-    const {where, params, slice} = this.options;
+    const {where, params, slice} = this.#sent;
     const {id, rows} = this.channel.get('_table') as Manifest;
     const report = {type: 'report', table: id, rows, where, params, slice, plan};
     if (new Blob([JSON.stringify(report)]).size <= MAX_UPWARD_BYTES) this.channel.send(report);

@@ -1,4 +1,4 @@
-import type {ChunkHeader, CodePull, EnginePull, Pull, Reply, Request} from './protocol.js';
+import type {AnyPull, ChunkHeader, Reply, Request} from './protocol.js';
 
 export interface Part {
   header: ChunkHeader;
@@ -6,7 +6,7 @@ export interface Part {
 }
 
 interface Pending {
-  pull: Pull | CodePull | EnginePull;
+  pull: AnyPull;
   resolve(part: Part): void;
   reject(error: Error): void;
 }
@@ -41,7 +41,7 @@ export class Wire {
     return this.stalled === GONE;
   }
 
-  pull(pull: Pull | CodePull | EnginePull): Promise<Part> {
+  pull(pull: AnyPull): Promise<Part> {
     return new Promise((resolve, reject) => {
       this.#ask({pull, resolve, reject});
       if (this.#timer === undefined) this.#watch(PATIENCE_MS);
@@ -79,7 +79,7 @@ export class Wire {
     this.#post(pending.pull);
   }
 
-  #post(message: Pull | CodePull | EnginePull | {type: 'ping'}): void {
+  #post(message: AnyPull | {type: 'ping'}): void {
     try {
       this.send({...message, client: this.#client, serial: this.#serial++});
     } catch {

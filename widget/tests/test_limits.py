@@ -1,3 +1,5 @@
+import json
+
 import geopandas as gpd
 import numpy as np
 import pyarrow as pa
@@ -74,10 +76,25 @@ def test_500_columns_and_10000_chunks():
     assert len(wd.explore(chunked, "x % 2 = 0 AND s = x::VARCHAR").filtered) == 10_000
 
 
-def test_a_polygon_of_a_million_vertices():
+def test_a_polygon_of_a_million_vertices(show):
     shape = circle(1_000_000)
     assert wd.explore(gpd.GeoDataFrame(geometry=[shape]), "ST_Contains(geometry, ST_Point(0, 0))").count == 1
     inside = "ST_Within(ST_Point(x, x), $p)"
-    assert wd.explore(SMALL, inside, params={"p": circle(50_000)}).count == 1
-    with pytest.raises(wd.WhereError, match="4 MiB"):
-        wd.explore(SMALL, inside, params={"p": shape})
+    m, browser = show(SMALL, where=inside, params={"p": shape})
+    assert (m.count, m.mask.tolist(), len(m.filtered)) == (1, [True, False, False], 1)
+    sent = m.get_state()["params"]
+    [(reply, [part])] = browser.send(type="param", digest=sent["p"]["held"], part=0)
+    assert (len(json.dumps(sent)) < 100, len(part) < 4 << 20, reply["content"]["parts"] > 9) == (True, True, True)
+    with pytest.raises(wd.WhereError, match="64 MiB"):
+        m.params = {"p": ["x" * (65 << 20)]}
+
+
+def test_a_large_parameter_outlasts_a_browsers_edit_of_another(show):
+    shape = circle(50_000)
+    m, browser = show(SMALL, where="ST_Within(ST_Point(x, x), $p) OR x = $n", params={"p": shape, "n": 9})
+    sent = m.get_state()["params"]
+    browser.edit(params=sent | {"n": 1})
+    assert (m.count, m.params["p"] is shape) == (2, True)
+    m.params |= {"p": circle(9)}
+    assert browser.edit(params=sent)[-1]["state"]["params"]["n"] == 1
+    assert browser.send(type="param", digest=sent["p"]["held"], part=0)[0][0]["content"]["type"] == "refused"

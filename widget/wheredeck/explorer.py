@@ -1,9 +1,7 @@
 """The widget."""
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import partial
 from html import escape
 from importlib.metadata import version
@@ -15,11 +13,11 @@ import ipywidgets
 import traitlets
 
 from . import core, export, reruns
+from .answering import Answering
+from .bound_controls import BoundControls, split_controls
 from .dataset import Dataset
-from .feed import PART_BYTES, Feed
 from .frames import Mask
 from .inputs import BUDGET, checked_budget
-from .inquiries import Inquiries
 from .observed_count import ObservedCount
 from .state import SHARED, State
 from .traits import Computed, Option
@@ -28,18 +26,7 @@ _VERSION = version("wheredeck")
 core.start()
 
 
-def _feed_for(state: State) -> Feed | Inquiries:
-    return Inquiries(state.pushdown) if state.pushdown else Feed(state.dataset)
-
-
-def _split_controls(params: Any) -> tuple[Any, dict[str, Any]]:
-    """The parameters with each widget replaced by its value, and those widgets."""
-    items = params.items() if isinstance(params, Mapping) else ()
-    controls = {name: value for name, value in items if isinstance(value, ipywidgets.ValueWidget)}
-    return {**params, **{name: control.value for name, control in controls.items()}} if controls else params, controls
-
-
-class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
+class Explorer(Answering):
     """A dataframe, a clause, and a picture of the rows that match. Made by `explore`."""
 
     _model_name = traitlets.Unicode("ExplorerModel").tag(sync=True)
@@ -78,16 +65,14 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
     count = Computed[int](lambda self: self._state.count())
 
     def __init__(self, data: Any, *over: "Explorer", budget: int = BUDGET, **options: Any) -> None:
-        options["params"], controls = _split_controls(options.get("params"))
-        self._state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(_KEYS), options)
-        self._state.check_in_engine()
-        self._feed = _feed_for(self._state)
+        options["params"], controls = split_controls(options.get("params"))
+        state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(_KEYS), options)
+        state.check_in_engine()
+        self._serve(state)
         self._observed_count = ObservedCount(partial(self._announce, "count"))
         # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
         self._lock = RLock()
-        self._controls: dict[str, Any] = {}
-        self._report: dict[str, Any] = {}
-        self._long_edit = bytearray()
+        self._controls = BoundControls(self._set_params)
         #: Every layer of the picture, this one included. Each has its own data and clause.
         self.layers: tuple[Explorer, ...] = (self, *over)
         for other in over:
@@ -95,8 +80,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         for number, each in enumerate(self.layers if over else (), 1):
             each._state.check_on_map(number)
         super().__init__(_over=list(over))
-        self.on_msg(Explorer._receive)
-        self._connect(controls)
+        self._controls.connect(controls)
 
     def __repr__(self) -> str:
         return f"Explorer({self._state.dataset.num_rows:,} rows, where={self.where[:200]!r})"
@@ -140,9 +124,9 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             dataset = Dataset(changes.pop("data"), budget)
         controls: dict[str, Any] = {}
         if "params" in changes:
-            changes["params"], controls = _split_controls(changes["params"])
+            changes["params"], controls = split_controls(changes["params"])
         self._change(changes, dataset)
-        self._connect(controls)
+        self._controls.connect(controls)
 
     def append(self, rows: Any) -> None:
         """Adds rows that have the same columns, in any form that `explore` takes. Only they are sent."""
@@ -176,7 +160,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         if not analyze:
             return state.plan(self._feed)
         current = {"table": state.dataset.id, "rows": state.dataset.num_rows}
-        current |= state.clause
+        current |= {name: state.sent(name) for name in state.clause}
         if all(self._report.get(name) == value for name, value in current.items()):
             ran = str(self._report.get("plan"))
             return f"{ran}\n{state.plan(self._feed)}" if state.pushdown else ran
@@ -208,15 +192,9 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         saved = {"text/html": self._caption(), "application/vnd.wheredeck+json": {"version": 1}}
         return super()._repr_mimebundle_(**kwargs) | saved
 
-    def _connect(self, controls: Mapping[str, Any]) -> None:
-        for name, control in controls.items():
-            self._controls[name] = control
-            control.observe(self._follow_control, "value")
-
-    def _follow_control(self, change: Any) -> None:
+    def _set_params(self, values: dict[str, Any]) -> None:
         with self._lock:
-            if values := {name: change.new for name, control in self._controls.items() if control is change.owner}:
-                self._change({"params": self.params | values})
+            self._change({"params": self.params | values})
 
     def _is_observed(self, name: str) -> bool:
         return any(any(self._trait_notifiers.get(key, {}).values()) for key in (name, traitlets.All))
@@ -255,28 +233,18 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         changed = [name for name in _KEYS if name != "params" and old.options[name] != new.options[name]]
         if old.params.text != new.params.text:
             changed.insert(0, "params")
-        self._state = new
-        if new.dataset.id != old.dataset.id:
-            self._stop_queries()
-            self._feed = _feed_for(new)
-        elif isinstance(self._feed, Feed):
-            self._feed.dataset = new.dataset
-        unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.json(name)]
+        self._serve(new)
+        unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.sent(name)]
         self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
         return partial(self._announce_all, old, new, changed, tell_count)
 
-    def _stop_queries(self) -> None:
-        if isinstance(feed := vars(self).get("_feed"), Inquiries):
-            feed.close()
-
     def _announce_all(self, old: State, new: State, changed: list[str], tell_count: Callable[[], None]) -> None:
-        self._controls = {name: control for name, control in self._controls.items() if name in new.params}
+        self._controls.keep(new.params)
         for name in changed:
             self._announce(name, old.options[name], new.options[name])
         tell_count()
-        for name, control in self._controls.items():
-            if "params" in changed and control.value is not self.params[name]:
-                control.value = self.params[name]
+        if "params" in changed:
+            self._controls.show(lambda name: self.params[name])
 
     def _announce(self, name: str, old: Any, new: Any) -> None:
         # Widget's own method would send each trait in a message of its own, and a browser needs them together.
@@ -284,9 +252,9 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         traitlets.HasTraits.notify_change(self, change)
 
     def set_state(self, sync_data: Any) -> None:
-        self._take_edit(sync_data, is_in_model=True)
+        self._take_edit(sync_data, is_update=True)
 
-    def _take_edit(self, sent: Any, is_in_model: bool) -> None:
+    def _take_edit(self, sent: Any, is_update: bool) -> None:
         """Takes a browser's edit. One that is refused is answered with the state that stands."""
         edit = {name: sent[key] for name, key in _KEYS.items() if key in sent} if isinstance(sent, dict) else {}
         echo = {_KEYS[name]: value for name, value in edit.items()}
@@ -296,7 +264,7 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
             self._send({"method": "echo_update", "state": echo, "buffer_paths": []})
             try:
                 changes = edit | {"params": self._state.params.edited(edit["params"])} if "params" in edit else edit
-                announcements = self._adopt_all(changes, known=edit if is_in_model else {})
+                announcements = self._adopt_all(changes, known=edit if is_update or self._assumes_edits else {})
             except Exception:  # Whatever was wrong with it, the page must not go on showing it.
                 for each in self.layers:
                     each.send_state([key for key in echo if each is self or key in SHARED])
@@ -304,47 +272,10 @@ class Explorer(ipywidgets.DOMWidget):  # type: ignore[misc]
         for announce in announcements:
             announce()
 
-    def _receive(self, content: Any, buffers: list[memoryview]) -> None:
-        if not isinstance(content, dict):
-            return
-        envelope = {name: content.get(name) for name in ("client", "serial")}
-        match content.get("type"):
-            case "pull" | "code" | "ask" | "poll" | "forget":
-                try:
-                    header, part = self._answer(content)
-                except Exception as error:  # Without a reply the browser would ask for ever.
-                    self.send({"type": "refused", "reason": str(error), **envelope})
-                else:
-                    self.send({"type": "chunk", **header, **envelope}, [part])
-            case "ping":
-                self.send({"type": "pong", **envelope})
-            case "report":
-                self._report = content
-            case "edit" if buffers:
-                self._take_piece(content.get("at"), content.get("size"), buffers[0])
-
-    def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
-        if request["type"] != "pull" and isinstance(self._feed, Feed):
-            raise ValueError("The data has been replaced.")
-        return self._feed.chunk(request)
-
-    def _take_piece(self, at: object, size: object, piece: memoryview) -> None:
-        """An edit too long for one message comes in pieces."""
-        if at == 0:
-            self._long_edit.clear()
-        if at == len(self._long_edit) and len(self._long_edit) <= PART_BYTES:
-            self._long_edit += piece
-            if len(self._long_edit) != size:
-                return
-            with suppress(json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-                return self._take_edit(json.loads(self._long_edit), self._assumes_edits)
-        self.send_state(list(_KEYS.values()))
-
     def close(self) -> None:
         """Removes every view, and stops following bound widgets, so that the data can be freed."""
-        for control in vars(self).get("_controls", {}).values():
-            with suppress(ValueError):
-                control.unobserve(self._follow_control, "value")
+        if controls := vars(self).get("_controls"):
+            controls.close()
         for other in vars(self).get("_trait_values", {}).get("_over", ()):
             other.close()
         self._stop_queries()

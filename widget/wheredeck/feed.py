@@ -41,9 +41,19 @@ def _pack(values: pa.Array) -> tuple[pa.Buffer, bool]:
     return _serialize(values, "zstd" if pays else None), pays
 
 
-def checksum(payload: Any) -> int:
+def _checksum(payload: Any) -> int:
     """Its length plus its 32-bit words, which a browser adds up at the speed of memory. A CRC would slow the load."""
     return (len(payload) + int(np.frombuffer(payload, "<u4", len(payload) // 4).sum(dtype=np.uint32))) % 2**32
+
+
+def part_of(header: dict[str, Any], payload: Any, part: object) -> tuple[dict[str, Any], memoryview]:
+    """As much of an answer as one message holds. The checksum is kept in `header`, for the other parts."""
+    parts = max(1, -(-len(payload) // PART_BYTES))
+    if type(part) is not int or not 0 <= part < parts:
+        raise ValueError("There is no such part.")
+    if "checksum" not in header:
+        header["checksum"] = _checksum(payload)
+    return {**header, "parts": parts}, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
 
 
 def _fixed_point(rows: pa.ChunkedArray, low: float, step: float) -> pa.Array:
@@ -143,11 +153,7 @@ class Feed:
         key = (name, request.get("drawn") is True, start, end)
         with self._lock:
             header, payload = self._split.pop(key) if key in self._split else self._encode(*key)
-            if "checksum" not in header:
-                header["checksum"] = checksum(payload)
-            parts = -(-len(payload) // PART_BYTES)
-            if not 0 <= part < parts:
-                raise ValueError("There is no such part.")
-            if part < parts - 1:
+            answer = part_of(header, payload, part)
+            if part < answer[0]["parts"] - 1:
                 self._split = dict([*self._split.items(), (key, (header, payload))][-_KEPT_CHUNKS:])
-        return {**header, "parts": parts}, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
+        return answer

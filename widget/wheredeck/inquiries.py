@@ -1,6 +1,7 @@
 """A browser's questions to an engine. They run on other threads, and the browser polls. See docs/wire.md."""
 
 import json
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock
 from time import monotonic
@@ -10,7 +11,7 @@ import pyarrow as pa
 
 from .dataset import Dataset
 from .engines import Job
-from .feed import PART_BYTES, Feed, checksum
+from .feed import PART_BYTES, Feed, part_of
 from .pushdown import Pushdown
 
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
@@ -56,7 +57,9 @@ def _bytes_in(rows: Dataset) -> int:
 class Inquiries:
     """Stands in for the `Feed` of a table that stays in its engine."""
 
-    def __init__(self, pushdown: Pushdown) -> None:
+    def __init__(self, pushdown: Pushdown, in_full: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """`in_full` gives the parameters that a browser's stand for."""
+        self._in_full = in_full
         self.pushdown = pushdown
         self._open: dict[str, Inquiry] = {}
         self._lock = Lock()
@@ -95,11 +98,7 @@ class Inquiries:
         if not inquiry.future or not wait([inquiry.future], _WAIT_SECONDS).done:
             return {"parts": 1, "running": True, "progress": inquiry.job.progress}, memoryview(b"")
         header, payload, _ = inquiry.future.result()
-        part, parts = request.get("part", 0), max(1, -(-len(payload) // PART_BYTES))
-        if type(part) is not int or not 0 <= part < parts:
-            raise ValueError("There is no such part.")
-        header = {**header, "parts": parts, "checksum": checksum(payload)}
-        return header, memoryview(payload)[part * PART_BYTES : (part + 1) * PART_BYTES]
+        return part_of(header, payload, request.get("part", 0))
 
     def close(self) -> None:
         with self._lock:
@@ -112,6 +111,7 @@ class Inquiries:
                 if (feed := inquiry.feed) and feed.dataset.id == table:
                     inquiry.used = monotonic()
                     return feed
+        # The page knows these words, as LET_GO in widget/src/protocol.ts.
         raise ValueError("The kernel no longer holds these rows.")
 
     def _forget(self, name: str) -> None:
@@ -140,6 +140,8 @@ class Inquiries:
         question = json.loads(text)
         if not isinstance(question, dict) or question.get("kind") == "filter":
             raise ValueError("That is not a question that a browser may ask.")
+        if isinstance(question.get("params"), dict):
+            question["params"] = self._in_full(question["params"])
         if question.get("kind") != "rows":
             return Answer({}, _as_ipc(self.pushdown.run(question, job)))
         rows = self.pushdown.rows(question, job)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from hashlib import sha256
 from typing import Any, NoReturn
 
 import numpy as np
@@ -16,6 +17,8 @@ import pyarrow as pa
 from .errors import WhereError
 
 _MAX_SAFE_INTEGER = 2**53 - 1
+#: A list or a geometry whose JSON is longer than this is not widget state. A browser pulls it, in parts.
+_HELD_CHARS = 1 << 20
 
 
 def _typed(kind: str, value: object) -> dict[str, str]:
@@ -150,16 +153,35 @@ class Params(dict[str, Any]):
             raise WhereError(f"params is a dict of names and values, not {type(values).__name__}.")
         super().__init__(values)
         self.encoded = {name: _encode(name, value) for name, value in values.items()}
-        self.text = json.dumps(self.encoded, sort_keys=True)
+        #: As a browser gets them: each large value is held here, and its digest stands for it.
+        self.sent = dict(self.encoded)
+        self._held: dict[str, bytes] = {}
+        for name, value in self.encoded.items():
+            if isinstance(value, list | dict) and len(text := json.dumps(value).encode()) > _HELD_CHARS:
+                self._held[digest := sha256(text).hexdigest()] = text
+                self.sent[name] = {"held": digest}
+        self.held_bytes = sum(map(len, self._held.values()))
+        #: Equal for equal parameters.
+        self.text = json.dumps(self.sent, sort_keys=True)
 
-    def edited(self, encoded: Any) -> "Params":
-        """The set that a browser sent, with the original object wherever a value is unchanged."""
-        if not isinstance(encoded, dict):
-            return Params(encoded)
-        same = {
-            name for name in self if name in encoded and json.dumps(encoded[name]) == json.dumps(self.encoded[name])
+    def held(self, digest: Any) -> bytes:
+        if not isinstance(digest, str) or digest not in self._held:
+            raise ValueError("The parameter has been replaced.")
+        return self._held[digest]
+
+    def in_full(self, sent: Mapping[str, Any]) -> dict[str, Any]:
+        """A browser's parameters, with the value in place of each digest."""
+        return {
+            name: json.loads(self.held(value["held"])) if isinstance(value, dict) and "held" in value else value
+            for name, value in sent.items()
         }
-        return Params({name: self[name] if name in same else _decode(value) for name, value in encoded.items()})
+
+    def edited(self, sent: Any) -> "Params":
+        """The set that a browser sent, with the original object wherever a value is unchanged."""
+        if not isinstance(sent, dict):
+            return Params(sent)
+        same = {name for name in self if name in sent and json.dumps(sent[name]) == json.dumps(self.sent[name])}
+        return Params({name: self[name] if name in same else _decode(value) for name, value in sent.items()})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Params, (dict(self),)

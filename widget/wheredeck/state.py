@@ -23,6 +23,7 @@ from .pushdown import Pushdown
 
 #: The options that are the same in all of an explorer's layers.
 SHARED = ("params", "basemap", "height")
+_HELD_BYTES = 64 << 20
 
 
 def _plain(name: str, value: Any, num_rows: int) -> Any:
@@ -55,7 +56,9 @@ class State:
         self.where = where
         self.dataset = dataset
         if len(json.dumps(where)) + len(self.params.text) > PART_BYTES:
-            raise WhereError("The limit is 4 MiB for a clause and its parameters together.", "limit")
+            raise WhereError("The limit is 4 MiB for a clause, its texts and its small parameters together.", "limit")
+        if self.params.held_bytes > _HELD_BYTES:
+            raise WhereError("The limit is 64 MiB for the lists and geometries in params together.", "limit")
         answer = self._ask(before, changes)
         self._columns: list[str] = answer["columns"]
         #: The columns and parameters that the options name.
@@ -93,6 +96,10 @@ class State:
 
     def json(self, name: str) -> Any:
         return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)
+
+    def sent(self, name: str) -> Any:
+        """An option as the widget's state has it."""
+        return self.params.sent if name == "params" else self.json(name)
 
     @property
     def rows_key(self) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ class Option(TraitType[Value, Any]):
         """`key` is the trait that carries it to the browser, if its own name means something else there."""
         super().__init__()
         self.key = key
-        self.tag(sync=key is None, to_json=lambda _, owner: owner._state.json(self.name))
+        self.tag(sync=key is None, to_json=lambda _, owner: owner._state.sent(self.name))
 
     def get(self, obj: Any, cls: Any = None) -> Any:
         return obj._state.options[self.name]

@@ -2,8 +2,8 @@
 
 import {Table} from '../../../src/columns/table.js';
 import type {Value} from '../../../src/types/type.js';
-import type {Decode} from '../chunks.js';
-import {fetchIntact} from '../chunks.js';
+import {type Decode, fetchIntact} from '../chunks.js';
+import {sentJson} from '../held-params.js';
 import type {EngineInfo, Manifest} from '../protocol.js';
 import type {Part, Wire} from '../wire.js';
 import type {Question} from './questions.js';
@@ -32,10 +32,7 @@ export function sleep(ms: number, signal: AbortSignal): Promise<void> {
 
 /** In ASCII, so that it can be cut anywhere. */
 const textOf = (question: Question): string =>
-  JSON.stringify(question).replace(
-    /[\u0080-\uffff]/g,
-    char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-  );
+  sentJson(question).replace(/[\u0080-\uffff]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** The kernel keeps the answer until `forget` is called. */
 export async function inquire(

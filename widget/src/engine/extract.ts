@@ -7,6 +7,7 @@ import {keyOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
 import type {Field} from '../../../src/types/type.js';
 import {KernelSource} from '../kernel-source.js';
+import {LET_GO} from '../protocol.js';
 import {type Asking, aggregate, type EngineTable, inquire} from './client.js';
 import {areaOf, contains, type Layout} from './layout.js';
 import {type Clause, type Scope, termsOf} from './questions.js';
@@ -93,6 +94,11 @@ export class Extract {
 
   get area(): Box | undefined {
     return this.choice.scope.area;
+  }
+
+  /** The kernel has made room for other rows, and a column that is wanted had not left it. */
+  get isLetGo(): boolean {
+    return this.rows.failure?.endsWith(LET_GO) ?? false;
   }
 
   fills(grid: Grid | undefined): boolean {

@@ -4,6 +4,7 @@ import type {Grid} from '../../../src/explorer/density.js';
 import type {Settings} from '../../../src/explorer/options.js';
 import {readable, type Source} from '../../../src/explorer/source.js';
 import type {Part} from '../../../src/explorer/visit.js';
+import {sentJson} from '../held-params.js';
 import {KernelSource} from '../kernel-source.js';
 import {type Asking, aggregate, type EngineTable} from './client.js';
 import {type Choice, choose, clauseKey, clauseOf, Extract} from './extract.js';
@@ -83,7 +84,7 @@ export class Pursuit {
     const extract = held?.extract;
     if (extract?.answers(settings) && extract.fills(seen)) {
       const wanted = [...inUse(settings), ...this.#extra];
-      if (!extract.has(wanted)) {
+      if (!extract.has(wanted) || extract.isLetGo) {
         const run = async (how: Asking): Promise<void> => {
           if (!(await this.#fetch(extract.choice, [...extract.columns, ...wanted], how))) this.#hold(undefined);
         };
@@ -122,7 +123,7 @@ export class Pursuit {
   #follow(settings: Settings): void {
     const [before, now] = [this.#settings?.options.params ?? {}, settings.options.params ?? {}];
     if (before !== now) {
-      const moved = Object.keys(now).filter(name => JSON.stringify(now[name]) !== JSON.stringify(before[name]));
+      const moved = Object.keys(now).filter(name => sentJson(now[name]) !== sentJson(before[name]));
       if (moved.length > 0) this.#moved = moved;
     }
     this.#settings = settings;
