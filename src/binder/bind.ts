@@ -1,4 +1,4 @@
-import {type Bound, constant, fold} from '../functions/bound.js';
+import {type Bound, constant, fold, literal} from '../functions/bound.js';
 import {inWorkingUnit} from '../functions/cast.js';
 import {FUNCTIONS, OPERATORS} from '../functions/catalog.js';
 import {listedMembership} from '../functions/comparison.js';
@@ -73,10 +73,7 @@ class Binder {
       case 'column':
         return this.#column(node.path, span, mayBeText);
       case 'literal':
-        return {
-          ...constant(node.value === null ? NULL : typeof node.value === 'string' ? TEXT : BOOLEAN, node.value, span),
-          literal: true
-        };
+        return literal(node.value === null ? NULL : typeof node.value === 'string' ? TEXT : BOOLEAN, node.value, span);
       case 'number':
         return numeralConstant(node.text, span);
       case 'param':
@@ -143,7 +140,7 @@ class Binder {
 
   #fromParam(name: string, span: Span | undefined, value: Expr): Bound {
     const bound = this.#blaming(name, span, () => new Binder([], {}).bind(value));
-    return bound.kind === 'constant' ? {...bound, span, params: [name]} : bound;
+    return bound.kind === 'constant' ? Object.assign(bound, {span, params: [name]}) : bound;
   }
 
   /** The items of `[a, b]` or of a list parameter, each still free to take the type of what it meets. */

@@ -3,11 +3,12 @@ import {withRoom} from '../columns/growth.js';
 import type {Packed} from '../columns/variable-width.js';
 import type {Automaton} from '../functions/automaton.js';
 import type {Value} from '../types/type.js';
+import {START, walkAll, walkEach} from './byte-walks.js';
 
 /** What a text comes to. Each is also the state in which nothing more need be read. */
 const UNTRIED = 0;
 export const [IS_FALSE, IS_TRUE, IS_NULL, UNSURE] = [1, 2, 3, 4];
-const FIRST = 5;
+const FIRST = START >> 8;
 
 const MAX_STATES = 16_384;
 const decoder = new TextDecoder('utf-8', {ignoreBOM: true});
@@ -16,22 +17,23 @@ export const outcomeOf = (answer: Value | undefined): number =>
   answer === undefined ? UNSURE : answer === null ? IS_NULL : answer ? IS_TRUE : IS_FALSE;
 
 export class ByteTable {
-  /** 256 entries for each state, each the place of the next state's entries. */
   #next = new Int32Array(16 * 256);
-  readonly #outcomes = [UNSURE, IS_FALSE, IS_TRUE, IS_NULL, UNSURE];
+  #outcomes = Uint8Array.of(UNTRIED, IS_FALSE, IS_TRUE, IS_NULL, UNSURE);
   /** `pending` is the start of a character whose other bytes are to come. */
   readonly #states: {state: unknown; pending: number[]}[] = new Array(FIRST);
   readonly #ids = new Map<unknown, number>();
   readonly #start: number;
 
   constructor(private readonly automaton: Automaton) {
+    for (let id = 0; id < FIRST; id++) this.#next.fill(id << 8, id << 8, (id + 1) << 8);
     this.#start = this.#idOf(automaton.start) << 8;
   }
 
   #add(state: unknown, pending: number[], outcome = UNSURE): number {
     if (this.#states.length === MAX_STATES) return UNSURE;
     this.#next = withRoom(this.#next, (this.#states.length + 1) * 256);
-    this.#outcomes.push(outcome);
+    this.#outcomes = withRoom(this.#outcomes, this.#states.length + 1);
+    this.#outcomes[this.#states.length] = outcome;
     return this.#states.push({state, pending}) - 1;
   }
 
@@ -56,7 +58,7 @@ export class ByteTable {
 
   #learn(bytes: Uint8Array, start: number, end: number): number {
     let place = this.#start;
-    for (let at = start; at < end && place >= FIRST << 8; at++) {
+    for (let at = start; at < end && place >= START; at++) {
       const entry = place + bytes[at];
       if (this.#next[entry] === UNTRIED) {
         const id = this.#step(place >> 8, bytes[at]);
@@ -67,20 +69,16 @@ export class ByteTable {
     return this.#outcomes[place >> 8];
   }
 
-  /** Writes the outcome of each of `rows`, or else of every string, from `out[first]` on. */
-  run({bytes, offsets}: Packed, rows: Int32Array | undefined, out: Uint8Array, first: number): void {
-    const start = this.#start;
-    const outcomes = this.#outcomes;
-    let next = this.#next;
-    for (let i = 0, count = rows ? rows.length : offsets.length - 1; i < count; i++) {
-      const row = rows ? rows[i] : i;
-      const end = offsets[row + 1];
-      let place = start;
-      for (let at = offsets[row]; place >= FIRST << 8 && at < end; at++) place = next[(place + bytes[at]) | 0];
-      if (place === UNTRIED) {
-        out[first + row] = this.#learn(bytes, offsets[row], end);
-        next = this.#next;
-      } else out[first + row] = outcomes[place >> 8];
+  /** Writes the outcome of each of `rows`, or else of every string, and gives a bit for each that may be among them. */
+  run(strings: Packed, out: Uint8Array, rows?: Int32Array): number {
+    if (this.#start !== START) return 1 << out.fill(this.#start >> 8)[0];
+    const {bytes, offsets} = strings;
+    const states = {next: this.#next, outcomes: this.#outcomes};
+    let seen = rows || this.automaton.anchored ? walkEach(states, strings, out, rows) : walkAll(states, strings, out);
+    for (let row = seen & (1 << UNTRIED) ? out.indexOf(UNTRIED) : -1; row >= 0; row = out.indexOf(UNTRIED, row)) {
+      out[row] = this.#learn(bytes, offsets[row], offsets[row + 1]);
+      seen |= 1 << out[row];
     }
+    return seen;
   }
 }

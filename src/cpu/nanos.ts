@@ -47,5 +47,7 @@ export function inlineNanos(code: Code, node: BoundCall, given: readonly Slot[])
   if ((op !== '+' && op !== '-') || !args.every(arg => inNanos(arg.type))) return undefined;
   const [a, b] = given.map(slot => split(code, slot));
   const {value, missing} = code.exact(`${a.value} ${op} ${b.value}`, BIGINT, anyMissing(given));
+  if (b.nanos === '0' || (a.nanos === '0' && op === '+'))
+    return {value, missing, nanos: b.nanos === '0' ? a.nanos : b.nanos};
   return carry(code, value, `${a.nanos} ${op} ${b.nanos}`, missing);
 }

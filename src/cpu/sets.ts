@@ -31,7 +31,7 @@ function directSieve(storage: Storage, members: readonly Exact[], span: number):
   const long = bitsOf(storage) === 64;
   const listed = kernel(
     'direct',
-    'const {base, table} = b, size = table.length',
+    'const {table} = b, base = b.base | 0, size = table.length | 0',
     `x = (a[${long ? '2 * #' : '#'}] - base) | 0, table[x & (((x - size) | 0) >> 31) & ~(x >> 31)]`
   );
   const inRange = rangeKernel(storage, false, false, false);

@@ -41,16 +41,17 @@ function testReader(column: Column, automaton: Automaton, answer: (text: Value) 
   const [values, valid, present] = [0, 0, 0].map(() => new Int32Array(size / 32));
   const whenNull = outcomeOf(answer(null));
   const equals = kernel('outcome', '', 'a[#] === b');
-  let searches = true;
+  let searches = !automaton.anchored;
+  let mayBeNull = false;
 
   function visit(chunk: Data, from: number, to: number, at: number): void {
     const strings = packed(chunk, from, to);
     const rows = needle && searches ? rowsHolding(strings, needle) : undefined;
-    if (rows) outcomes.fill(IS_FALSE, at, at + to - from);
+    const own = outcomes.subarray(at, at + to - from).fill(IS_FALSE);
     searches &&= !rows || rows.length <= BLOCK_ROWS * MAX_SHARE;
-    table.run(strings, rows, outcomes, at);
-    const own = outcomes.subarray(at, at + to - from);
-    if (!own.includes(UNSURE)) return;
+    const seen = table.run(strings, own, rows);
+    mayBeNull ||= (seen & ((1 << IS_NULL) | (1 << UNSURE))) !== 0;
+    if ((seen & (1 << UNSURE)) === 0) return;
     decodeRows(chunk, from, to).forEach((text, i) => {
       if (own[i] === UNSURE) own[i] = outcomeOf(answer(text));
     });
@@ -65,7 +66,7 @@ function testReader(column: Column, automaton: Automaton, answer: (text: Value) 
       column.rows.each(start, end, visit);
       equals(values.fill(-1), values.length, 0, outcomes, IS_TRUE);
       valid.fill(-1);
-      if (outcomes.includes(IS_NULL)) equals(valid, valid.length, -1, outcomes, IS_NULL);
+      if (mayBeNull) equals(valid, valid.length, -1, outcomes, IS_NULL);
       readValidity(column.rows, start, end, present);
       for (let w = 0; w < values.length; w++) {
         values[w] = whenNull === IS_TRUE ? values[w] | ~present[w] : values[w] & present[w];

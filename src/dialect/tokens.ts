@@ -66,13 +66,15 @@ export const Comma = token('Comma', ',');
 export const Dot = token('Dot', '.');
 export const Semicolon = token('Semicolon', ';');
 
+/** They are tried in turn, so those that fill long lists come first. */
 export const TOKENS = [
+  Comma,
+  Numeral,
   createToken({name: 'Space', pattern: /[\s\u200b]+/, group: Lexer.SKIPPED, line_breaks: false}),
   Comment,
   Text,
   QuotedName,
   Unclosed,
-  Numeral,
   ...Object.values(Keyword).sort((a, b) => b.name.length - a.name.length),
   Identifier,
   Name,
@@ -84,7 +86,6 @@ export const TOKENS = [
   Close,
   OpenList,
   CloseList,
-  Comma,
   Dot,
   Semicolon,
   Foreign

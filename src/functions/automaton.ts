@@ -4,6 +4,8 @@ import type {Value} from '../types/type.js';
 export interface Automaton<State = unknown> {
   /** States are told apart as a Map's keys are. */
   start: State;
+  /** Most texts are settled by their first few characters. */
+  anchored: boolean;
   /** The answer is FALSE unless each of these occurs in the text, in some ASCII case. */
   needs?: readonly string[];
   /** Undefined if it cannot go on, and the text must be tested whole. */
@@ -29,7 +31,7 @@ export function prefixAutomaton(texts: readonly string[], answer: (text: string)
     }
     return !sorted[low]?.startsWith(prefix);
   }
-  return {start: '', step: (prefix, character) => prefix + character, answer, settled: beginsNone};
+  return {start: '', anchored: true, step: (prefix, character) => prefix + character, answer, settled: beginsNone};
 }
 
 /** Reads each character through `recase`, which is `lower` or `upper`. */

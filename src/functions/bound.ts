@@ -71,6 +71,10 @@ export function constant(type: Type, value: Value, span?: Span): Constant {
   return {kind: 'constant', type, value, span};
 }
 
+export function literal(type: Type, value: Value, span?: Span): Constant {
+  return {kind: 'constant', type, value, span, literal: true};
+}
+
 /** The text of a constant, if it is one. */
 export function textOf(node: Bound | undefined): string | undefined {
   return node?.kind === 'constant' && typeof node.value === 'string' ? node.value : undefined;
@@ -93,7 +97,10 @@ export function* walk(node: Bound): Generator<Bound> {
 }
 
 export function paramsOf(node: Bound): string[] {
-  return [...new Set([...walk(node)].flatMap(part => (part.kind === 'constant' && part.params) || []))];
+  const names = new Set<string>();
+  for (const part of walk(node))
+    if (part.kind === 'constant' && part.params) for (const name of part.params) names.add(name);
+  return [...names];
 }
 
 /** Computes a call whose arguments are all constant; any other call comes back as it is. */
@@ -110,7 +117,8 @@ export function fold(call: BoundCall): Bound {
         : call.op === 'list'
           ? values
           : call.compile(call.args)(...values);
-    return {...constant(call.type, value, call.span), params: paramsOf(call)};
+    // Not by spreading, which gives each object a hidden class of its own and makes long lists slow.
+    return {kind: 'constant', type: call.type, value, span: call.span, params: paramsOf(call)};
   } catch (error) {
     // The plan folds it, once the library has loaded.
     if (error instanceof NotLoaded) return call;

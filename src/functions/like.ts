@@ -78,8 +78,8 @@ export function likeAutomaton(segments: Segment[]): Automaton<bigint> | undefine
   );
   return {
     start: 1n,
-    // A pattern with a fixed start is settled too soon to gain from a search.
-    needs: runs[0] === '' ? runs : undefined,
+    anchored: runs[0] !== '',
+    needs: runs,
     step: (state, character) => ((state & fits(character)) << 1n) | (state & waits),
     answer: state => (state & end) !== 0n,
     settled: state => state === 0n || (state & end & waits) !== 0n

@@ -2,7 +2,7 @@ import type {Span} from '../predicate/diagnostics.js';
 import {add, exact, multiply, remainder} from '../types/exact.js';
 import {parseInterval, parseMoment, parseTime} from '../types/from-text.js';
 import {BIGINT, DOUBLE, decimal, HUGEINT, INTEGER, isZoned, MAX_PRECISION, sameType, type Type} from '../types/type.js';
-import {type Bound, type Constant, constant} from './bound.js';
+import {type Bound, type Constant, constant, literal} from './bound.js';
 import {cast} from './cast.js';
 import {parseInfinity} from './infinity.js';
 import {checked} from './number-casts.js';
@@ -10,6 +10,7 @@ import {ticksPerDay} from './time-casts.js';
 
 /** As in DuckDB, a numeral is exact unless it has an exponent or too many digits. */
 export function numeralConstant(written: string, span?: Span): Constant {
+  if (/^\d{1,9}$/.test(written)) return literal(INTEGER, Number(written), span);
   const text = written.replaceAll('_', '');
   const [whole, fraction] = text.split('.');
   const digits = text.replace(/\D/g, '').length;
@@ -17,7 +18,7 @@ export function numeralConstant(written: string, span?: Span): Constant {
     const value = exact(BigInt(whole + (fraction ?? '')));
     if (fraction === undefined) {
       const type = [INTEGER, BIGINT, HUGEINT].find(candidate => checked(candidate)(value) !== null);
-      if (type) return {...constant(type, value, span), literal: true};
+      if (type) return literal(type, value, span);
     } else if (digits <= MAX_PRECISION) return constant(decimal(digits, fraction.length), value, span);
   }
   return constant(DOUBLE, Number(text), span);

@@ -41,7 +41,8 @@ export function regexAutomaton(regex: RE2JS, whole: boolean): Automaton<State> {
   const anchor = whole || cond & BEGIN_TEXT ? ANCHORED : UNANCHORED;
   const isFound = (state: State): boolean => !whole && state.isMatch;
   return {
-    needs: anchor === UNANCHORED && prefilter ? literalsOf(prefilter) : undefined,
+    anchored: anchor === ANCHORED,
+    needs: prefilter ? literalsOf(prefilter) : undefined,
     start: dfa.start({context: () => BEGIN_TEXT}, 0) ?? undefined,
     step(state, character) {
       const point = character.codePointAt(0);
