@@ -1,4 +1,5 @@
 /** Selection with its count in Node, beside DuckDB-WASM on a native table and Arquero on plain arrays. */
+import {setTimeout} from 'node:timers/promises';
 import * as aq from 'arquero';
 import {DataFrame} from '../dist/index.js';
 import {KINDS, NUMERIC, ON_FLIGHTS} from './support/clauses.js';
@@ -11,22 +12,34 @@ const ROUNDS = [0, 1, 2, 3, 4];
 const [SMALL, MIDDLE, LARGE] = [10_000, 1_000_000, 10_000_000];
 const unit = 'ms';
 
-/** Each side's time on its first use of the columns, and its median. Loading the peers' tables is not timed. */
-async function race({table, plain}, ask) {
-  const [frame, arquero, duckdb] = [DataFrame.from(table), aq.table(plain()), await inDuckDbWasm(table)];
-  const sides = {
-    wheredeck: where => frame.filter(where).count(),
-    'DuckDB-WASM': where => duckdb.query(`SELECT count(*) FROM t WHERE ${where}`).getChildAt(0).get(0),
-    Arquero: (_, test, params) => arquero.params(params).filter(`(d, $) => ${test}`).numRows()
-  };
-  globalThis.gc();
-  const rounds = ROUNDS.map(ask).map(question => {
-    const runs = Object.values(sides).map(count => timed(() => count(...question)));
-    checkEqual(`Counts of ${question[0]}`, ...runs.map(run => run.result));
-    return runs.map(run => run.ms);
-  });
-  duckdb.drop();
-  return Object.keys(sides).map((name, i) => ({name, first: rounds[0][i], ms: median(rounds.map(round => round[i]))}));
+/** Each gives a way to count, having loaded the table if it must. */
+const SIDES = {
+  wheredeck({table}) {
+    const frame = DataFrame.from(table);
+    return where => frame.filter(where).count();
+  },
+  async 'DuckDB-WASM'({table}) {
+    const query = await inDuckDbWasm(table);
+    return where => query(`SELECT count(*) FROM t WHERE ${where}`).getChildAt(0).get(0);
+  },
+  Arquero({plain}) {
+    const table = aq.table(plain());
+    return (_, test, params) => table.params(params).filter(`(d, $) => ${test}`).numRows();
+  }
+};
+
+/** Each side's time on its first use of the columns, and its median. None pays for loading, or for another's garbage. */
+async function race(data, ask) {
+  const sides = [];
+  for (const [name, load] of Object.entries(SIDES)) {
+    const count = await load(data);
+    globalThis.gc();
+    await setTimeout(100);
+    const runs = ROUNDS.map(ask).map(question => timed(() => count(...question)));
+    sides.push({name, first: runs[0].ms, ms: median(runs.map(run => run.ms)), counts: runs.map(run => run.result)});
+  }
+  checkEqual(`Counts of ${ask(0)[0]}`, ...sides.map(side => side.counts));
+  return sides;
 }
 
 /** Against whichever peer is faster, which may be one on first use and the other later. */

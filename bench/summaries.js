@@ -45,9 +45,8 @@ async function histograms({page, call, serve}, rows) {
   const peer = await medianOf(LEASTS.length - 1, round => {
     const query = (name, i) =>
       `SELECT ${binOf(name, shown[i])} AS bin, count(*) AS n FROM t WHERE f3 > ${LEASTS[round]} GROUP BY bin ORDER BY bin`;
-    answers = CHARTED.map((name, i) => duckdb.query(query(name, i)).getChild('n').toArray());
+    answers = CHARTED.map((name, i) => duckdb(query(name, i)).getChild('n').toArray());
   });
-  duckdb.drop();
   checkEqual(
     'Histograms',
     answers,

@@ -19,14 +19,15 @@ async function open() {
   return db.connect();
 }
 
-/** DuckDB-WASM, with `table` copied into its own storage as `t`. */
+/** DuckDB-WASM, with `table` copied into its own storage as `t`. Gives a function from SQL to an Arrow table. */
 export async function inDuckDbWasm(table) {
   opened ??= open();
   const connection = await opened;
+  connection.query('DROP TABLE IF EXISTS t');
   const frame = DataFrame.from(table);
   for (let start = 0; start < table.numRows; start += BATCH_ROWS) {
     const batch = frame.slice(start, start + BATCH_ROWS).toArrow();
     connection.insertArrowFromIPCStream(tableToIPC(batch), {name: 't', create: start === 0});
   }
-  return {query: sql => connection.query(sql), drop: () => connection.query('DROP TABLE t')};
+  return sql => connection.query(sql);
 }

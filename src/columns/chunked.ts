@@ -1,6 +1,6 @@
 import type {Data} from 'apache-arrow';
 import {copyBits, validityOf} from './bits.js';
-import {copyLowWords, isWide, valuesOf} from './fixed-width.js';
+import {copyLowWords, isWide, valuesOf, wideValues} from './fixed-width.js';
 import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage, type Values} from './storage.js';
 
 /** Chunks laid end to end. */
@@ -59,9 +59,11 @@ export class ChunkReader implements Reader {
     this.#valid = this.nullable ? new Int32Array(BLOCK_ROWS / 32) : undefined;
   }
 
-  block(start: number): Block {
+  block(start: number, mayStride = false): Block {
     const end = Math.min(start + BLOCK_ROWS, this.length);
-    return {values: this.#values(start, end), valid: this.#valid && readValidity(this.rows, start, end, this.#valid)};
+    const values = this.#values(start, end, mayStride);
+    const valid = this.#valid && readValidity(this.rows, start, end, this.#valid);
+    return {values, valid, stride: Math.ceil(values.length / BLOCK_ROWS)};
   }
 
   #scratch(): Values {
@@ -69,7 +71,7 @@ export class ChunkReader implements Reader {
     return this.#gathered;
   }
 
-  #values(start: number, end: number): Values {
+  #values(start: number, end: number, mayStride: boolean): Values {
     if (this.storage === 'bit') {
       const words = (this.#scratch() as Int32Array<ArrayBuffer>).fill(0);
       this.rows.each(start, end, (chunk, from, to, at) =>
@@ -79,10 +81,13 @@ export class ChunkReader implements Reader {
     }
     let view: Values | undefined;
     this.rows.each(start, end, (chunk, from, to, at) => {
-      if (isWide(chunk, this.storage)) return copyLowWords(chunk, from, to, this.#scratch(), at);
-      const part = valuesOf(chunk).subarray(from, to);
-      if (part.length === BLOCK_ROWS) view = part;
-      else this.#scratch().set(part as never, at);
+      const isWhole = to - from === BLOCK_ROWS;
+      if (!isWide(chunk, this.storage)) {
+        const part = valuesOf(chunk).subarray(from, to);
+        if (isWhole) view = part;
+        else this.#scratch().set(part as never, at);
+      } else if (isWhole && mayStride) view = wideValues(chunk, from, to, this.storage);
+      else copyLowWords(wideValues(chunk, from, to, this.storage), this.#scratch().subarray(at, at + to - from));
     });
     return view ?? this.#scratch();
   }

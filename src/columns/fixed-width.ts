@@ -42,30 +42,30 @@ export function isWide({type}: Data, storage: Storage): boolean {
   return (type.typeId === ID.decimal || type.typeId === ID.dictionary) && widthOf(type) > bitsOf(storage);
 }
 
-function gatherLongs(source: BigInt64Array, stride: number, target: BigInt64Array): void {
-  for (let i = 0, from = 0; i < target.length; i++, from += stride) target[i] = source[from];
+/** A view of a wide chunk's rows `[from, to)`, in which each row's low part is the first of its several elements. */
+export function wideValues(chunk: Data, from: number, to: number, storage: Storage): Values {
+  const stride = widthOf(chunk.type) / bitsOf(storage);
+  return viewAs<Values>(ARRAY_OF[storage], chunk.values).subarray(from * stride, to * stride);
 }
 
-/** Copies the low part of each of a wide chunk's rows `[from, to)` into `target`, from `at` on. */
-export function copyLowWords(chunk: Data, from: number, to: number, target: Values, at: number): void {
-  const stride = widthOf(chunk.type) / 8 / target.BYTES_PER_ELEMENT;
-  if (target instanceof BigInt64Array) {
-    gatherLongs(
-      viewAs(BigInt64Array, chunk.values).subarray(from * stride),
-      stride,
-      target.subarray(at, at + to - from)
-    );
-    return;
+/** From such a view into an array with one element for each of its rows. */
+export function copyLowWords(wide: Values, target: Values): void {
+  const [source, words] = [viewAs(Int32Array, wide), viewAs(Int32Array, target)];
+  const [stride, count] = [(source.length / target.length) | 0, words.length];
+  if (count === target.length) for (let i = 0; i < count; i++) words[i] = source[i * stride];
+  else {
+    for (let i = 0, from = 0; i < count; i += 2, from += stride) {
+      words[i] = source[from];
+      words[i + 1] = source[from + 1];
+    }
   }
-  const [source, words] = [viewAs(Int32Array, chunk.values), viewAs(Int32Array, target)];
-  for (let i = from; i < to; i++) words[at + i - from] = source[i * stride];
 }
 
 function convert(chunk: Data, storage: Storage): Values {
   const type: ArrowType = chunk.type;
   if (isWide(chunk, storage)) {
     const values = allocate(storage, chunk.length);
-    copyLowWords(chunk, 0, chunk.length, values, 0);
+    copyLowWords(wideValues(chunk, 0, chunk.length, storage), values);
     return values;
   }
   if (type.typeId === ID.float && type.precision === 0) {

@@ -48,6 +48,8 @@ export interface Block {
   values: Values;
   /** A set bit for each row that is not NULL. Absent when no row of the block is. */
   valid?: Int32Array;
+  /** Only if the reader was told that it may: row `i` is element `i * stride`. */
+  stride?: number;
 }
 
 /** Fixed-width values that tests read: a stored column, or one that is computed block by block. */
@@ -57,5 +59,5 @@ export interface Reader {
   /** False promises that no row is NULL. */
   readonly nullable: boolean;
   /** `start` is a multiple of BLOCK_ROWS. Gives BLOCK_ROWS rows, or as many as are left. */
-  block(start: number): Block;
+  block(start: number, mayStride?: boolean): Block;
 }

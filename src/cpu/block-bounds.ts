@@ -46,12 +46,19 @@ function looksClustered(reader: Reader, blocks: number): boolean {
   return apart.length * 2 >= count;
 }
 
-const known = new WeakMap<Reader, readonly (Range | undefined)[]>();
+const known = new WeakMap<Reader, readonly (Range | undefined)[] | 'scanned'>();
 
-/** The least and greatest value of each block, or nothing where they would not help. A block with NaN has none. */
-export function blockBounds(reader: Reader): readonly (Range | undefined)[] {
+/**
+ * The least and greatest value of each block, or nothing where they would not help. A block with NaN has none.
+ * Finding them costs more than a scan, so it waits for a column's second use unless they are wanted `atOnce`.
+ */
+export function blockBounds(reader: Reader, atOnce: boolean): readonly (Range | undefined)[] {
   let bounds = known.get(reader);
-  if (!bounds) {
+  if (!bounds && !atOnce) {
+    known.set(reader, 'scanned');
+    return [];
+  }
+  if (typeof bounds !== 'object') {
     const blocks = Math.ceil(reader.length / BLOCK_ROWS);
     const length = blocks >= MIN_BLOCKS && looksClustered(reader, blocks) ? blocks : 0;
     bounds = Array.from({length}, (_, i) => boundsOfBlock(reader, i * BLOCK_ROWS, 1));

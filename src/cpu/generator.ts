@@ -68,7 +68,7 @@ export class Generator {
       const read = code.refer((start: number, end: number) => rowValues(column, start, end));
       return this.#taken(`${code.define(`${read}(start, start + rows)`, code.setup)}[i]`, column.type);
     }
-    const slot = this.#read(column.reader, inNanos(column.type) && factor === 1);
+    const slot = this.#read(column.reader, inNanos(column.type) && factor === 1, column.type.kind === 'decimal');
     if (factor === 1) return slot;
     if (!this.quick) return {...slot, value: code.define(`${code.refer(multiply)}(${slot.value}, ${factor})`)};
     const splits = inNanos(column.type);
@@ -76,23 +76,30 @@ export class Generator {
     return splits ? {...scaled, nanos: '0'} : scaled;
   }
 
-  #read(reader: Reader, splits = false): Slot {
+  #read(reader: Reader, splits = false, mayStride = false): Slot {
     const {code, quick} = this;
     const {storage} = reader;
     // Naming the storage keeps the engine from sharing compiled code among kinds of array.
-    const block = code.define(`${code.refer(reader)}.block(start) /* ${storage} */`, code.setup);
+    const block = code.define(`${code.refer(reader)}.block(start, ${mayStride}) /* ${storage} */`, code.setup);
     const wordOf = (bitmap: string): string => code.define(`${code.define(bitmap, code.setup)}[w]`, code.perWord);
     const missing = reader.nullable ? code.define(bitOf(`~${wordOf(`${block}.valid`)}`)) : undefined;
     if (storage === 'bit') return {value: code.define(bitOf(wordOf(`${block}.values`))), missing};
+    const at = mayStride ? code.define(`i * ${code.define(`${block}.stride`, code.setup)}`) : 'i';
     const inWords = storage === 'i64' || (storage === 'u64' && quick);
     const values = code.define(
       inWords ? `${code.refer(viewAs)}(Int32Array, ${block}.values)` : `${block}.values`,
       code.setup
     );
     if (!inWords)
-      return {value: code.define(storage === 'u64' ? `${code.refer(exact)}(${values}[i])` : `${values}[i]`), missing};
-    if (!quick) return {value: code.define(`${code.refer(readLong)}(${values}, i)`), missing};
-    const [low, high] = [`${values}[2 * i]`, code.define(`${values}[2 * i + 1]${storage === 'u64' ? ' >>> 0' : ''}`)];
+      return {
+        value: code.define(storage === 'u64' ? `${code.refer(exact)}(${values}[i])` : `${values}[${at}]`),
+        missing
+      };
+    if (!quick) return {value: code.define(`${code.refer(readLong)}(${values}, ${at})`), missing};
+    const [low, high] = [
+      `${values}[2 * ${at}]`,
+      code.define(`${values}[2 * ${at} + 1]${storage === 'u64' ? ' >>> 0' : ''}`)
+    ];
     return splits
       ? fromWords(code, high, low, missing)
       : code.exact(`${high} * 4294967296 + (${low} >>> 0)`, BIGINT, missing);

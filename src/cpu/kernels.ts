@@ -28,13 +28,24 @@ export function kernel(name: string, setup: string, test: string): Kernel {
 }
 
 /** `b` holds the least and the greatest value, in the storage's own kind of array. */
-export function rangeKernel(storage: Storage, openBelow: boolean, openAbove: boolean, fromNaN: boolean): Kernel {
+export function rangeKernel(
+  storage: Storage,
+  openBelow: boolean,
+  openAbove: boolean,
+  fromNaN: boolean,
+  stride = 1
+): Kernel {
+  const value = stride === 1 ? 'a[#]' : `a[${stride} * #]`;
   if (!isFloat(storage) && bitsOf(storage) <= 32) {
-    return kernel(storage, 'const low = b[0] | 0, width = (b[1] - low) >>> 0', '(((a[#] | 0) - low) >>> 0) <= width');
+    return kernel(
+      storage,
+      'const low = b[0] | 0, width = (b[1] - low) >>> 0',
+      `(((${value} | 0) - low) >>> 0) <= width`
+    );
   }
-  const both = '((x = a[#]) >= low) & (x <= high)';
-  const test = fromNaN ? '(x = a[#]) !== x' : openAbove ? '!(a[#] < low)' : openBelow ? 'a[#] <= high' : both;
-  return kernel(storage, 'const low = b[0], high = b[1]', test);
+  const both = '(x >= low) & (x <= high)';
+  const test = fromNaN ? 'x !== x' : openAbove ? '!(x < low)' : openBelow ? 'x <= high' : both;
+  return kernel(storage, 'const low = b[0], high = b[1]', `x = ${value}, ${test}`);
 }
 
 /** JavaScript that gives 0 or 1, or a boolean. Among floats, NaN equals itself and is above everything. */

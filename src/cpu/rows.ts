@@ -30,7 +30,8 @@ function store(code: Code, {value, nanos}: Slot, storage: Storage, quick: boolea
     const top = code.define(`Math.floor(${value} / 4294967296)`);
     return write(code.define(`(${value} - ${top} * 4294967296) * 1000 + ${nanos}`), ` + ${top} * 1000`);
   }
-  if (quick) return write(value);
+  if (quick)
+    return `if ((${value} | 0) !== ${value}) { ${write(value)} } else { ${words}[2 * i] = ${value}; ${words}[2 * i + 1] = ${value} >> 31; }`;
   const saturated =
     storage === 'u64'
       ? value

@@ -5,7 +5,7 @@ import type {BitTest, CompareTest, Figures, Input, LookupTest, RangeTest, SetTes
 import {blockBounds} from './block-bounds.js';
 import type {Columns} from './columns.js';
 import {lookupFor, readerFor} from './inputs.js';
-import {compareKernel, kernel, rangeKernel} from './kernels.js';
+import {compareKernel, type Kernel, kernel, rangeKernel} from './kernels.js';
 import {sieveFor, storedArray} from './sets.js';
 
 /** Clears, among the first `words` words of `live`, the bits of the rows that are not kept. */
@@ -26,14 +26,14 @@ export class Tests {
     private readonly figuresOf?: (input: Input) => Required<Figures>
   ) {}
 
-  #open(input: Input): [Reader, (start: number) => Block] {
+  #open(input: Input, mayStride = false): [Reader, (start: number) => Block] {
     const reader = readerFor(input, this.table);
     const figures = this.figuresOf?.(input);
-    if (!figures) return [reader, start => reader.block(start)];
+    if (!figures) return [reader, start => reader.block(start, mayStride)];
     const measured = (start: number): Block => {
       const rows = Math.min(BLOCK_ROWS, reader.length - start);
       const began = performance.now();
-      const block = reader.block(start);
+      const block = reader.block(start, mayStride);
       figures.ms += performance.now() - began;
       figures.rows += rows;
       figures.bytes += Math.ceil((rows * bitsOf(reader.storage)) / 8);
@@ -44,14 +44,14 @@ export class Tests {
 
   /** Runs `test` on the blocks that their least and greatest values do not settle. */
   #bounded(
-    {input, negated}: RangeTest | SetTest,
+    {kind, input, negated}: RangeTest | SetTest,
     [low, high]: Range,
     gapless: boolean,
     test: (live: Int32Array, words: number, block: Block) => void
   ): Step {
-    const [reader, read] = this.#open(input);
-    const bounds = input.kind === 'scan' ? blockBounds(reader) : [];
+    const [reader, read] = this.#open(input, kind === 'range');
     const figures = this.figuresOf?.(input);
+    const bounds = input.kind === 'scan' ? blockBounds(reader, figures !== undefined) : [];
     const empty = isEmpty([low, high]);
     return (live, words, start) => {
       const span = bounds[start / BLOCK_ROWS];
@@ -71,11 +71,12 @@ export class Tests {
   range(node: RangeTest): Step {
     const {input, low, high, negated} = node;
     const [min, max] = fullRange(input.storage);
-    const run = rangeKernel(input.storage, low === min, Object.is(high, max), Number.isNaN(low));
     const ends = storedArray(input.storage, [low, high]);
-    return this.#bounded(node, [low, high], true, (live, words, {values}) =>
-      run(live, words, negated ? -1 : 0, values, ends)
-    );
+    const kernels: Kernel[] = [];
+    return this.#bounded(node, [low, high], true, (live, words, {values, stride = 1}) => {
+      kernels[stride] ??= rangeKernel(input.storage, low === min, Object.is(high, max), Number.isNaN(low), stride);
+      kernels[stride](live, words, negated ? -1 : 0, values, ends);
+    });
   }
 
   set(node: SetTest): Step {

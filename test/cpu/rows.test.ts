@@ -1,3 +1,4 @@
+import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
 import {bind} from '../../src/binder/bind.js';
 import {elementReader} from '../../src/columns/fixed-width.js';
@@ -6,10 +7,11 @@ import {Table} from '../../src/columns/table.js';
 import {compileRows} from '../../src/cpu/rows.js';
 import {walk} from '../../src/functions/bound.js';
 import {rowValues} from '../../src/geometry/read.js';
-import {parse} from '../../src/index.js';
+import {DataFrame, parse} from '../../src/index.js';
 import {saturates, storageFor} from '../../src/plan/inputs.js';
 import {foldAll} from '../../src/plan/planner.js';
 import {randomClause, randomTable} from '../support/random.js';
+import {chunkOf, tableOfChunks} from '../support/tables.js';
 
 const SEED = Number(process.env.WHEREDECK_SEED ?? 0);
 const TABLES = Number(process.env.WHEREDECK_TABLES ?? 1);
@@ -57,4 +59,16 @@ test.each(Array.from({length: TABLES}, (_, i) => SEED + i))('shortcuts mean what
   }
   expect(wrong.slice(0, 5)).toEqual([]);
   expect(compared).toBeGreaterThan(2000);
+});
+
+test.each([7, 15])('decimals of %i digits are read in place, in whole blocks and across chunks', precision => {
+  const type = new arrow.Decimal(2, precision, 128);
+  const cents = Array.from({length: 30_000}, (_, i) => (i % 11 ? ((i * 7919) % 20_001) - 10_000 : null));
+  const frame = DataFrame.from(
+    tableOfChunks(['p'], [[chunkOf(type, cents.slice(0, 9000))], [chunkOf(type, cents.slice(9000))]])
+  );
+  const rows = keeps => cents.flatMap((x, row) => (x !== null && keeps(x) ? [row] : [])).join();
+  expect(frame.filter('p BETWEEN -12.5 AND 30').indices().join()).toBe(rows(x => x >= -1250 && x <= 3000));
+  expect(frame.filter('p * p > 400').indices().join()).toBe(rows(x => Math.abs(x) > 2000));
+  expect(frame.filter('p IN (-0.01, 5)').indices().join()).toBe(rows(x => x === -1 || x === 500));
 });
