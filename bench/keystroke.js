@@ -29,6 +29,7 @@ export default function run() {
       await call('timeNextKey');
       await page.keyboard.press(')');
       times.push(await page.evaluate(() => keyTimed));
+      await page.evaluate(() => view.update({}));
       checkEqual(
         `Counts of ${clause}`,
         await page.evaluate(() => view.count),

@@ -41,12 +41,23 @@ export function histograms(names) {
   );
 }
 
-/** Resolves to the time from the next key until the picture for the clause that it completes is done. */
+/** Sets `keyTimed`: the time from the next key until the frame that it causes has passed its fence. */
 export function timeNextKey() {
+  const gl = view.querySelector('canvas').getContext('webgl2');
   globalThis.keyTimed = new Promise(resolve => {
     const onKey = ({timeStamp}) => {
-      const onResult = () => view.update({}).then(() => resolve(performance.now() - timeStamp));
-      view.addEventListener('input', onResult, {once: true});
+      for (const name of ['drawArrays', 'drawElements']) {
+        gl[name] = (mode, ...args) => {
+          WebGL2RenderingContext.prototype[name].call(gl, mode, ...args);
+          if (mode !== gl.POINTS) return;
+          const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+          const poll = () =>
+            gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED
+              ? resolve(performance.now() - timeStamp)
+              : setTimeout(poll);
+          poll();
+        };
+      }
     };
     addEventListener('keydown', onKey, {once: true, capture: true});
   });

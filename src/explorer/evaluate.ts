@@ -31,9 +31,6 @@ export interface Evaluation {
 /** The CPU makes this many tests of a value within about one frame. */
 const BRIEF_TESTS = 1 << 23;
 
-/** From this many rows a software renderer's pass is several times slower than the CPU's. */
-const MANY_ROWS = 1 << 18;
-
 /** Infinite for a user's GLSL, which may have no CPU form. */
 function countTests(node: PlanNode): number {
   if (node.kind === 'glsl') return Infinity;
@@ -53,7 +50,7 @@ function reasonFor(error: unknown): string {
 
 /**
  * On the GPU if it can be. `gpu` rejects with GpuUnavailable where there is none. A picture that `isDensity` is counted
- * on the CPU, and has no use for a bitmap on the GPU.
+ * on the CPU and has no use for a bitmap on the GPU, whose pass, in software, takes several times as long.
  */
 export async function evaluate(
   root: Bound,
@@ -65,8 +62,7 @@ export async function evaluate(
     const filter = await gpu();
     const plan = makePlan(root, table.layoutOf, 'gpu');
     const tests = countTests(plan.root);
-    if (isDensity && filter.isSoftware && table.numRows >= MANY_ROWS && tests < Infinity)
-      return await onCpu(root, table);
+    if (isDensity && filter.isSoftware && tests < Infinity) return await onCpu(root, table);
     const analysis: Analysis = new Map();
     const run = async (): Promise<Selection> => {
       await atOnce(filter.upload(plan, table, analysis));

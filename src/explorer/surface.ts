@@ -53,6 +53,7 @@ export class Surface extends Deck<Views> {
   #checking?: ReturnType<typeof setTimeout>;
   /** How many allocations had been made by the last check. */
   #checked = 0;
+  #wasBlank = false;
 
   private constructor(
     readonly webgl: WebGLDevice,
@@ -96,7 +97,10 @@ export class Surface extends Deck<Views> {
   /** Without waiting for the next animation frame, which a background tab never gets. Gives whether every layer drew. */
   drawNow(): boolean {
     this.layerManager?.updateLayers();
-    this.redraw('asked');
+    const isBlank = this.layerManager?.getLayers().length === 0;
+    // Clearing a canvas that is clear would still have the browser composite it.
+    if (!(isBlank && this.#wasBlank)) this.redraw('asked');
+    this.#wasBlank = isBlank;
     clearTimeout(this.#checking);
     this.#checking = setTimeout(() => this.#checkMemory(), CHECK_MS);
     const models = this.layerManager?.getLayers().flatMap(layer => layer.getModels());

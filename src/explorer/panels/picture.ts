@@ -317,7 +317,7 @@ export class Picture {
     setText(this.#partial, partialText(paintings, scenes));
     if (!complete || whole) this.events.drawn(sum(scenes.map(({rows}) => rows)));
     if (!complete) return whole;
-    await finished(surface.webgl);
+    if (layers.length > 0) await finished(surface.webgl);
     this.#pace.record(sum(paintings.map(({cost}) => cost)), performance.now() - started);
     await outlined;
     if (whole && version === this.#version) this.#finished = inputs;
