@@ -11,18 +11,19 @@ import {Drawers} from './panels/drawers.js';
 import {type Host, LayerPanel, STATES} from './panels/layer.js';
 import {looksPanel} from './panels/looks.js';
 import {PANEL_STYLE} from './panels/panel-style.js';
-import {type Picked, Picture} from './panels/picture.js';
+import {Picture} from './panels/picture.js';
 import {planPanel} from './panels/plan.js';
 import {Pointing} from './panels/pointing.js';
 import {STYLE} from './panels/style.js';
 import {TablePanel} from './panels/table.js';
 import {takeAwayPanel} from './panels/take-away.js';
 import {ViewButtons} from './panels/view-buttons.js';
+import type {Picked} from './pick.js';
 
 export type {Changes, Data, ViewOptions} from './inputs.js';
 export type {ExplorerLayer} from './members.js';
 export type {Options, Slice} from './options.js';
-export type {Picked} from './panels/picture.js';
+export type {Picked} from './pick.js';
 export type {Loaded, Need, Source} from './source.js';
 
 export interface LayerSpec {

@@ -76,3 +76,20 @@ export function pickRow(scene: Scene, probe: Probe): number | undefined {
   if (points) return scene.mark === 'density' ? undefined : pickPoint(scene, probe, points.fixed);
   return (dots && pickPoint(scene, probe, dots.fixed, dots.rows)) ?? (figures && pickFigure(scene, probe, figures));
 }
+
+export interface Picked {
+  layer: number;
+  /** A position in that layer's source. */
+  row: number;
+}
+
+/** `scenes` are the layers from the bottom up. There is a probe for each copy of the world. */
+export function pickTopmost(scenes: readonly (Scene | undefined)[], probes: readonly Probe[]): Picked | undefined {
+  for (const [layer, scene] of [...scenes.entries()].reverse()) {
+    for (const probe of probes) {
+      const row = scene && pickRow(scene, probe);
+      if (row !== undefined) return {layer, row};
+    }
+  }
+  return undefined;
+}

@@ -33,6 +33,25 @@ export interface Scene {
   sizeCodes?: Uint8Array;
 }
 
+/** All that decides what a scene looks like. */
+export function inputsOf({marks, mark, selection, slice, colors, sizeCodes, settings, source}: Scene): unknown[] {
+  return [
+    marks,
+    mark,
+    selection,
+    `${slice}`,
+    colors,
+    sizeCodes,
+    settings.options.size,
+    settings.options.basemap,
+    source.numRows,
+    source.part
+  ];
+}
+
+/** The engine has yet to give its density. */
+export const isBlank = ({source: {part}}: Scene): boolean => Boolean(part?.isOverview && !part.density);
+
 /** Past this many rows, points mostly cover each other, and take long to draw. */
 const MAX_POINT_ROWS = 2_000_000;
 

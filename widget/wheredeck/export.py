@@ -14,6 +14,7 @@ from pyarrow import types
 from . import bundles
 from .arrow_types import is_list
 from .errors import WhereError
+from .feed import ipc_stream
 from .state import State
 
 #: Of what a page stores. widget/src/page.ts reads it.
@@ -64,10 +65,7 @@ def _arrow(state: State, names: list[str], rows: Any) -> str:
     fields = [state.dataset.schema.field(name) for name in names]
     arrays = [_copy(state.dataset.column(name), rows) for name in names]
     schema = pa.schema([field.with_type(array.type) for field, array in zip(fields, arrays, strict=True)])
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        writer.write_batch(pa.record_batch(arrays, schema=schema))
-    return b64encode(sink.getvalue()).decode()
+    return b64encode(ipc_stream(pa.record_batch(arrays, schema=schema), "zstd")).decode()
 
 
 def _extra_columns(states: Sequence[State], columns: str | Iterable[str]) -> set[str]:

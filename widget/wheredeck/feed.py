@@ -26,19 +26,31 @@ _MISSING = 2**32 - 1
 _MAX_ROUNDED_SPAN = 360
 
 
-def _serialize(values: pa.Array, compression: str | None = None) -> pa.Buffer:
-    batch = pa.record_batch([values], ["values"])
+def ipc_stream(rows: pa.RecordBatch | pa.Table, compression: str | None = None) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema, options=pa.ipc.IpcWriteOptions(compression=compression)) as writer:
-        writer.write_batch(batch)
+    with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression=compression)) as writer:
+        writer.write(rows)
     return sink.getvalue()
+
+
+def manifest_of(dataset: Dataset, cuts: list[int], whole: bool) -> dict[str, Any]:
+    """As `Manifest` in widget/src/protocol.ts."""
+    return {
+        "id": dataset.id,
+        "rows": dataset.num_rows,
+        "cuts": cuts,
+        "whole": whole,
+        "problems": list(map(list, dataset.problems.items())),
+        "schema": dataset.schema.serialize().to_pybytes(),
+    }
 
 
 def _pack(values: pa.Array) -> tuple[pa.Buffer, bool]:
     """Decoding costs the browser about what receiving does, so compression must save a third."""
-    sample = values.slice(0, min(_SAMPLE_ROWS, len(values) * _SAMPLE_BYTES // (values.nbytes + 1) + 1))
-    pays = values.nbytes > 32 << 10 and _serialize(sample, "zstd").size < _serialize(sample).size * 2 / 3
-    return _serialize(values, "zstd" if pays else None), pays
+    batch = pa.record_batch([values], ["values"])
+    sample = batch.slice(0, min(_SAMPLE_ROWS, len(values) * _SAMPLE_BYTES // (values.nbytes + 1) + 1))
+    pays = values.nbytes > 32 << 10 and ipc_stream(sample, "zstd").size < ipc_stream(sample).size * 2 / 3
+    return ipc_stream(batch, "zstd" if pays else None), pays
 
 
 def _checksum(payload: Any) -> int:
@@ -89,14 +101,7 @@ class Feed:
         dataset, columns = self.dataset, len(self.dataset.schema)
         step = _GEOMETRY_CHUNK_ROWS if dataset.spatial else CHUNK_ROWS
         cuts = [*self._file_cuts, *range(self._file_cuts[-1] + step, dataset.num_rows, step)]
-        return {
-            "id": dataset.id,
-            "rows": dataset.num_rows,
-            "cuts": cuts[1:],
-            "whole": columns <= _SMALL_COLUMNS and columns * dataset.num_rows <= _SMALL_CELLS,
-            "problems": list(map(list, dataset.problems.items())),
-            "schema": dataset.schema.serialize().to_pybytes(),
-        }
+        return manifest_of(dataset, cuts[1:], columns <= _SMALL_COLUMNS and columns * dataset.num_rows <= _SMALL_CELLS)
 
     def _forwards(self, name: str) -> bool:
         dataset = self.dataset

@@ -7,11 +7,9 @@ from threading import Lock
 from time import monotonic
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from .dataset import Dataset
 from .engines import Job
-from .feed import PART_BYTES, Feed, part_of
+from .feed import PART_BYTES, Feed, ipc_stream, manifest_of, part_of
 from .pushdown import Pushdown
 
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
@@ -43,13 +41,6 @@ class Inquiry:
         return future.result().feed if future and future.done() and not future.exception() else None
 
 
-def _as_ipc(table: pa.Table) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        writer.write_table(table.combine_chunks())
-    return sink.getvalue()
-
-
 def _bytes_in(rows: Dataset) -> int:
     return sum(rows.frame.column(index).nbytes for index in rows.positions.values())
 
@@ -67,15 +58,8 @@ class Inquiries:
 
     def manifest(self) -> dict[str, Any]:
         dataset, engine = self.pushdown.dataset, self.pushdown.engine
-        return {
-            "id": dataset.id,
-            "rows": dataset.num_rows,
-            "cuts": [],
-            "whole": False,
-            "problems": list(map(list, dataset.problems.items())),
-            "schema": dataset.schema.serialize().to_pybytes(),
-            "engine": {"name": engine.name, "budget": dataset.budget, "unordered": engine.unordered},
-        }
+        about = {"name": engine.name, "budget": dataset.budget, "unordered": engine.unordered}
+        return manifest_of(dataset, [], whole=False) | {"engine": about}
 
     def chunk(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
         """Raises for a request that is malformed, and with the engine's error for a question that failed."""
@@ -143,7 +127,7 @@ class Inquiries:
         if isinstance(question.get("params"), dict):
             question["params"] = self._in_full(question["params"])
         if question.get("kind") != "rows":
-            return Answer({}, _as_ipc(self.pushdown.run(question, job)))
+            return Answer({}, ipc_stream(self.pushdown.run(question, job).combine_chunks(), "zstd"))
         rows = self.pushdown.rows(question, job)
         if rows is None:
             return Answer({}, b"")

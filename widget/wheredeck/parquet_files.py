@@ -89,7 +89,7 @@ def _joint_schema(files: Sequence[File]) -> pa.Schema:
     return pa.schema([field for field, _ in fields.values()], files[0].schema.metadata)
 
 
-def folder_values(path: str) -> list[tuple[str, str | None]]:
+def _folder_values(path: str) -> list[tuple[str, str | None]]:
     """The name and the value of each folder like `year=2024`."""
     named = [part.partition("=") for part in Path(path).parent.parts if "=" in part]
     return [(unquote(key), None if text == "__HIVE_DEFAULT_PARTITION__" else unquote(text)) for key, _, text in named]
@@ -107,7 +107,7 @@ class ParquetFiles:
         self.files = [_describe(path) for path in paths]
         self.num_rows = sum(file.num_rows for file in self.files)
         self.stored = _joint_schema(self.files)
-        named = [dict(folder_values(os.path.relpath(path, root) if root else path)) for path in paths]
+        named = [dict(_folder_values(os.path.relpath(path, root) if root else path)) for path in paths]
         names = dict.fromkeys(name for each in named for name in each if name not in self.stored.names)
         #: A value for each file.
         self.partitions = {name: _partition([each.get(name) for each in named]) for name in names}
@@ -124,6 +124,4 @@ class ParquetFiles:
     def check_unchanged(self) -> None:
         for file in self.files:
             if _stamp(file.path) != file.stamp:
-                raise OSError(
-                    f"{file.path} has changed since it was opened. Assign data again to read it as it is now."
-                )
+                raise OSError(f"{file.path} has changed since it was opened. Assign the path to data again.")

@@ -6,9 +6,9 @@ import type {Gpu} from '../evaluate.js';
 import {GESTURE_MS, type Stage} from '../live.js';
 import {Pace} from '../pace.js';
 import {costOf, Painter, type Painting} from '../painter.js';
-import {pickRow} from '../pick.js';
+import {type Picked, pickTopmost} from '../pick.js';
 import {same} from '../same.js';
-import type {Scene} from '../scene.js';
+import {inputsOf, isBlank, type Scene} from '../scene.js';
 import {Surface, viewProps} from '../surface.js';
 import {isPlot, Viewpoint} from '../viewpoint.js';
 import {Axes} from './axes.js';
@@ -30,31 +30,12 @@ async function until(done: () => boolean, ms: number): Promise<void> {
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-/** All that decides what a scene looks like. */
-function inputsOf({marks, mark, selection, slice, colors, sizeCodes, settings, source}: Scene): unknown[] {
-  return [
-    marks,
-    mark,
-    selection,
-    `${slice}`,
-    colors,
-    sizeCodes,
-    settings.options.size,
-    settings.options.basemap,
-    source.numRows,
-    source.part
-  ];
-}
-
 function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): string {
   if (paintings.every(({whole}) => whole)) return '';
   const [drawn, kept] = [sum(paintings.map(each => each.drawn)), sum(scenes.map(scene => scene.kept.count))];
   const what = scenes.every(({marks}) => marks?.points) ? 'points' : 'rows';
   return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
 }
-
-/** The engine has yet to give its density. */
-const isBlank = ({source: {part}}: Scene): boolean => Boolean(part?.isOverview && !part.density);
 
 interface Layer {
   painter: Painter;
@@ -69,12 +50,6 @@ interface Events {
   moved(): void;
   /** A density mark has new counts. */
   counted(): void;
-}
-
-export interface Picked {
-  layer: number;
-  /** A position in that layer's source. */
-  row: number;
 }
 
 /** Every layer's marks, over an outline or axes. */
@@ -145,14 +120,11 @@ export class Picture {
     if (!camera || !(x >= 0 && x < size[0] && y >= 0 && y < size[1])) return undefined;
     const [across, up] = placeAt(camera, size, x, y);
     const scale = camera.zoom.map(level => 2 ** level);
-    for (let layer = this.#layers.length - 1; layer >= 0; layer--) {
-      const {scene} = this.#layers[layer];
-      for (const shift of copies) {
-        const row = scene && pickRow(scene, {place: [across - shift, up], scale});
-        if (row !== undefined) return {layer, row};
-      }
-    }
-    return undefined;
+    const probes = copies.map(shift => ({place: [across - shift, up], scale}));
+    return pickTopmost(
+      this.#layers.map(({scene}) => scene),
+      probes
+    );
   }
 
   heat(layer: number): Heat {

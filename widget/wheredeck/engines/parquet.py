@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from ..database import connect, quote_name, quote_text
-from ..parquet_files import File, ParquetFiles, folder_values
+from ..parquet_files import File, ParquetFiles
 from .base import Query
 from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 
@@ -31,7 +31,9 @@ def _as_interval(sql: str, kind: pa.DataType) -> str:
 
 
 def _folder_names(file: File) -> tuple[str, ...]:
-    return tuple(name for name, _ in folder_values(file.path))
+    """Of the folders like `year=2024`. One that DuckDB would read in another way than we do has an empty name."""
+    parts = [part for part in Path(file.path).parent.parts if "=" in part]
+    return tuple(part.partition("=")[0] if re.fullmatch(r"[\w .-]+=[^=?\n\\]*", part) else "" for part in parts)
 
 
 class ParquetEngine(DuckDbEngine):
@@ -78,7 +80,7 @@ class ParquetEngine(DuckDbEngine):
         files = [self._files.files[number] for number in numbers]
         own, folders = files[0].schema, _folder_names(files[0])
         # DuckDB skips whole folders by their names, but would put a folder's value in place of a stored column's.
-        taken = {name.lower() for name in (*own.names, *_POSITIONS)}
+        taken = {name.lower() for name in (*own.names, *_POSITIONS, "")}
         by_folder = bool(self._files.partitions) and len({name.lower() for name in folders} - taken) == len(folders)
         # Every path is a pattern to DuckDB, and its statistics lose NaN rows unless it is told of them.
         paths = ", ".join(quote_text(re.sub(r"[*?[]", r"[\g<0>]", file.path)) for file in files)
