@@ -2,6 +2,8 @@ import type {Layer, UpdateParameters} from '@deck.gl/core';
 import {SolidPolygonLayer} from '@deck.gl/layers';
 import {Buffer} from '@luma.gl/core';
 import type {Model} from '@luma.gl/engine';
+import {clipAbout} from './clip.js';
+import {flatUniforms, fs, vs} from './flat-shaders.js';
 
 interface OwnProps {
   /** Pairs of vertices to join with lines one device pixel wide. */
@@ -14,6 +16,11 @@ export class HairlinedPolygonLayer extends SolidPolygonLayer<unknown, OwnProps> 
   static override layerName = 'HairlinedPolygonLayer';
 
   declare state: SolidPolygonLayer['state'] & {edgeModel: Model; edgeBuffer?: Buffer};
+
+  override getShaders(type: 'top' | 'side') {
+    const shaders = super.getShaders(type);
+    return {...shaders, vs, fs, modules: [...shaders.modules, flatUniforms]};
+  }
 
   protected override _getModels() {
     const fill = super._getModels();
@@ -38,6 +45,8 @@ export class HairlinedPolygonLayer extends SolidPolygonLayer<unknown, OwnProps> 
 
   override draw(options: Parameters<Layer['draw']>[0]): void {
     const {edgeModel, edgeBuffer, polygonTesselator} = this.state;
+    const plane = clipAbout(this.context.viewport, [1, 1], Math.fround);
+    this.setShaderModuleProps({plane});
     if (polygonTesselator.vertexCount > 0) super.draw(options);
     if (!edgeBuffer) return;
     edgeModel.shaderInputs.setProps({layer: {opacity: this.props.edgeOpacity}});

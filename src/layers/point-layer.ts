@@ -3,6 +3,7 @@ import {Buffer, type Texture} from '@luma.gl/core';
 import {Model} from '@luma.gl/engine';
 import {bitmapOf, NEAREST} from '../gpu/bitmap.js';
 import {Selection} from '../selection/selection.js';
+import {type Clip, clipAbout} from './clip.js';
 import {drawList} from './draw-list.js';
 import {LAST_STEP, STEPS, WORLD} from './fixed-point.js';
 import {fs, pointUniforms, vs} from './point-shaders.js';
@@ -34,16 +35,10 @@ export type PointLayerProps = OwnProps & LayerProps;
 const ATTRIBUTES = ['positions', 'colorCodes', 'sizeCodes'] as const;
 const NO_ROWS = new Selection(new Int32Array(0), 0);
 
-/** Where the fixed point nearest the view's centre falls in clip space, and how far one step moves from there. */
-function projection(viewport: Viewport): Record<string, number[]> {
-  const matrix = viewport.viewProjectionMatrix;
-  const step = (viewport.isGeospatial ? [WORLD, WORLD] : viewport.projectFlat([WORLD, WORLD])).map(
-    side => side / STEPS
-  );
-  const origin = step.map((size, axis) => Math.max(0, Math.min(LAST_STEP, Math.round(viewport.center[axis] / size))));
-  const [clipPerX, clipPerY] = step.map((size, axis) => [0, 1, 2, 3].map(i => matrix[axis * 4 + i] * size));
-  const clipOrigin = clipPerX.map((perX, i) => perX * origin[0] + clipPerY[i] * origin[1] + matrix[12 + i]);
-  return {origin, clipOrigin, clipPerX, clipPerY};
+function projection(viewport: Viewport): Clip {
+  const sides = viewport.isGeospatial ? [WORLD, WORLD] : viewport.projectFlat([WORLD, WORLD]);
+  const step = sides.map(side => side / STEPS);
+  return clipAbout(viewport, step, steps => Math.max(0, Math.min(LAST_STEP, Math.round(steps))));
 }
 
 /** Round points, one vertex each, for a `MapView` or an `OrthographicView`. It needs a WebGL device. */

@@ -1,4 +1,5 @@
 import {WORDS_GLSL} from '../gpu/bitmap.js';
+import {CLIP_TYPES} from './clip.js';
 import {NO_POSITION} from './fixed-point.js';
 
 const BLOCK = `layout(std140) uniform pointsUniforms {
@@ -15,9 +16,7 @@ export const pointUniforms = {
   name: 'points',
   vs: BLOCK,
   uniformTypes: {
-    clipOrigin: 'vec4<f32>',
-    clipPerX: 'vec4<f32>',
-    clipPerY: 'vec4<f32>',
+    ...CLIP_TYPES,
     origin: 'vec2<u32>',
     sizes: 'vec2<f32>',
     opacity: 'f32',
