@@ -70,14 +70,19 @@ export class ByteTable {
   }
 
   /** Writes the outcome of each of `rows`, or else of every string, and gives a bit for each that may be among them. */
-  run(strings: Packed, out: Uint8Array, rows?: Int32Array): number {
-    if (this.#start !== START) return 1 << out.fill(this.#start >> 8)[0];
+  run(strings: Packed, results: Uint8Array, rows?: Int32Array): number {
+    if (this.#start !== START) return 1 << results.fill(this.#start >> 8)[0];
     const {bytes, offsets} = strings;
     const states = {next: this.#next, outcomes: this.#outcomes};
-    let seen = rows || this.automaton.anchored ? walkEach(states, strings, out, rows) : walkAll(states, strings, out);
-    for (let row = seen & (1 << UNTRIED) ? out.indexOf(UNTRIED) : -1; row >= 0; row = out.indexOf(UNTRIED, row)) {
-      out[row] = this.#learn(bytes, offsets[row], offsets[row + 1]);
-      seen |= 1 << out[row];
+    let seen =
+      rows || this.automaton.anchored ? walkEach(states, strings, results, rows) : walkAll(states, strings, results);
+    for (
+      let row = seen & (1 << UNTRIED) ? results.indexOf(UNTRIED) : -1;
+      row >= 0;
+      row = results.indexOf(UNTRIED, row)
+    ) {
+      results[row] = this.#learn(bytes, offsets[row], offsets[row + 1]);
+      seen |= 1 << results[row];
     }
     return seen;
   }

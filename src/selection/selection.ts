@@ -12,7 +12,7 @@ export function countBits(words: Int32Array, start = 0, end = words.length): num
 }
 
 /** Clears every bit from position `end` on. */
-export function clearFrom(words: Int32Array, end: number): void {
+function clearFrom(words: Int32Array, end: number): void {
   if (end & 31) words[end >>> 5] &= ~(-1 << (end & 31));
   words.fill(0, wordsFor(end));
 }

@@ -19,7 +19,7 @@ const INTEGERS: Record<number, [name: string, suffix: string]> = {
 
 export const WIDEST = `DECIMAL(${MAX_PRECISION}, 0)`;
 export const NAN = "double('NaN')";
-export const EPOCH = "TIMESTAMP_NTZ '1970-01-01'";
+const EPOCH = "TIMESTAMP_NTZ '1970-01-01'";
 
 /** Spark has no unsigned integers, and none past 64 bits. */
 function integerOf(type: Type): [string, string] | undefined {
@@ -123,7 +123,7 @@ export function nameSql({path: [name, ...fields]}: BoundColumn): string {
 
 const elapsedMicros = (interval: string): string => `bigint(CAST(${interval} AS DECIMAL(19, 6)) * 1000000)`;
 
-export const wallClockMicros = (timestamp: string): string => elapsedMicros(`${timestamp} - ${EPOCH}`);
+const wallClockMicros = (timestamp: string): string => elapsedMicros(`${timestamp} - ${EPOCH}`);
 
 /** From the type in which Spark holds a column. */
 export function ticksSql(held: string, type: Type): string {
