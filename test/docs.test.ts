@@ -7,6 +7,7 @@ import * as wheredeck from '../src/index.js';
 
 const PAGES = [
   'README.md',
+  'CHANGELOG.md',
   ...readdirSync('docs')
     .filter(file => file.endsWith('.md'))
     .map(file => join('docs', file))

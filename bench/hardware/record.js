@@ -73,7 +73,8 @@ function record(name, pageName, act) {
   return withPage(pageName, use, {prepare: page => page.addInitScript(trace)});
 }
 
-const {randomClause, randomTable} = await fromTests('random');
+const {randomClause} = await fromTests('random-clause');
+const {randomTable} = await fromTests('random-table');
 await record('clauses', 'pass', async ({call, serve}) => {
   let valid = 0;
   for (let seed = 0; seed < 8; seed++) {

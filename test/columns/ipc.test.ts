@@ -7,7 +7,7 @@ import {DataFrame} from '../../src/index.js';
 import {decodeHere} from '../../widget/src/chunks.js';
 import {fuzzing} from '../support/fuzzing.js';
 import {buffersOf} from '../support/ipc.js';
-import {randomTable} from '../support/random.js';
+import {randomTable} from '../support/random-table.js';
 import {chunkOf, tableOf, tableOfChunks} from '../support/tables.js';
 
 /** The same 120 rows, as pyarrow compresses them, and as Polars does, with a checksum on each block. */

@@ -10,7 +10,8 @@ import {rowValues} from '../../src/geometry/read.js';
 import {DataFrame, parse} from '../../src/index.js';
 import {saturates, storageFor} from '../../src/plan/inputs.js';
 import {foldAll} from '../../src/plan/planner.js';
-import {randomClause, randomTable} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 import {chunkOf, tableOfChunks} from '../support/tables.js';
 
 const SEED = Number(process.env.WHEREDECK_SEED ?? 0);

@@ -74,6 +74,12 @@ test('an automaton with more states than are tabulated gives the same rows', asy
   duckdb.close();
 });
 
+test('long texts among short and empty ones are each read to their end', () => {
+  const texts = Array.from({length: 5000}, (_, i) => (i % 7 ? `${'x'.repeat(i % 500 ? i % 40 : 40_000)}${i}` : ''));
+  const expected = texts.flatMap((text, row) => (/[1-4][5-9]$/.test(text) ? [row] : []));
+  expect([...DataFrame.from(plainTable(texts)).filter("regexp_matches(s, '[1-4][5-9]$')").indices()]).toEqual(expected);
+});
+
 test('repeating text is coded without confusing any two values', () => {
   const labels = fc.uniqueArray(fc.tuple(fc.nat(40), text(3, ['a', 'b', '\0'])).map(([n, end]) => 'x'.repeat(n) + end));
   fc.assert(

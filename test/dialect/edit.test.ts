@@ -3,7 +3,7 @@ import {addCondition, conditionsOf, setCondition} from '../../src/dialect/edit.j
 import {format} from '../../src/dialect/format.js';
 import {parse} from '../../src/dialect/parse.js';
 import {and, col} from '../../src/predicate/expr.js';
-import {randomClause} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
 
 const onX = term => /^\(?x\b/.test(format(term));
 

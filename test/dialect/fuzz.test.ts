@@ -19,7 +19,8 @@ import {
 } from '../../src/index.js';
 import {toSql} from '../../src/sql/print.js';
 import {fuzzing} from '../support/fuzzing.js';
-import {randomClause, randomTable} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 
 const frame = DataFrame.from(randomTable(1, 12));
 const {fields} = frame;

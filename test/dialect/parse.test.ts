@@ -16,7 +16,7 @@ import {
   toJSON,
   WhereError
 } from '../../src/index.js';
-import {randomClause} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
 
 const [a, b] = [col('a'), col('b')];
 

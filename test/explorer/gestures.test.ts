@@ -16,7 +16,7 @@ import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
 import {call, col} from '../../src/predicate/expr.js';
 import {Selection} from '../../src/selection/selection.js';
-import {randomTable} from '../support/random.js';
+import {randomTable} from '../support/random-table.js';
 
 const ROWS = 1000;
 const vector = (type, at) =>

@@ -2,7 +2,7 @@ import * as arrow from 'apache-arrow';
 import {describe, expect, test} from 'vitest';
 import {col, custom, DataFrame, glsl, not, or, param, WhereError} from '../../src/index.js';
 import {judge} from '../support/duckdb.js';
-import {randomTable} from '../support/random.js';
+import {randomTable} from '../support/random-table.js';
 import {tableOf} from '../support/tables.js';
 
 const table = tableOf({

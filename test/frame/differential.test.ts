@@ -3,7 +3,8 @@ import {bind} from '../../src/binder/bind.js';
 import {DataFrame, parse} from '../../src/index.js';
 import {toSql} from '../../src/sql/print.js';
 import {judge} from '../support/duckdb.js';
-import {randomClause, randomTable} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 
 const FIRST_SEED = Number(process.env.WHEREDECK_SEED ?? 0);
 const TABLES = Number(process.env.WHEREDECK_TABLES ?? 3);

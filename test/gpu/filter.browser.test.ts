@@ -4,7 +4,8 @@ import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
 import {corpusCases, hasCorpus} from '../support/corpus.js';
 import {judge} from '../support/duckdb.js';
 import {openPage} from '../support/page.js';
-import {randomClause, randomTable} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 
 const ALL = process.env.WHEREDECK_ALL === '1';
 const SEED = Number(process.env.WHEREDECK_SEED ?? 0);

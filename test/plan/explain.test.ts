@@ -5,7 +5,9 @@ import {readerFor} from '../../src/cpu/inputs.js';
 import {DataFrame, parse} from '../../src/index.js';
 import {explainPlan} from '../../src/plan/explain.js';
 import {makePlan} from '../../src/plan/planner.js';
-import {generator, randomClause, randomTable} from '../support/random.js';
+import {generator} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 import {tableOf} from '../support/tables.js';
 
 const frame = DataFrame.from(randomTable(0));

@@ -2,7 +2,8 @@ import {existsSync, rmSync} from 'node:fs';
 import {tableToIPC} from 'apache-arrow';
 import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
 import {blobsIn} from '../support/page.js';
-import {randomClause, randomTable} from '../support/random.js';
+import {randomClause} from '../support/random-clause.js';
+import {randomTable} from '../support/random-table.js';
 import {startLab} from './lab.js';
 
 let lab: Awaited<ReturnType<typeof startLab>>;

@@ -4,7 +4,8 @@ import {join} from 'node:path';
 import {tableToIPC} from 'apache-arrow';
 import {DataFrame, WhereError} from '../../src/index.js';
 import {corpusCases} from '../../test/support/corpus.js';
-import {randomClause, randomTable} from '../../test/support/random.js';
+import {randomClause} from '../../test/support/random-clause.js';
+import {randomTable} from '../../test/support/random-table.js';
 import {spatialTable} from '../../test/support/tables.js';
 
 const [TABLES, CLAUSES] = [6, 150];
