@@ -5,6 +5,7 @@ const setupFiles = ['src/functions/preload.ts'];
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
       {
         test: {

@@ -2,7 +2,8 @@ import {findChromium} from './chromium.js';
 import {PYTHON, run} from './commands.js';
 
 run('vitest', 'run', '--project', 'unit');
-run(PYTHON, '-m', 'pytest');
+run(PYTHON, '-m', 'pytest', '-m', 'not integration');
+run(PYTHON, '-m', 'pytest', '-m', 'integration');
 try {
   findChromium();
 } catch (error) {

@@ -17,7 +17,7 @@ class DerivedReader implements Reader {
   readonly #loop: RowLoop;
   readonly #kept = new Map<number, Block>();
   readonly #seen = new Set<number>();
-  #scratch: Required<Block> | undefined;
+  #scratch: Required<Omit<Block, 'stride'>> | undefined;
 
   constructor(
     expr: Bound,

@@ -46,7 +46,7 @@ export class HairlinedPolygonLayer extends SolidPolygonLayer<unknown, OwnProps> 
   override draw(options: Parameters<Layer['draw']>[0]): void {
     const {edgeModel, edgeBuffer, polygonTesselator} = this.state;
     const plane = clipAbout(this.context.viewport, [1, 1], Math.fround);
-    this.setShaderModuleProps({plane});
+    this.setShaderModuleProps({plane: {...plane}});
     if (polygonTesselator.vertexCount > 0) super.draw(options);
     if (!edgeBuffer) return;
     edgeModel.shaderInputs.setProps({layer: {opacity: this.props.edgeOpacity}});

@@ -14,6 +14,8 @@ from node_cases import ROOT, shared_cases
 
 import wheredeck as wd
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def cases():

@@ -8,6 +8,8 @@ import shapely
 
 import wheredeck as wd
 
+pytestmark = pytest.mark.integration
+
 SMALL = pa.table({"x": [0, 1, -5], "s": ["0", "1", "a" * 5000]})
 
 
