@@ -94,7 +94,7 @@ await record('passes', 'pass', async ({call, serve}) => {
   }
 });
 
-for (const [kind, rows] of Object.entries({points: 1_000_000, lines: 200_000, polygons: 200_000})) {
+for (const [kind, rows] of Object.entries({points: 1_000_000, lines: 50_000, polygons: 50_000})) {
   for (const side of ['ours', 'stock'])
     await record(`${kind}-${side}`, 'frames', ({call}) => call(side, kind, rows, [0.01, 0.1, 1], 5).then(() => ''));
 }

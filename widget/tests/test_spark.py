@@ -16,7 +16,7 @@ from spark_sessions import needs_spark, session
 import wheredeck as wd
 from wheredeck.engines import Job
 
-pytestmark = [needs_spark, pytest.mark.integration]
+pytestmark = [*needs_spark, pytest.mark.integration]
 
 ROWS = 1000
 TRIANGLE = "'POLYGON ((0 0, 9 0, 0 9, 0 0))'"

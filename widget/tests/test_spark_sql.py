@@ -16,7 +16,7 @@ from spark_sessions import needs_spark, session
 
 from wheredeck.arrow_types import map_leaves
 
-pytestmark = [needs_spark, pytest.mark.integration]
+pytestmark = [*needs_spark, pytest.mark.integration]
 
 ALL = os.environ.get("WHEREDECK_ALL") == "1"
 SEED = int(os.environ.get("WHEREDECK_SEED", "0"))
