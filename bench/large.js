@@ -79,14 +79,16 @@ export default async function large() {
         peers.push(JSON.parse(await notebook.python(`by_hand(m, ${JSON.stringify(FILE)}, ${asked(clause)})`)));
         assert.equal(ours.get(clause).count, peers.at(-1).count);
       }
-      rows.push({
-        work: `Clause change to density and count on screen, ${table}: ${kind}`,
-        ours: median(clauses.map(clause => ours.get(clause).ms)),
-        peer: median(peers.map(({ms}) => ms)),
-        peerName: 'the query alone, by hand in DuckDB',
-        unit: 'ms',
-        target: 0.77
-      });
+      const byHand = {peer: median(peers.map(({ms}) => ms)), peerName: 'the query by hand', unit: 'ms', target: 0.77};
+      const onScreen = median(clauses.map(clause => ours.get(clause).ms));
+      rows.push(
+        {
+          work: `The query for a clause change, ${table}: ${kind}`,
+          ours: median(peers.map(peer => peer.ours)),
+          ...byHand
+        },
+        {work: `Clause change to density and count on screen, ${table}: ${kind}`, ours: onScreen, ...byHand}
+      );
     }
     const scan = await notebook.python(`scan_of(m, ${asked(CLAUSES['a number'][0])})`);
     assert(

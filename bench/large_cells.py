@@ -46,12 +46,15 @@ def by_hand(m, path, question):
         table = connection.sql(sql).to_arrow_table()
         ms = (time.perf_counter() - began) * 1000
     theirs = dict(zip(*table.to_pydict().values(), strict=True))
-    ours = dict(zip(*m._state.pushdown.run(question).to_pydict().values(), strict=True))
+    began = time.perf_counter()
+    answer = m._state.pushdown.run(question)
+    query_ms = (time.perf_counter() - began) * 1000
+    ours = dict(zip(*answer.to_pydict().values(), strict=True))
     # The two round differently, so a row exactly on a cell's edge may fall on either side.
     moved = sum(abs(count - ours.get(cell + across + 3, 0)) for cell, count in theirs.items())
     assert sum(ours.values()) == sum(theirs.values())
     assert moved <= sum(ours.values()) / 1e4, moved
-    print(json.dumps({"ms": ms, "count": sum(theirs.values())}))
+    print(json.dumps({"ms": ms, "ours": query_ms, "count": sum(theirs.values())}))
 
 
 def scan_of(m, question):

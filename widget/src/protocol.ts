@@ -83,7 +83,9 @@ export interface Envelope {
 }
 
 export type Request = (AnyPull | {type: 'ping'}) & Envelope;
-export type Reply = (({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope;
+export type Reply =
+  | ((({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope)
+  | {type: 'ready'; id: string};
 
 /** Why a pull is refused once the kernel has freed the rows that a question found. */
 export const LET_GO = 'The kernel no longer holds these rows.';

@@ -26,6 +26,10 @@ const GONE = 'the kernel has restarted or stopped, so run the cell again';
 export class Wire {
   /** Why nothing is arriving. */
   stalled?: string;
+  /** Whether this host has passed on a message that the kernel sent unasked, from another thread. */
+  hearsReady = false;
+  /** What to call when the question with this id has been answered. */
+  readonly onReady = new Map<string, () => void>();
   readonly #client = Math.random().toString(36).slice(2);
   readonly #pending = new Map<number, Pending>();
   #serial = 0;
@@ -49,6 +53,11 @@ export class Wire {
   }
 
   receive(reply: Reply, buffer: ArrayBufferView = new Uint8Array(0)): void {
+    if (reply?.type === 'ready') {
+      this.hearsReady = true;
+      this.onReady.get(reply.id)?.();
+      return;
+    }
     if (reply?.client !== this.#client || !Number.isInteger(reply.serial) || reply.serial >= this.#serial) return;
     for (const [serial, pending] of [...this.#pending]) {
       if (serial > reply.serial) break;

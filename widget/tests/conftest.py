@@ -1,5 +1,6 @@
 import json
 from itertools import pairwise
+from queue import SimpleQueue
 
 import pyarrow as pa
 import pytest
@@ -13,7 +14,16 @@ class Browser:
     def __init__(self, explorer):
         self.explorer = explorer
         self.heard = []
-        explorer.comm.send = lambda data, buffers=None: self.heard.append((json.loads(json.dumps(data)), buffers or []))
+        #: The questions that the kernel has said are answered, which it does unasked.
+        self.ready = SimpleQueue()
+        explorer.comm.send = self._hear
+
+    def _hear(self, data, buffers=None):
+        data = json.loads(json.dumps(data))
+        if data.get("content", {}).get("type") == "ready":
+            self.ready.put(data["content"]["id"])
+        else:
+            self.heard.append((data, buffers or []))
 
     def tell(self, data, buffers=()):
         """Gives the messages that came in answer."""

@@ -276,3 +276,12 @@ def test_observers_hear_of_a_browsers_edit_once_it_is_counted(show, folder):
     for _ in range(1000):
         time.sleep(0.01 * (len(heard) < 2))
     assert heard == [7, 3]
+
+
+def test_the_kernel_says_when_an_answer_is_ready(show, towns, tmp_path):
+    pq.write_table(towns, tmp_path / "towns.parquet")
+    _, browser = show(tmp_path / "towns.parquet", budget=2)
+    asked, _, _ = start(browser, kind="counts", scopes=[{}], where="people > 10000")
+    assert browser.ready.get(timeout=30) == asked["id"]
+    [(_, buffers)] = browser.send(type="poll", part=0, **asked)
+    assert pa.ipc.open_stream(b"".join(buffers)).read_all().column(0).to_pylist() == [2]

@@ -32,7 +32,7 @@ class Answering(ipywidgets.DOMWidget):  # type: ignore[misc]
         old, self._state = vars(self).get("_state"), state
         if old is None or old.dataset.id != state.dataset.id:
             self._stop_queries()
-            self._feed = Inquiries(state.pushdown, self._in_full) if state.pushdown else Feed(state.dataset)
+            self._feed = Inquiries(state.pushdown, self._in_full, self.send) if state.pushdown else Feed(state.dataset)
         elif isinstance(self._feed, Feed):
             self._feed.dataset = state.dataset
 

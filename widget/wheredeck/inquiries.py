@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from threading import Lock
 from time import monotonic
 from typing import Any, NamedTuple
@@ -48,9 +49,12 @@ def _bytes_in(rows: Dataset) -> int:
 class Inquiries:
     """Stands in for the `Feed` of a table that stays in its engine."""
 
-    def __init__(self, pushdown: Pushdown, in_full: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
-        """`in_full` gives the parameters that a browser's stand for."""
+    def __init__(
+        self, pushdown: Pushdown, in_full: Callable[[dict[str, Any]], dict[str, Any]], send: Callable[[Any], None]
+    ) -> None:
+        """`in_full` gives the parameters that a browser's stand for. `send` is called on a query's thread."""
         self._in_full = in_full
+        self._send = send
         self.pushdown = pushdown
         self._open: dict[str, Inquiry] = {}
         self._lock = Lock()
@@ -117,8 +121,14 @@ class Inquiries:
         inquiry.pieces.append(text)
         if len(inquiry.pieces) == pieces:
             inquiry.future = self._threads.submit(self._answer, "".join(inquiry.pieces), inquiry.job)
+            inquiry.future.add_done_callback(lambda _: self._say_ready(name))
             inquiry.pieces.clear()
         return inquiry
+
+    def _say_ready(self, name: str) -> None:
+        # Some hosts allow no message from another thread. There the next poll finds the answer.
+        with suppress(Exception):
+            self._send({"type": "ready", "id": name})
 
     def _answer(self, text: str, job: Job) -> Answer:
         question = json.loads(text)

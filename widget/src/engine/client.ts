@@ -23,8 +23,13 @@ export interface Asking {
 
 /** Escaped once more, a piece still fits in a message. */
 const PIECE_CHARS = 200_000;
-/** It adds at most a thirtieth to the time that an answer takes. */
-const pauseAfter = (ms: number): number => Math.min(ms / 30, 500);
+
+/**
+ * Each poll repaints the page, on cores that the engine may need. So where the kernel can say that an answer is ready,
+ * polls only follow the progress. Elsewhere they add at most a thirtieth to the time that an answer takes.
+ */
+const pauseAfter = (ms: number, hearsReady: boolean): number =>
+  hearsReady ? Math.min(4 * ms, 1500) : Math.min(ms / 30, 500);
 
 export function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return new Promise<void>(resolve => setTimeout(resolve, ms)).then(() => signal.throwIfAborted());
@@ -49,13 +54,16 @@ export async function inquire(
   const send = (piece: number): Promise<Part> =>
     wire.pull({type: 'ask', ...named, piece, pieces, text: text.slice(piece * PIECE_CHARS, (piece + 1) * PIECE_CHARS)});
   signal.addEventListener('abort', forget);
+  const ready = new Promise<void>(resolve => wire.onReady.set(named.id, resolve));
   try {
     let reply = await send(0);
     for (let piece = 1; piece < pieces; piece++) reply = await send(piece);
     while (reply.header.running) {
       signal.throwIfAborted();
       onProgress?.(reply.header.progress ?? undefined);
-      await sleep(pauseAfter(performance.now() - began), signal);
+      const pause = sleep(pauseAfter(performance.now() - began, wire.hearsReady), signal);
+      await Promise.race([pause, ready]);
+      signal.throwIfAborted();
       reply = await wire.pull({type: 'poll', ...named, part: 0});
     }
     const {bytes} = await fetchIntact(part => wire.pull({type: 'poll', ...named, part}), reply);
@@ -65,6 +73,7 @@ export async function inquire(
     forget();
     throw error;
   } finally {
+    wire.onReady.delete(named.id);
     signal.removeEventListener('abort', forget);
   }
 }
