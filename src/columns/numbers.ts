@@ -1,7 +1,8 @@
 import {powerOfTen} from '../types/exact.js';
-import {SECONDS_PER_DAY, scaleOf, TICKS_PER_SECOND, type Type} from '../types/type.js';
+import {SECONDS_PER_DAY, scaleOf, TICKS_PER_SECOND, type Type, type Value} from '../types/type.js';
 import {viewAs} from './bits.js';
 import type {Column} from './column.js';
+import type {FixedPoint} from './fixed-point.js';
 import {BLOCK_ROWS} from './storage.js';
 
 const scratch = new WeakMap<Column, Float64Array>();
@@ -10,6 +11,31 @@ const scratch = new WeakMap<Column, Float64Array>();
 function divisorOf(type: Type): number {
   if (type.kind === 'date') return 1 / (SECONDS_PER_DAY * 1000);
   return 'unit' in type ? TICKS_PER_SECOND[type.unit] / 1000 : Number(powerOfTen(scaleOf(type)));
+}
+
+/** By its shape, since the kernel's engine loads this file and cannot load Arrow. */
+const isFixedPoint = (type: object): type is FixedPoint => 'step' in type;
+
+const fixedColumns = new WeakMap<Column, boolean>();
+
+function hasFixedPoint(column: Column): boolean {
+  if (!fixedColumns.has(column))
+    fixedColumns.set(
+      column,
+      column.chunks.some(({type}) => isFixedPoint(type))
+    );
+  return fixedColumns.get(column) as boolean;
+}
+
+const numberOf = (value: Value): number => (value === null ? Number.NaN : Number(value));
+
+/** Rows that were appended may have come as plain floats. */
+function readFixedPoint(column: Column, start: number, numbers: Float64Array): Float64Array {
+  column.rows.each(start, start + numbers.length, ({type, values}, from, to, at) => {
+    if (isFixedPoint(type)) type.read(values.subarray(from, to), numbers.subarray(at));
+    else numbers.set(column.values(start + at, start + at + to - from).map(numberOf), at);
+  });
+  return numbers;
 }
 
 /**
@@ -21,10 +47,11 @@ export function readNumbers(column: Column, start: number): Float64Array {
   const whole = scratch.get(column) ?? new Float64Array(BLOCK_ROWS);
   scratch.set(column, whole);
   const numbers = whole.subarray(0, rows);
+  if (hasFixedPoint(column)) return readFixedPoint(column, start, numbers);
   const {storage, dictionary, factor = 1} = column.layout;
   let divisor = divisorOf(column.type);
   if (!storage || dictionary || storage === 'bit') {
-    numbers.set(column.values(start, start + rows).map(value => (value === null ? Number.NaN : Number(value))));
+    numbers.set(column.values(start, start + rows).map(numberOf));
   } else {
     const {values, valid} = column.reader.block(start);
     divisor /= factor;

@@ -1,5 +1,6 @@
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
+import {readNumbers} from '../../src/columns/numbers.js';
 import {ArrivingColumn} from '../../widget/src/arriving-column.js';
 import {decodeHere} from '../../widget/src/chunks.js';
 import {IN_FLIGHT, KernelSource, PROGRESS_MS} from '../../widget/src/kernel-source.js';
@@ -57,7 +58,7 @@ test('columns in use fill in together, a few chunks at a time', async () => {
   expect([exact.numRows, drawn.column('x').length]).toEqual([10, 10]);
   await drain();
   expect(pulls()).toEqual(['x0', 'y0', 'a0', 'x10', 'y10', 'a10', 'x20', 'y20', 'a20']);
-  expect(valuesOf(source.load(NEED).drawn.column('y'))).toEqual([...numbers(30, 2)]);
+  expect([...readNumbers(source.load(NEED).drawn.column('y'), 0)]).toEqual([...numbers(30, 2)]);
 });
 
 test('views hear of progress now and then, and of the end at once', async () => {

@@ -1,7 +1,9 @@
 import {Data, DataType, type Field, type Float, type Int, makeData} from 'apache-arrow';
 import {Column} from '../../src/columns/column.js';
+import {FixedPoint} from '../../src/columns/fixed-point.js';
 
-const isNumber = (type: DataType): type is Int | Float => DataType.isInt(type) || DataType.isFloat(type);
+const isNumber = (type: DataType): type is Int | Float =>
+  (DataType.isInt(type) && !(type instanceof FixedPoint)) || DataType.isFloat(type);
 
 /** Larger for the type that the kernel moves to when a value does not fit. It tries unsigned after signed. */
 const roomIn = (type: Int | Float): number => type.ArrayType.BYTES_PER_ELEMENT + ((type as Int).isSigned ? 0 : 0.5);

@@ -1,4 +1,5 @@
-import {type Data, Float64, makeData} from 'apache-arrow';
+import type {Data} from 'apache-arrow';
+import {FixedPoint} from '../../src/columns/fixed-point.js';
 import {readIpc} from '../../src/columns/ipc.js';
 import type {ChunkHeader, Pull} from './protocol.js';
 import type {Part, Wire} from './wire.js';
@@ -6,17 +7,9 @@ import type {Part, Wire} from './wire.js';
 /** Turns an IPC stream of one column into that column's arrays. */
 export type Decode = (bytes: Uint8Array) => Promise<readonly Data[]>;
 
-const NO_VALUE = 2 ** 32 - 1;
 const MAX_TRIES = 3;
 
 export const decodeHere: Decode = async bytes => readIpc(bytes).getChildAt(0)?.data ?? [];
-
-function fromFixed({values, length}: Data, {offset, step}: {offset: number; step: number}): Data {
-  const steps = values as Uint32Array;
-  const data = new Float64Array(length);
-  for (let row = 0; row < length; row++) data[row] = steps[row] === NO_VALUE ? Number.NaN : offset + steps[row] * step;
-  return makeData({type: new Float64(), length, data});
-}
 
 /** Aligned, as Arrow's buffers must be. */
 function joined(parts: readonly Uint8Array[]): Uint8Array {
@@ -63,5 +56,5 @@ export async function fetchChunk(
   const rows = arrays.reduce((total, {length}) => total + length, 0);
   if (rows !== chunk.end - chunk.start) throw new Error(`A chunk has ${rows} rows, not ${chunk.end - chunk.start}.`);
   const {fixed} = header;
-  return {header, arrays: fixed ? arrays.map(array => fromFixed(array, fixed)) : arrays};
+  return {header, arrays: fixed ? arrays.map(array => array.clone(new FixedPoint(fixed.offset, fixed.step))) : arrays};
 }
