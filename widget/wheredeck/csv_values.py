@@ -8,9 +8,22 @@ import pyarrow.compute as pc
 from .database import connect
 
 # These are missing values only among numbers, dates and booleans: NA is also Namibia.
-_MISSING = pa.array(
-    ["NA", "N/A", "n/a", "NULL", "null", "None", "NaN", "nan", "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"]
-)
+_MISSING = [
+    "NA",
+    "N/A",
+    "n/a",
+    "NULL",
+    "null",
+    "None",
+    "NaN",
+    "nan",
+    "-",
+    "#N/A",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NUM!",
+]
 _DAY_OR_MONTH_FIRST = r"^\d\d?[./-]\d\d?[./-](\d{4}|\d\d)( \d\d?:\d\d.*)?$"
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _ISO_TYPES = (pa.date32(), *(pa.timestamp(unit, zone) for zone in (None, "UTC") for unit in ("us", "ns")))
@@ -105,7 +118,7 @@ def _typed(name: str, values: pa.ChunkedArray, marks: str, dayfirst: bool | None
 def read_values(text: pa.Table, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pa.Table:
     """A column whose values are not all of one type stays text."""
     names = text.column_names
-    present = [pc.if_else(pc.is_in(column, _MISSING), None, column) for column in text.columns]
+    present = [pc.if_else(pc.is_in(column, pa.array(_MISSING)), None, column) for column in text.columns]
     marks = decimal or _decimal_marks(names, present, delimiter)
     typed = [_typed(name, values, marks, dayfirst) for name, values in zip(names, present, strict=True)]
     return pa.Table.from_arrays([text[i] if column is None else column for i, column in enumerate(typed)], names)
