@@ -39,6 +39,9 @@ export function bitmapOf(length: number, test: (index: number) => boolean): Uint
   return bytes;
 }
 
+/** The same memory, to be read in words at any offset. */
+export const wordsOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
 /** The same memory as another kind of array. */
 export function viewAs<T>(
   Kind: {new (buffer: ArrayBuffer, offset: number, length: number): T; BYTES_PER_ELEMENT: number},

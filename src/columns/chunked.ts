@@ -1,7 +1,7 @@
 import type {Data} from 'apache-arrow';
 import {copyBits, validityOf} from './bits.js';
 import {copyLowWords, isWide, valuesOf, wideValues} from './fixed-width.js';
-import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage, type Values} from './storage.js';
+import {allocate, BLOCK_ROWS, type Block, blockRoom, type Reader, type Storage, type Values} from './storage.js';
 
 /** Chunks laid end to end. */
 export class Chunked {
@@ -67,7 +67,7 @@ export class ChunkReader implements Reader {
   }
 
   #scratch(): Values {
-    this.#gathered ??= allocate(this.storage, Math.min(BLOCK_ROWS, Math.ceil(this.length / 32) * 32));
+    this.#gathered ??= allocate(this.storage, blockRoom(this.length));
     return this.#gathered;
   }
 

@@ -1,10 +1,8 @@
 import * as arrow from 'apache-arrow';
-import {bitAt} from './bits.js';
+import {bitAt, wordsOf} from './bits.js';
 import {withRoom} from './growth.js';
 import {BLOCK_ROWS} from './storage.js';
 import type {Packed} from './variable-width.js';
-
-const wordsOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Each entry of the cache holds four words, a length and a code. */
 const CACHE_BITS = 13;

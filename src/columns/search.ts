@@ -1,3 +1,4 @@
+import {wordsOf} from './bits.js';
 import {BLOCK_ROWS} from './storage.js';
 import type {Packed} from './variable-width.js';
 
@@ -14,7 +15,7 @@ export function rowsHolding({bytes, offsets}: Packed, needle: Uint8Array): Int32
   const [head, tail] = [needle[0], needle[last]];
   const heads = Math.imul(head, 0x01010101);
   const tails = Math.imul(tail, 0x01010101);
-  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const words = wordsOf(bytes);
   const stop = end - 8;
   let count = 0;
   let row = 0;

@@ -39,6 +39,9 @@ export interface Layout {
 /** Rows are scanned this many at a time, so that all that a block needs stays in the processor's cache. */
 export const BLOCK_ROWS = 8192;
 
+/** How many rows an array needs to hold any block of a column of this length. */
+export const blockRoom = (length: number): number => Math.min(BLOCK_ROWS, Math.ceil(length / 32) * 32);
+
 /**
  * Some rows of a column. Both arrays may run on past the last row with anything at all, and may be
  * overwritten by the next read.

@@ -1,6 +1,6 @@
 /** A plan's inputs on a table: stored columns, derived columns and dictionary lookups, with their caches. */
 import type {Column} from '../columns/column.js';
-import {allocate, BLOCK_ROWS, type Block, type Reader, type Storage} from '../columns/storage.js';
+import {allocate, type Block, blockRoom, type Reader, type Storage} from '../columns/storage.js';
 import {type Bound, keyOf, walk} from '../functions/bound.js';
 import type {Input, LookupTest} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
@@ -32,7 +32,7 @@ class DerivedReader implements Reader {
     const known = this.#kept.get(start);
     if (known) return known;
     const keep = this.storage === 'bit' || this.#seen.has(start);
-    const rows = Math.min(BLOCK_ROWS, Math.ceil(this.length / 32) * 32);
+    const rows = blockRoom(this.length);
     const block = (!keep && this.#scratch) || {values: allocate(this.storage, rows), valid: new Int32Array(rows / 32)};
     this.#loop(start, block.values, block.valid);
     if (keep) this.#kept.set(start, block);

@@ -1,10 +1,11 @@
 /** Calls on a column of plain text that are answered from its bytes, without making a string of any row. */
 import type {Data} from 'apache-arrow';
+import {wordsOf} from '../columns/bits.js';
 import {readValidity} from '../columns/chunked.js';
 import type {Column} from '../columns/column.js';
 import {decodeRows} from '../columns/decode.js';
 import {rowsHolding} from '../columns/search.js';
-import {BLOCK_ROWS, type Reader} from '../columns/storage.js';
+import {BLOCK_ROWS, blockRoom, type Reader} from '../columns/storage.js';
 import {packed} from '../columns/variable-width.js';
 import {type Automaton, prefixAutomaton, recased} from '../functions/automaton.js';
 import {type BoundCall, type Constant, isCall} from '../functions/bound.js';
@@ -37,7 +38,7 @@ function testReader(column: Column, automaton: Automaton, answer: (text: Value) 
   const table = new ByteTable(automaton);
   const needs = automaton.needs?.reduce((a, b) => (b.length > a.length ? b : a), '');
   const needle = needs ? new TextEncoder().encode(needs) : undefined;
-  const size = Math.min(BLOCK_ROWS, Math.ceil(column.length / 32) * 32);
+  const size = blockRoom(column.length);
   const [values, valid, present] = [0, 0, 0].map(() => new Int32Array(size / 32));
   const whenNull = outcomeOf(answer(null));
   const equals = kernel('outcome', '', 'a[#] === b');
@@ -78,7 +79,7 @@ function testReader(column: Column, automaton: Automaton, answer: (text: Value) 
 }
 
 function isAscii(bytes: Uint8Array, start: number, end: number): boolean {
-  const words = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const words = wordsOf(bytes);
   let seen = 0;
   let at = start;
   for (; at + 4 <= end; at += 4) seen |= words.getInt32(at, true);
