@@ -48,23 +48,27 @@ async function hashed(entry, values = {}, options = {}) {
 const SPLIT = {format: 'esm', splitting: true, conditions: ['visgl:webgl-only', 'module']};
 
 async function buildExtension() {
-  const [WORKER_FILE] = await hashed('widget/src/worker.ts');
+  const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
   const [WIDGET_FILE] = await hashed(
-    'widget/src/index.ts',
+    'widget/src/hosts/index.ts',
     {WORKER_FILE},
     {...SPLIT, entryNames: 'widget.[hash]', plugins: [sharedBase]}
   );
   const values = {WIDGET_FILE, VERSION: version};
-  const [entry] = await hashed('widget/src/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
+  const [entry] = await hashed('widget/src/hosts/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
   const jupyterlab = {extension: true, _build: {load: `static/${entry}`, extension: './extension'}};
   writeFileSync(join(EXTENSION, 'package.json'), JSON.stringify({name, version, description, license, jupyterlab}));
 }
 
 /** The same view for hosts that serve no files, and the two small scripts that load it. */
 async function buildPortable() {
-  const [PORTABLE_FILE, files] = await hashed('widget/src/portable.ts', {WORKER_FILE: null}, {...SPLIT, write: false});
+  const [PORTABLE_FILE, files] = await hashed(
+    'widget/src/hosts/portable.ts',
+    {WORKER_FILE: null},
+    {...SPLIT, write: false}
+  );
   for (const {path, contents} of files) writeFileSync(join(MODULES, `${basename(path)}.gz`), gzipSync(contents));
-  const entryPoints = ['widget/src/shell.ts', 'widget/src/page.ts'];
+  const entryPoints = ['widget/src/hosts/shell.ts', 'widget/src/hosts/page.ts'];
   await build({...BUNDLE, entryPoints, outdir: STATIC, format: 'esm', define: constants({PORTABLE_FILE})});
 }
 
@@ -74,7 +78,7 @@ for (const folder of [join(ROOT, 'dist'), EXTENSION, MODULES]) {
 }
 run('tsc', '--project', 'tsconfig.build.json');
 await Promise.all([
-  build({...BUNDLE, entryPoints: ['widget/src/kernel.ts'], outdir: STATIC}),
+  build({...BUNDLE, entryPoints: ['widget/src/kernel/kernel.ts'], outdir: STATIC}),
   buildExtension(),
   buildPortable()
 ]);

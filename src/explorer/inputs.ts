@@ -1,10 +1,10 @@
 /** What callers may give a view, brought to the forms that its state works on. */
 import {Table} from '../columns/table.js';
+import {type Source, tableSource} from '../data/source.js';
 import type {Where} from '../dialect/parse.js';
 import {isTemplate, type Template} from '../dialect/template.js';
 import {DataFrame} from '../frame/data-frame.js';
-import {type Options, withChanges} from './options.js';
-import {type Source, tableSource} from './source.js';
+import {type Options, withChanges} from '../spec/options.js';
 
 /** Anything that `DataFrame.from` takes, or a source of columns that load on demand. */
 export type Data = Parameters<typeof DataFrame.from>[0] | Source;

@@ -1,9 +1,9 @@
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
 import type {Params} from '../predicate/expr.js';
+import type {Options, Slice} from '../spec/options.js';
+import type {LayerPanel} from '../ui/layer-controls.js';
 import {type Changes, type Data, toSource} from './inputs.js';
-import type {Options, Slice} from './options.js';
-import type {LayerPanel} from './panels/layer.js';
 
 /** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
 export interface ExplorerLayer {

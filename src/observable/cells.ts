@@ -1,9 +1,9 @@
 import {toExpr} from '../dialect/parse.js';
-import {paramsIn} from '../explorer/controls/infer.js';
 import {type Data, type Explorer, explore} from '../explorer/entry.js';
 import {untag, type ViewOptions} from '../explorer/inputs.js';
-import type {Options} from '../explorer/options.js';
 import type {Params} from '../predicate/expr.js';
+import {paramsIn} from '../spec/controls.js';
+import type {Options} from '../spec/options.js';
 import {CellParams} from './cell-params.js';
 import type {Module, Observer} from './runtime.js';
 

@@ -1,11 +1,11 @@
+import {commas, containEvents, html, setText} from '../dom/elements.js';
 import {type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from '../explorer/inputs.js';
-import {Live, type Stage} from '../explorer/live.js';
 import {type ExplorerLayer, membersOf} from '../explorer/members.js';
-import {commas, containEvents, html, setText} from '../explorer/panels/dom.js';
-import {LayerPanel} from '../explorer/panels/layer.js';
-import {PANEL_STYLE} from '../explorer/panels/panel-style.js';
-import {STYLE} from '../explorer/panels/style.js';
 import {GpuUnavailable} from '../gpu/columns.js';
+import {Live, type Stage} from '../store/layer-store.js';
+import {STYLE} from '../ui/css/layout.js';
+import {PANEL_STYLE} from '../ui/css/panels.js';
+import {LayerPanel} from '../ui/layer-controls.js';
 
 export type ClauseOptions = Pick<ViewOptions, 'where' | 'params' | 'invalidation'>;
 

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
 import {contentsOf} from '../../src/columns/ipc-messages.js';
 import {DataFrame} from '../../src/index.js';
-import {decodeHere} from '../../widget/src/chunks.js';
+import {decodeHere} from '../../widget/src/wire/chunks.js';
 import {fuzzing} from '../support/fuzzing.js';
 import {buffersOf} from '../support/ipc.js';
 import {randomTable} from '../support/random-table.js';

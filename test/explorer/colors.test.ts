@@ -1,7 +1,7 @@
 import {Table as ArrowTable, Bool, Float64, vectorFromArray} from 'apache-arrow';
 import {expect, test} from 'vitest';
 import {Table} from '../../src/columns/table.js';
-import {colorsOf} from '../../src/explorer/colors.js';
+import {colorsOf} from '../../src/scales/colors.js';
 
 const range = (length: number) => Array.from({length}, (_, i) => i);
 const colors = (values, type?) => colorsOf(Table.from(new ArrowTable({v: vectorFromArray(values, type)})).column('v'));

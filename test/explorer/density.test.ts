@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {countCells, gridFor} from '../../src/explorer/density.js';
-import {inSlices} from '../../src/explorer/stats/slices.js';
+import {inSlices} from '../../src/cpu/work.js';
+import {countCells, gridFor} from '../../src/data/cells.js';
 import {NO_POSITION, STEPS, WORLD} from '../../src/layers/fixed-point.js';
 import {Selection} from '../../src/selection/selection.js';
 

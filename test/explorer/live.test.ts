@@ -1,11 +1,11 @@
 import {makeTable} from 'apache-arrow';
 import {expect, test, vi} from 'vitest';
 import {Table} from '../../src/columns/table.js';
-import {Live} from '../../src/explorer/live.js';
-import {statusText} from '../../src/explorer/panels/status.js';
-import {tableSource} from '../../src/explorer/source.js';
+import {tableSource} from '../../src/data/source.js';
 import {GpuUnavailable} from '../../src/gpu/columns.js';
 import {custom} from '../../src/index.js';
+import {Live} from '../../src/store/layer-store.js';
+import {statusText} from '../../src/ui/status.js';
 
 const counting = Float64Array.from({length: 1000}, (_, i) => i);
 const arrow = makeTable({a: counting, b: counting, c: counting});

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {pickRow} from '../../src/explorer/pick.js';
 import {STEPS, WORLD} from '../../src/layers/fixed-point.js';
+import {pickRow} from '../../src/marks/pick.js';
 import {Selection} from '../../src/selection/selection.js';
 
 test('picks the topmost kept point, past the rows that a float can number', () => {

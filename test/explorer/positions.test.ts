@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {choosePosition} from '../../src/explorer/positions.js';
+import {choosePosition} from '../../src/spec/positions.js';
 import {DOUBLE, TEXT, TIMESTAMP} from '../../src/types/type.js';
 
 const fields = (names: string) =>

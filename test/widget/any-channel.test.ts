@@ -1,6 +1,6 @@
 import {EventEmitter} from 'node:events';
 import {expect, test} from 'vitest';
-import {remotesOf} from '../../widget/src/any-channel.js';
+import {remotesOf} from '../../widget/src/hosts/any-channel.js';
 
 /** Colab is reported to lose a message to the kernel near this size. */
 const COLAB_BYTES = 1e6;

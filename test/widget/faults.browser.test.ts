@@ -63,8 +63,8 @@ describe('what the first release stored', () => {
 
 describe('on a bad line', () => {
   const SETUP = `
-import numpy as np, wheredeck as wd, wheredeck.feed
-wheredeck.feed.CHUNK_ROWS = 8192
+import numpy as np, wheredeck as wd, wheredeck.wire.column_server
+wheredeck.wire.column_server.CHUNK_ROWS = 8192
 n = np.arange(70_000)
 m = wd.explore({name: n + 0.5 for name in "xyabcde"}, "x < 10", height=100)
 m`;

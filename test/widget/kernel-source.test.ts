@@ -1,11 +1,11 @@
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
 import {readNumbers} from '../../src/columns/numbers.js';
-import {ArrivingColumn} from '../../widget/src/arriving-column.js';
-import {decodeHere} from '../../widget/src/chunks.js';
-import {IN_FLIGHT, KernelSource, PROGRESS_MS} from '../../widget/src/kernel-source.js';
-import {fromPlain, toPlain} from '../../widget/src/transfer.js';
-import {PATIENCE_MS, Wire} from '../../widget/src/wire.js';
+import {ArrivingColumn} from '../../widget/src/wire/arriving-column.js';
+import {decodeHere} from '../../widget/src/wire/chunks.js';
+import {IN_FLIGHT, KernelSource, PROGRESS_MS} from '../../widget/src/wire/kernel-source.js';
+import {fromPlain, toPlain} from '../../widget/src/wire/transfer.js';
+import {PATIENCE_MS, Wire} from '../../widget/src/wire/wire.js';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());

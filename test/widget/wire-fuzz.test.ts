@@ -1,8 +1,8 @@
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
-import {decodeHere} from '../../widget/src/chunks.js';
-import {KernelSource} from '../../widget/src/kernel-source.js';
-import {Wire} from '../../widget/src/wire.js';
+import {decodeHere} from '../../widget/src/wire/chunks.js';
+import {KernelSource} from '../../widget/src/wire/kernel-source.js';
+import {Wire} from '../../widget/src/wire/wire.js';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());

@@ -11,8 +11,8 @@ import shapely
 from conftest import Browser
 
 import wheredeck as wd
-from wheredeck.dataset import Dataset
-from wheredeck.shapes import to_wkb
+from wheredeck.geometry.shapes import to_wkb
+from wheredeck.sources.dataset import Dataset
 
 CORPUS = Path(__file__).parents[3] / "shared/corpus"
 FILES = sorted(

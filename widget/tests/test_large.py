@@ -210,7 +210,7 @@ def test_rows_keep_their_types_and_never_pass_the_budget(show, trips, folder):
 
 def test_rows_that_a_closed_page_left_are_let_go(show, folder, monkeypatch):
     _, browser = show(folder, budget=100)
-    monkeypatch.setattr("wheredeck.inquiries._KEPT_BYTES", 2000)
+    monkeypatch.setattr("wheredeck.wire.query_server._KEPT_BYTES", 2000)
 
     def fetch():
         return ask(browser, kind="rows", columns=["id"], where="id < 100")[0]["manifest"]["id"]
@@ -220,7 +220,7 @@ def test_rows_that_a_closed_page_left_are_let_go(show, folder, monkeypatch):
 
     tables = [fetch() for _ in range(3)]
     assert held(tables) == [True, True, True]
-    monkeypatch.setattr("wheredeck.inquiries._IN_USE_SECONDS", -1)
+    monkeypatch.setattr("wheredeck.wire.query_server._IN_USE_SECONDS", -1)
     assert held([*tables, fetch()]) == [False, False, True, True]
 
 
@@ -253,7 +253,7 @@ def test_a_query_runs_beside_the_users_own_and_can_be_cancelled(show):
     while not header["progress"]:
         header = browser.send(type="poll", **asked)[0][0]["content"]
     assert connection.sql("SELECT 1").fetchall() == [(1,)]
-    future = m._feed._open[asked["id"]].future
+    future = m._server._open[asked["id"]].future
     browser.send(type="forget", **asked)
     assert "Interrupted" in str(future.exception())
 

@@ -8,8 +8,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from wheredeck.feed import CHUNK_ROWS
-from wheredeck.file_frames import IpcFrame
+from wheredeck.sources.file_frames import IpcFrame
+from wheredeck.wire.column_server import CHUNK_ROWS
 
 random = np.random.default_rng(0)
 
@@ -117,7 +117,7 @@ def test_a_compressed_files_batches_are_forwarded_undecoded(show, tmp_path, monk
     table, path = mixed_table(3000), tmp_path / "a.arrow"
     with new(path, table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)) as writer:
         writer.write_table(table, max_chunksize=700)
-    monkeypatch.setattr("wheredeck.feed.CHUNK_ROWS", 1500)
+    monkeypatch.setattr("wheredeck.wire.column_server.CHUNK_ROWS", 1500)
     with monkeypatch.context() as patch:
         patch.setattr(IpcFrame, "column", lambda *_: pytest.fail("A column was decoded."))
         m, browser = show(path, where="n > 500")
@@ -153,7 +153,7 @@ def test_a_bad_request_is_refused(show, towns, change):
 
 
 def test_a_chunk_carries_the_sum_of_all_its_parts(show, monkeypatch):
-    monkeypatch.setattr("wheredeck.feed.PART_BYTES", 1000)
+    monkeypatch.setattr("wheredeck.wire.column_server.PART_BYTES", 1000)
     header, payload = show({"v": random.random(999)})[1].chunk("v", 0, 999)
     words = [int.from_bytes(payload[at : at + 4], "little") for at in range(0, len(payload), 4)]
     assert (header["parts"], header["checksum"]) == (9, (len(payload) + sum(words)) % 2**32)

@@ -35,7 +35,7 @@ def _index(clause: str, utf16_index: int) -> int:
 
 
 def ask(clause: str, **request: Any) -> dict[str, Any]:
-    """Requests and answers are defined in widget/src/kernel.ts. An error points into `clause`."""
+    """Requests and answers are defined in widget/src/kernel/kernel.ts. An error points into `clause`."""
     if os.getpid() != _PROCESS:
         raise RuntimeError('wheredeck cannot run in a process forked after it was loaded. Use the "spawn" method.')
     code = f"answer({json.dumps(json.dumps(request))})"

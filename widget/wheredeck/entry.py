@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .explorer import Explorer
-from .hosts import needs_shell
+from .jupyter.hosts import needs_shell
 from .state import SHARED
 
 
@@ -34,7 +34,7 @@ def explore(data: Any, where: str = "", **options: Any) -> Explorer:
     """
     kind = Explorer
     if needs_shell():
-        from .shell import ShellExplorer
+        from .jupyter.shell import ShellExplorer
 
         kind = ShellExplorer
     if not (isinstance(data, list | tuple) and data and all(isinstance(item, Layer) for item in data)):

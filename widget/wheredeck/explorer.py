@@ -12,21 +12,22 @@ from typing import Any, Literal
 import ipywidgets
 import traitlets
 
-from . import core, export, reruns
-from .answering import Answering
-from .bound_controls import BoundControls, split_controls
-from .dataset import Dataset
-from .frames import Mask
-from .inputs import BUDGET, checked_budget
-from .observed_count import ObservedCount
+from . import core, export
+from .jupyter import reruns
+from .jupyter.bound_controls import BoundControls, split_controls
+from .jupyter.observed_count import ObservedCount
+from .jupyter.traits import Computed, Option
+from .sources.dataset import Dataset
+from .sources.frames import Mask
+from .sources.inputs import BUDGET, checked_budget
 from .state import SHARED, State
-from .traits import Computed, Option
+from .wire.comm_handler import CommHandler
 
 _VERSION = version("wheredeck")
 core.start()
 
 
-class Explorer(Answering):
+class Explorer(CommHandler):
     """A dataframe, a clause, and a picture of the rows that match. Made by `explore`."""
 
     _model_name = traitlets.Unicode("ExplorerModel").tag(sync=True)
@@ -35,7 +36,7 @@ class Explorer(Answering):
     _view_module = traitlets.Unicode("wheredeck").tag(sync=True)
     _model_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
     _view_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
-    _table = Computed[dict[str, Any]](lambda self: self._feed.manifest()).tag(sync=True)
+    _table = Computed[dict[str, Any]](lambda self: self._server.manifest()).tag(sync=True)
     #: The layers that are drawn over this one.
     _over = traitlets.List[Any]().tag(sync=True, **ipywidgets.widget_serialization)
     _options = Computed[dict[str, str]](lambda self: _KEYS).tag(sync=True)
@@ -158,13 +159,13 @@ class Explorer(Answering):
         """The plan that the browser runs. `analyze` adds the rows, bytes and times of its latest run."""
         state = self._state
         if not analyze:
-            return state.plan(self._feed)
+            return state.plan(self._server)
         current = {"table": state.dataset.id, "rows": state.dataset.num_rows}
         current |= {name: state.sent(name) for name in state.clause}
         if all(self._report.get(name) == value for name, value in current.items()):
             ran = str(self._report.get("plan"))
-            return f"{ran}\n{state.plan(self._feed)}" if state.pushdown else ran
-        return f"{state.plan(self._feed)}\nNo figures yet: no browser has finished running this clause."
+            return f"{ran}\n{state.plan(self._server)}" if state.pushdown else ran
+        return f"{state.plan(self._server)}\nNo figures yet: no browser has finished running this clause."
 
     def to_html(
         self,

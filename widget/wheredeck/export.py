@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import types
 
 from . import bundles
-from .arrow_types import is_list
 from .errors import WhereError
-from .feed import ipc_stream
+from .isolation import isolated_copy
 from .state import State
+from .wire.column_server import ipc_stream
 
-#: Of what a page stores. widget/src/page.ts reads it.
+#: Of what a page stores. widget/src/hosts/page.ts reads it.
 VERSION = 1
 
 _PAGE = """<!doctype html>
@@ -40,30 +38,9 @@ def _in_script(value: Any) -> str:
     return json.dumps(value).replace("<", "\\u003c")
 
 
-def _without_dictionaries(kind: pa.DataType) -> pa.DataType:
-    if types.is_dictionary(kind):
-        return _without_dictionaries(kind.value_type)
-    if types.is_struct(kind):
-        return pa.struct([field.with_type(_without_dictionaries(field.type)) for field in kind])
-    if is_list(kind):
-        item = kind.value_field.with_type(_without_dictionaries(kind.value_type))
-        return pa.large_list(item) if types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
-    return kind
-
-
-def _copy(column: pa.ChunkedArray, rows: Any) -> pa.Array:
-    """In buffers of its own. A slice or a filter may share the column's, and any of them keeps every label."""
-    values = column.take(rows).cast(_without_dictionaries(column.type)).combine_chunks()
-    if not types.is_dictionary(column.type) or types.is_nested(values.type) or values.null_count == len(values):
-        return values
-    labels = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).unique().drop_null()
-    labels = labels.filter(pc.is_in(labels, value_set=values))
-    return pa.DictionaryArray.from_arrays(pc.index_in(values, value_set=labels), labels, ordered=column.type.ordered)
-
-
 def _arrow(state: State, names: list[str], rows: Any) -> str:
     fields = [state.dataset.schema.field(name) for name in names]
-    arrays = [_copy(state.dataset.column(name), rows) for name in names]
+    arrays = [isolated_copy(state.dataset.column(name), rows) for name in names]
     schema = pa.schema([field.with_type(array.type) for field, array in zip(fields, arrays, strict=True)])
     return b64encode(ipc_stream(pa.record_batch(arrays, schema=schema), "zstd")).decode()
 

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from .arrow_types import map_leaves
 from .database import connect
-from .dataset import Dataset
 from .errors import WhereError
-from .frames import Mask
+from .sources.dataset import Dataset
+from .sources.frames import Mask
 
 _database = cache(connect)
 #: Each thread keeps a cursor, since setting one up takes as long as counting a million rows.
@@ -49,7 +49,7 @@ def _values(columns: dict[str, Any], rows: slice, sql: str) -> pa.ChunkedArray:
 
 
 def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dict[str, Any]:
-    """What a clause's SQL reads. `runnable` is as in widget/src/runnable.ts."""
+    """What a clause's SQL reads. `runnable` is as in widget/src/kernel/runnable.ts."""
     columns = {}
     for index, name in enumerate(runnable["columns"]):
         column = dataset.column(name)[rows]
@@ -57,7 +57,7 @@ def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dic
         columns[f"c{index}"] = column if kind == column.type else column.cast(kind)
     run = partial(_values, columns, rows)
     for index, step in enumerate(runnable["steps"]):
-        from .spatial_steps import compute
+        from .geometry.spatial_steps import compute
 
         columns[f"s{index}"] = compute(step, rows.stop - rows.start, lambda name: dataset.shapes(name)[rows], run)
     return columns

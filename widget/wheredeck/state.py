@@ -11,15 +11,15 @@ import numpy as np
 from .arrow_types import describe
 from .core import ask
 from .database import quote_name
-from .dataset import Dataset
 from .engines import Job
+from .engines.pushdown import Pushdown
 from .errors import WhereError
-from .feed import PART_BYTES, Feed
-from .frames import Mask
-from .inquiries import Inquiries
 from .matching import count_matches, match
 from .params import Params
-from .pushdown import Pushdown
+from .sources.dataset import Dataset
+from .sources.frames import Mask
+from .wire.column_server import PART_BYTES, ColumnServer
+from .wire.query_server import QueryServer
 
 #: The options that are the same in all of an explorer's layers.
 SHARED = ("params", "basemap", "height")
@@ -179,8 +179,8 @@ class State:
             source = f"(SELECT * FROM {source} LIMIT {end - start} OFFSET {start})"
         return f"SELECT * FROM {source} WHERE {condition}"
 
-    def plan(self, feed: Feed | Inquiries) -> str:
-        if isinstance(feed, Inquiries):
-            return feed.pushdown.plan(self.clause)
-        stored = {name: describe(feed.stored_type(name)) for name in self._columns}
+    def plan(self, server: ColumnServer | QueryServer) -> str:
+        if isinstance(server, QueryServer):
+            return server.pushdown.plan(self.clause)
+        stored = {name: describe(server.stored_type(name)) for name in self._columns}
         return str(self._ask(self.options, {}, stored=stored)["plan"])

@@ -2,10 +2,10 @@
 
 import {Table} from '../../../src/columns/table.js';
 import type {Value} from '../../../src/types/type.js';
-import {type Decode, fetchIntact} from '../chunks.js';
-import {sentJson} from '../held-params.js';
-import type {EngineInfo, Manifest} from '../protocol.js';
-import type {Part, Wire} from '../wire.js';
+import {type Decode, fetchIntact} from '../wire/chunks.js';
+import {sentJson} from '../wire/held-params.js';
+import type {EngineInfo, Manifest} from '../wire/protocol.js';
+import type {Part, Wire} from '../wire/wire.js';
 import type {Question} from './questions.js';
 
 /** A table in an engine, and the way to it. */

@@ -1,13 +1,14 @@
 // Rows that have left the engine: which to ask for, and whether those that are here answer a later clause.
+
+import type {Grid} from '../../../src/data/cells.js';
 import {toExpr} from '../../../src/dialect/parse.js';
-import {inferControls} from '../../../src/explorer/controls/infer.js';
-import type {Grid} from '../../../src/explorer/density.js';
-import type {Settings} from '../../../src/explorer/options.js';
 import {keyOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
+import {inferControls} from '../../../src/spec/controls.js';
+import type {Settings} from '../../../src/spec/options.js';
 import type {Field} from '../../../src/types/type.js';
-import {KernelSource} from '../kernel-source.js';
-import {LET_GO} from '../protocol.js';
+import {KernelSource} from '../wire/kernel-source.js';
+import {LET_GO} from '../wire/protocol.js';
 import {type Asking, aggregate, type EngineTable, inquire} from './client.js';
 import {areaOf, contains, type Layout} from './layout.js';
 import {type Clause, type Scope, termsOf} from './questions.js';

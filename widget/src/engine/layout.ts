@@ -1,11 +1,11 @@
 // Where a table in an engine lies on the world square, and the density that the engine counts there.
-import type {Density, Grid} from '../../../src/explorer/density.js';
-import {nonEmpty} from '../../../src/explorer/points.js';
-import type {Position, PositionOptions} from '../../../src/explorer/positions.js';
-import {placeOfDegrees} from '../../../src/explorer/projection.js';
-import type {Part} from '../../../src/explorer/visit.js';
+import type {Density, Grid} from '../../../src/data/cells.js';
+import type {Part} from '../../../src/data/provider.js';
 import type {Box} from '../../../src/geometry/measures.js';
 import {WORLD} from '../../../src/layers/fixed-point.js';
+import {placeOfDegrees} from '../../../src/layers/mercator.js';
+import {nonEmpty} from '../../../src/marks/points.js';
+import type {Position, PositionOptions} from '../../../src/spec/positions.js';
 import {type Asking, aggregate, type EngineTable} from './client.js';
 import {type Clause, ELSEWHERE, NOWHERE, type Placing} from './questions.js';
 

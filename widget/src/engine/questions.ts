@@ -1,11 +1,12 @@
 // What may be asked of a table that stays in its engine. docs/wire.md lists the answers.
-import type {Slice} from '../../../src/explorer/options.js';
-import type {PositionOptions} from '../../../src/explorer/positions.js';
-import type {Category} from '../../../src/explorer/stats/summary.js';
+
+import type {Category} from '../../../src/data/summary.js';
 import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
 import type {Params} from '../../../src/predicate/expr.js';
+import type {Slice} from '../../../src/spec/options.js';
+import type {PositionOptions} from '../../../src/spec/positions.js';
 
 /** The rows that a question is about. By default, all. */
 export interface Clause {

@@ -1,15 +1,15 @@
 // What controls and charts need to know of a whole column. Only the choice of stops and bins rests on a sample.
 import type {Column} from '../../../src/columns/column.js';
+import {inSlices} from '../../../src/cpu/work.js';
+import {edgesOf, histogram, limitsOf, topCategories, topOf} from '../../../src/data/bins.js';
+import type {Category, Spread} from '../../../src/data/summary.js';
 import {format} from '../../../src/dialect/format.js';
-import type {Subject} from '../../../src/explorer/controls/infer.js';
-import type {Counts, Outline} from '../../../src/explorer/panels/charts.js';
-import {isContinuous} from '../../../src/explorer/positions.js';
-import {edgesOf, histogram, limitsOf, topCategories, topOf} from '../../../src/explorer/stats/bins.js';
-import {wallClock} from '../../../src/explorer/stats/clock.js';
-import {inSlices} from '../../../src/explorer/stats/slices.js';
-import type {Category, Spread} from '../../../src/explorer/stats/summary.js';
 import {col} from '../../../src/predicate/expr.js';
+import {wallClock} from '../../../src/scales/clock.js';
+import type {Subject} from '../../../src/spec/controls.js';
+import {isContinuous} from '../../../src/spec/positions.js';
 import type {Field} from '../../../src/types/type.js';
+import type {Counts, Outline} from '../../../src/ui/panels/charts.js';
 import {type Asking, aggregate, type EngineTable} from './client.js';
 import type {Clause} from './questions.js';
 

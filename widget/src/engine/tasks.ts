@@ -1,4 +1,4 @@
-import {GESTURE_MS} from '../../../src/explorer/live.js';
+import {GESTURE_MS} from '../../../src/store/layer-store.js';
 import {type Asking, sleep} from './client.js';
 
 export interface Task {

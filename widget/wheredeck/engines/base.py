@@ -1,4 +1,4 @@
-"""What an engine must do. Its SQL is composed in widget/src/engine/queries.ts, in words that every engine accepts."""
+"""What an engine must do. Its SQL is composed in widget/src/kernel/queries.ts, in words that every engine accepts."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -86,7 +86,7 @@ class Engine(ABC):
 
     #: As the status shows it.
     name: str
-    #: A key of `PRINTERS` in widget/src/kernel.ts.
+    #: A key of `PRINTERS` in widget/src/kernel/kernel.ts.
     dialect: str
     #: With GeoArrow metadata on geometry columns.
     schema: pa.Schema

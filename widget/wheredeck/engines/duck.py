@@ -15,7 +15,7 @@ from pyarrow import types
 
 from ..arrow_types import is_list, is_text, map_leaves
 from ..database import quote_name, quote_text
-from ..geo_fields import spatial_field
+from ..geometry.geo_fields import spatial_field
 from .base import Engine, Function, Job, Query
 
 Connection = duckdb.DuckDBPyConnection

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from ..database import connect, quote_name, quote_text
-from ..parquet_files import File, ParquetFiles
+from ..sources.parquet_files import File, ParquetFiles
 from .base import Query
 from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 

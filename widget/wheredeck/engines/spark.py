@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 from pyspark.sql.types import StructField, StructType
 
-from ..frames import ArrowFrame, EngineFrame, Frame, Mask
+from ..sources.frames import ArrowFrame, EngineFrame, Frame, Mask
 from . import spark_types as types
 from .base import Engine, Job, Query
 from .spark_jobs import is_connect, watched

@@ -10,7 +10,7 @@ from pyspark import cloudpickle
 from pyspark.sql.pandas.functions import arrow_udf
 from pyspark.sql.pandas.types import from_arrow_type
 
-from .. import geo_fields, shapes, spatial_steps
+from ..geometry import geo_fields, shapes, spatial_steps
 from .base import Function
 
 for _module in (geo_fields, shapes, spatial_steps):

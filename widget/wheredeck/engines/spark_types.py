@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import to_arrow_type
 
-from ..geo_fields import spatial
+from ..geometry.geo_fields import spatial
 
 _READERS = {T.GeometryType: "st_geomfromwkb", T.GeographyType: "st_geogfromwkb"}
 

@@ -1,0 +1,56 @@
+import type {Table} from '../columns/table.js';
+import type {Selection} from '../selection/selection.js';
+import type {Field} from '../types/type.js';
+import type {Engine, Part} from './provider.js';
+
+/** The columns that an explorer is using, by their exact names. */
+export interface Need {
+  /** Read by the clause, or shown as values. */
+  exact: readonly string[];
+  /** Only drawn as positions, so they may be rounded to 32-bit fixed point, and geometry may come in any GeoArrow form. */
+  drawn: readonly string[];
+}
+
+/** The first rows of some columns. A column that has not grown is the same `Column` object as before. */
+export interface Loaded {
+  /** Holds at least `Need.exact`. */
+  exact: Table;
+  /** Holds at least `Need.drawn`, with as many rows as `exact`. */
+  drawn: Table;
+}
+
+/** Where an explorer's rows come from: a table in the page, or a kernel that sends columns when asked. */
+export interface Source {
+  readonly fields: readonly Field[];
+  /** Of the whole table, loaded or not. It grows when rows are appended. */
+  readonly numRows: number;
+  /** If given, the other rows are left out, as those of a filtered DataFrame are. */
+  readonly only?: Selection;
+  /** Present if the rows stay in an engine, so that `load` gives none. */
+  readonly engine?: Engine;
+  /** Present if these are only some rows of such a table. */
+  readonly part?: Part;
+  /** Why nothing is arriving, in words for the user. */
+  readonly stalled?: string;
+  /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */
+  load(need: Need): Loaded;
+  /** The least and greatest finite value of a column as drawn, if that is known before it has loaded. */
+  extent?(name: string): [number, number] | undefined;
+  /** `listener` is called when more has loaded, or `numRows` or `stalled` has changed. Returns the way to stop. */
+  subscribe(listener: () => void): () => void;
+}
+
+export function tableSource(table: Table, only?: Selection): Source {
+  return {
+    only,
+    fields: table.fields,
+    numRows: table.numRows,
+    load: () => ({exact: table, drawn: table}),
+    subscribe: () => () => {}
+  };
+}
+
+/** The names of the columns whose values can be shown. */
+export function readable(fields: readonly Field[]): string[] {
+  return [...new Set(fields.filter(({type}) => type.kind !== 'unsupported').map(({name}) => name))];
+}

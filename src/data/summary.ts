@@ -1,0 +1,81 @@
+import type {Column} from '../columns/column.js';
+import {readNumbers} from '../columns/numbers.js';
+import {BLOCK_ROWS} from '../columns/storage.js';
+import {onceEach} from '../cpu/work.js';
+import type {Extent} from '../layers/fixed-point.js';
+import {wallClock} from '../scales/clock.js';
+import {sampleOf} from '../scales/continuous.js';
+import type {Type} from '../types/type.js';
+
+export type Category = string | boolean | number;
+
+/** Of a column of numbers or times. Zoned times are by their wall clock. */
+export interface Spread {
+  type: Type;
+  extent: Extent;
+  /** Ascending. It is empty only if no value is finite. */
+  sample: Float64Array;
+}
+
+/** Past this many, further values of a column with no dictionary are not told apart. */
+const MAX_CATEGORIES = 10_000;
+
+export const spreadOf = onceEach(function* (column: Column) {
+  const {type} = column;
+  let [least, greatest] = [Infinity, -Infinity];
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+    const values = readNumbers(column, start);
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      if (value < least && value > -Infinity) least = value;
+      if (value > greatest && value < Infinity) greatest = value;
+    }
+    yield;
+  }
+  const found = least <= greatest;
+  const some = sampleOf(column);
+  const sample = some.length > 0 || !found ? some : Float64Array.of(least, greatest);
+  const extent: Extent = found ? [wallClock(least, type), wallClock(greatest, type)] : [0, 1];
+  return {type, extent, sample: sample.map(value => wallClock(value, type))} as Spread;
+});
+
+/** Gives each row of a block a key, and each key its value. NULL's key is -1, and that of the untold -2. */
+export function keysOf(column: Column): {read(start: number): Int32Array; values: (Category | null)[]} {
+  const keys = new Int32Array(BLOCK_ROWS);
+  const rowsAt = (start: number): number => Math.min(BLOCK_ROWS, column.length - start);
+  const {labels} = column;
+  if (labels) {
+    const read = (start: number): Int32Array => {
+      const {values, valid} = column.reader.block(start);
+      const rows = rowsAt(start);
+      for (let i = 0; i < rows; i++) keys[i] = valid && !((valid[i >>> 5] >>> i) & 1) ? -1 : Number(values[i]);
+      return keys.subarray(0, rows);
+    };
+    return {read, values: labels.values(0, labels.length) as Category[]};
+  }
+  const known = new Map<Category, number>();
+  const values: Category[] = [];
+  const keyOf = (value: Category): number => {
+    if (!known.has(value) && values.length < MAX_CATEGORIES) known.set(value, values.push(value) - 1);
+    return known.get(value) ?? -2;
+  };
+  const read = (start: number): Int32Array => {
+    const block = column.values(start, start + rowsAt(start)) as (Category | null)[];
+    for (let i = 0; i < block.length; i++) keys[i] = block[i] === null ? -1 : keyOf(block[i] as Category);
+    return keys.subarray(0, block.length);
+  };
+  return {read, values};
+}
+
+/** A column's values, the commonest first. */
+export const categoriesOf = onceEach(function* (column: Column) {
+  const {read, values} = keysOf(column);
+  const counts = new Float64Array(Math.max(values.length, MAX_CATEGORIES));
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+    const keys = read(start);
+    for (let i = 0; i < keys.length; i++) if (keys[i] >= 0) counts[keys[i]]++;
+    yield;
+  }
+  const used = [...values.keys()].filter(key => counts[key] > 0 && values[key] !== null);
+  return [...new Set(used.sort((a, b) => counts[b] - counts[a]).map(key => values[key] as Category))];
+});

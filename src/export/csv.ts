@@ -1,0 +1,38 @@
+import {BLOCK_ROWS} from '../columns/storage.js';
+import type {Table} from '../columns/table.js';
+import type {Work} from '../cpu/work.js';
+import {exactText} from '../data/value-text.js';
+import {rowValues} from '../geometry/read.js';
+import {countBits, type Selection} from '../selection/selection.js';
+import {isNumeric, type Type, type Value} from '../types/type.js';
+
+const RUN_ROWS = BLOCK_ROWS / 8;
+
+/** A spreadsheet would run text that starts like a formula, so such text gets a leading apostrophe. */
+function textCell(text: string): string {
+  const safe = /^(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
+  return /[",;\t\n\r]|^$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
+function cell(value: Value, type: Type): string {
+  if (value === null) return '';
+  const text = exactText(value, type);
+  return isNumeric(type) && text !== '-inf' ? text : textCell(text);
+}
+
+/** The selected rows with every digit, in parts to be joined. NULL is an empty cell, and empty text is `""`. */
+export function* csvParts({columns}: Table, selection: Selection): Work<string[]> {
+  const parts = [`${columns.map(({name}) => textCell(name))}\r\n`];
+  for (let start = 0; start < selection.length; start += RUN_ROWS) {
+    const end = Math.min(start + RUN_ROWS, selection.length);
+    if (countBits(selection.words, start / 32, Math.ceil(end / 32)) === 0) continue;
+    const values = columns.map(column => rowValues(column, start, end));
+    const lines: string[] = [];
+    for (let row = start; row < end; row++) {
+      if (selection.has(row)) lines.push(`${columns.map(({type}, i) => cell(values[i][row - start], type))}\r\n`);
+    }
+    parts.push(lines.join(''));
+    yield;
+  }
+  return parts;
+}

@@ -1,0 +1,53 @@
+import {svg} from '../dom/elements.js';
+import type {Extent} from '../layers/fixed-point.js';
+import type {Points} from '../marks/points.js';
+import {ticksOf, titleOf} from '../scales/continuous.js';
+import {same} from '../types/same.js';
+import {type Camera, valueAt} from './camera.js';
+
+const PIXELS_PER_TICK = [110, 60];
+
+/** Grid lines, ticks and titles. It lies exactly under the canvas, and its labels spill into the margins. */
+export class Axes {
+  readonly element = svg('svg', {class: 'wheredeck-axes'});
+  #shown: unknown[] = [];
+
+  show(points: Points | undefined, camera: Camera, size: readonly number[]): void {
+    const keys = [points, camera, ...size];
+    if (same(keys, this.#shown)) return;
+    this.#shown = keys;
+    const [width, height] = size;
+    const parts = points?.extents.flatMap((extent, axis) => {
+      const column = points.columns[axis];
+      const half = size[axis] / 2 / 2 ** camera.zoom[axis];
+      const seen: Extent = [valueAt(extent, camera.center[axis] - half), valueAt(extent, camera.center[axis] + half)];
+      const ticks = ticksOf(seen, column.type, Math.max(2, size[axis] / PIXELS_PER_TICK[axis])).flatMap(
+        ({value, label}) => {
+          const along = ((value - seen[0]) / (seen[1] - seen[0])) * size[axis];
+          const at = Math.floor(axis === 0 ? along : height - along) + 0.5;
+          if (axis === 0) {
+            return [
+              svg('line', {x1: at, x2: at, y2: height}),
+              svg('text', {x: at, y: height + 15, 'text-anchor': 'middle'}, label)
+            ];
+          }
+          const squeezed = label.length > 10 ? {textLength: 60, lengthAdjust: 'spacingAndGlyphs'} : undefined;
+          return [
+            svg('line', {y1: at, y2: at, x2: width}),
+            svg('text', {x: -6, y: at + 4, 'text-anchor': 'end', ...squeezed}, label)
+          ];
+        }
+      );
+      const title =
+        axis === 0
+          ? svg(
+              'text',
+              {class: 'wheredeck-title', x: width, y: height + 32, 'text-anchor': 'end'},
+              `${titleOf(column)} →`
+            )
+          : svg('text', {class: 'wheredeck-title', x: -56, y: -9}, `↑ ${titleOf(column)}`);
+      return [...ticks, title];
+    });
+    this.element.replaceChildren(...(parts ?? []));
+  }
+}

@@ -1,0 +1,69 @@
+import {svg} from '../dom/elements.js';
+import {WORLD} from '../layers/fixed-point.js';
+import type {Camera} from './camera.js';
+
+const DETAIL_ZOOM = 3;
+/** Between these zooms the outline fades, since closer in it would put harbours at sea. */
+const [FADE_ZOOM, LAST_ZOOM] = [7, 9];
+
+type Detail = 'coarse' | 'fine';
+
+const ATLASES = {
+  coarse: () => import('world-atlas/countries-110m.json'),
+  fine: () => import('world-atlas/countries-50m.json')
+};
+const shapes: Partial<Record<Detail, Promise<string[]>>> = {};
+
+/** Natural Earth's countries, as SVG paths on the world square. */
+async function load(detail: Detail): Promise<string[]> {
+  const [{geoMercator, geoPath}, {feature}, atlas] = await Promise.all([
+    import('d3-geo'),
+    import('topojson-client'),
+    ATLASES[detail]()
+  ]);
+  const topology = atlas.default as unknown as Parameters<typeof feature>[0];
+  const countries = feature(topology, topology.objects.countries);
+  const projection = geoMercator()
+    .scale(WORLD / (2 * Math.PI))
+    .translate([WORLD / 2, WORLD / 2])
+    .precision(0);
+  return 'features' in countries ? countries.features.map(country => geoPath(projection)(country) ?? '') : [];
+}
+
+/** Land and borders under a map. As SVG they are painted only when the camera moves, never for a filter. */
+export class Outline {
+  readonly #land = svg('g');
+  readonly element = svg('svg', {class: 'wheredeck-outline', 'aria-hidden': 'true'}, this.#land);
+  #drawn?: string;
+  #place?: string;
+  #filled = Promise.resolve();
+
+  show(camera: Camera | undefined, [width, height]: readonly number[], copies: readonly number[]): Promise<void> {
+    const zoom = camera?.zoom[0] ?? Infinity;
+    const strength = Math.max(0, Math.min(1, (LAST_ZOOM - zoom) / (LAST_ZOOM - FADE_ZOOM)));
+    this.element.style.display = strength > 0 ? '' : 'none';
+    if (!camera || strength === 0) return Promise.resolve();
+    const [x, y] = camera.center;
+    const place = `translate(${width / 2} ${height / 2}) scale(${2 ** zoom}) translate(${-x} ${y - WORLD})`;
+    if (place !== this.#place) {
+      this.#place = place;
+      this.#land.setAttribute('transform', place);
+      this.#land.setAttribute('stroke-width', String(0.7 / 2 ** zoom));
+      this.element.style.opacity = String(strength);
+    }
+    const detail = zoom < DETAIL_ZOOM ? 'coarse' : 'fine';
+    if (`${detail} ${copies}` !== this.#drawn) this.#filled = this.#fill(detail, copies);
+    return this.#filled;
+  }
+
+  async #fill(detail: Detail, copies: readonly number[]): Promise<void> {
+    const drawn = `${detail} ${copies}`;
+    this.#drawn = drawn;
+    shapes[detail] ??= load(detail);
+    // The points are worth showing without it, so a part of the bundle that fails to load is only reported.
+    const paths = await shapes[detail].catch(error => reportError(error));
+    if (!paths || drawn !== this.#drawn) return;
+    const copy = (shift: number) => svg('g', {transform: `translate(${shift})`}, ...paths.map(d => svg('path', {d})));
+    this.#land.replaceChildren(...copies.map(copy));
+  }
+}

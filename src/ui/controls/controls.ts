@@ -1,0 +1,178 @@
+import type {Category} from '../../data/summary.js';
+import {html, setText} from '../../dom/elements.js';
+import {NUMERAL, type Params, type ParamValue, type Scalar, type TypedValue} from '../../predicate/expr.js';
+import {literalType, placeOf, scalarAt} from '../../scales/literals.js';
+import type {ControlSpec, Domain} from '../../spec/controls.js';
+import {isNumeric, type Type} from '../../types/type.js';
+import {Slider} from './slider.js';
+
+export interface Control {
+  parts: (HTMLElement | string)[];
+  show(values: ParamValue[]): void;
+  stop?(): void;
+}
+
+type SetParams = (params: Params) => Promise<void>;
+
+const LISTED = 200;
+const NUMBER = new RegExp(`^-?${NUMERAL.source}$`);
+const isTyped = (value: unknown): value is TypedValue => typeof Object(value).value === 'string';
+const isList = (value: unknown): value is Iterable<Scalar> =>
+  typeof value === 'object' && Symbol.iterator in Object(value);
+
+function textOf(value: ParamValue): string {
+  if (isList(value)) return Array.from(value, textOf).join(', ');
+  return value === null
+    ? ''
+    : isTyped(value)
+      ? value.value
+      : value instanceof Date
+        ? value.toISOString()
+        : String(value);
+}
+
+/** A number that a double would round keeps its digits. */
+function numberFrom(text: string): Scalar | undefined {
+  if (!NUMBER.test(text)) return undefined;
+  return text.replace(/\D/g, '').length > 15 || !Number.isFinite(Number(text))
+    ? {type: 'NUMBER', value: text}
+    : Number(text);
+}
+
+/** Reads text as a value like `like`, or as one for a column of `type`. Undefined if it is not one. */
+function valueFrom(text: string, like: ParamValue, type?: Type): ParamValue | undefined {
+  if (isList(like)) {
+    const items = text.split(',').map(item => item.trim());
+    return items.filter(Boolean).map(item => numberFrom(item) ?? item);
+  }
+  const sqlType = isTyped(like) ? like.type : like instanceof Date ? 'TIMESTAMPTZ' : type && literalType(type);
+  const numeric = type ? isNumeric(type) : sqlType === 'NUMBER' || /number|bigint/.test(typeof like);
+  if (numeric) return numberFrom(text.trim());
+  if (!sqlType) return text;
+  const value = {type: sqlType, value: text.trim()};
+  return type && Number.isNaN(placeOf(value, type)) ? undefined : value;
+}
+
+function textBox(name: string, set: SetParams, type?: Type): Control {
+  const box = html('input', 'value', {type: 'text', 'aria-label': `$${name}`, spellcheck: 'false'});
+  let shown: ParamValue = null;
+  let typed: string | undefined;
+  const show = ([value]: ParamValue[]): void => {
+    shown = value;
+    if (box.matches(':focus') && box.value === typed) return;
+    box.value = textOf(value);
+    box.size = Math.max(
+      type?.kind === 'timestamp' ? 19 : type && type.kind !== 'text' ? 6 : 14,
+      Math.min(30, box.value.length)
+    );
+    box.removeAttribute('aria-invalid');
+  };
+  box.addEventListener('input', () => {
+    typed = box.value;
+    const value = valueFrom(typed, shown, type);
+    box.setAttribute('aria-invalid', String(value === undefined));
+    if (value !== undefined) set({[name]: value});
+  });
+  box.addEventListener('blur', () => {
+    typed = undefined;
+    show([shown]);
+  });
+  return {parts: [box], show};
+}
+
+function slider(names: string[], type: Type, stops: number[], set: SetParams): Control {
+  const labels = names.map(name => `$${name}`);
+  const track = new Slider(
+    labels.join(' to '),
+    labels.map(label => `${label} slider`),
+    (positions, moved) => {
+      const values = names.map((name, i) => [name, scalarAt(stops[positions[i]], type)]);
+      return set(Object.fromEntries(moved === undefined ? values : [values[moved]]));
+    }
+  );
+  const boxes = names.map(name => textBox(name, set, type));
+  const nearest = (value: ParamValue): number => {
+    const place = placeOf(value as Scalar, type);
+    return stops.reduce((best, stop, i) => (Math.abs(stop - place) < Math.abs(stops[best] - place) ? i : best), 0);
+  };
+  return {
+    parts: [track.element, ...boxes.flatMap(box => box.parts)],
+    stop: () => track.stop(),
+    show(values) {
+      track.show(values.map(nearest), stops.length - 1, values.map(textOf));
+      for (const [i, box] of boxes.entries()) box.show([values[i]]);
+    }
+  };
+}
+
+function checkBox(name: string, set: SetParams): Control {
+  const box = html('input', '', {type: 'checkbox', 'aria-label': `$${name}`});
+  box.addEventListener('input', () => set({[name]: box.checked}));
+  return {
+    parts: [box],
+    show([value]) {
+      box.checked = value === true;
+    }
+  };
+}
+
+/** A list that drops down, with a search box, since a column may have thousands of values. */
+function chooser(name: string, categories: Category[], many: boolean, set: SetParams): Control {
+  const summary = html('summary', '', {title: `Choose $${name}`});
+  const search = html('input', '', {type: 'search', placeholder: 'Search', 'aria-label': `Search values for $${name}`});
+  const list = html('div', 'options', {role: 'group', 'aria-label': `Values for $${name}`});
+  const details = html('details', 'chooser', {}, summary, html('div', 'popover', {}, search, list));
+  const boxes = new Map<HTMLInputElement, Scalar>();
+  let chosen: Scalar[] = [];
+  const fill = (): void => {
+    const wanted = search.value.toLowerCase();
+    const all = [...new Set([...chosen, ...categories])];
+    boxes.clear();
+    const options = all
+      .filter(value => textOf(value).toLowerCase().includes(wanted))
+      .slice(0, LISTED)
+      .map(value => {
+        const box = html('input', '', {type: many ? 'checkbox' : 'radio'});
+        box.checked = chosen.includes(value);
+        box.addEventListener('input', () =>
+          set({[name]: !many ? value : box.checked ? [...chosen, value] : chosen.filter(other => other !== value)})
+        );
+        boxes.set(box, value);
+        return html('label', '', {}, box, textOf(value) || '(empty)');
+      });
+    list.replaceChildren(...options);
+  };
+  summary.addEventListener('click', fill);
+  search.addEventListener('input', fill);
+  details.addEventListener('focusout', ({relatedTarget}) => {
+    if (!details.contains(relatedTarget as Node) && !details.matches(':hover')) details.open = false;
+  });
+  details.addEventListener('keydown', ({key}) => {
+    if (key !== 'Escape') return;
+    details.open = false;
+    summary.focus();
+  });
+  return {
+    parts: [details],
+    show([value]) {
+      chosen = isList(value) ? [...value] : [value as Scalar];
+      setText(summary, textOf(chosen) || 'none');
+      for (const [box, option] of boxes) box.checked = chosen.includes(option);
+    }
+  };
+}
+
+export const isShape = (value: ParamValue): boolean =>
+  typeof value === 'object' && value !== null && 'type' in value && (!isTyped(value) || value.type === 'GEOMETRY');
+
+/** `domain` is undefined while its column loads. `value` is that of the first parameter. */
+export function controlFor(spec: ControlSpec, domain: Domain | undefined, value: ParamValue, set: SetParams): Control {
+  const {kind, names, subject} = spec;
+  const [name] = names;
+  if (isShape(value)) return {parts: [], show() {}};
+  if (typeof value === 'boolean') return checkBox(name, set);
+  if (subject && domain?.stops) return slider(names, subject.type, domain.stops, set);
+  if (domain?.categories) return chooser(name, domain.categories, kind === 'choices', set);
+  const boxes = names.map(each => textBox(each, set, subject?.type));
+  return {parts: boxes.flatMap(box => box.parts), show: values => boxes.map((box, i) => box.show([values[i]]))};
+}

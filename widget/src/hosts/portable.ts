@@ -1,0 +1,4 @@
+// The view, for the anywidget shell and for exported pages.
+export {explore, layer} from '../../../src/explorer/index.js';
+export {remotesOf} from './any-channel.js';
+export {Mount} from './mount.js';

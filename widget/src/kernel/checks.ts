@@ -1,0 +1,69 @@
+// A question may come from any browser, so nothing in it is taken on trust.
+import {WhereError} from '../../../src/predicate/diagnostics.js';
+import type {Question} from '../engine/questions.js';
+
+type Test = (value: unknown) => boolean;
+
+/** Enough for a screen of 16,000 by 8,000 pixels. */
+const MAX_CELLS = 8_000_000;
+const MAX_SCOPES = 16;
+const MAX_BINS = 250;
+
+const text: Test = value => typeof value === 'string';
+const flag: Test = value => typeof value === 'boolean';
+const record: Test = value => typeof value === 'object' && value !== null && !Array.isArray(value);
+const maybe =
+  (test: Test): Test =>
+  value =>
+    value == null || test(value);
+const list =
+  (test: Test, least = 0, most = Infinity): Test =>
+  value =>
+    Array.isArray(value) && value.length >= least && value.length <= most && value.every(test);
+const numbers = (count: number, test: (...values: number[]) => boolean): Test => {
+  const isList = list(Number.isFinite, count, count);
+  return value => isList(value) && test(...(value as number[]));
+};
+const failing = (tests: Record<string, Test>, value: unknown): string | undefined =>
+  Object.keys(tests).find(name => !tests[name](Object(value)[name]));
+const shaped =
+  (tests: Record<string, Test>): Test =>
+  value =>
+    record(value) && failing(tests, value) === undefined;
+
+const area = numbers(4, (left, bottom, right, top) => left < right && bottom < top);
+const extent = numbers(2, (from, to) => from < to);
+const placing = shaped({position: record, extents: maybe(list(extent, 2, 2)), wraps: maybe(flag)});
+const scope = shaped({without: maybe(list(text)), area: maybe(area)});
+const share: Test = value => typeof value === 'number' && value > 0;
+const cells = numbers(
+  2,
+  (...sides) => sides.every(n => Number.isInteger(n) && n > 0) && sides[0] * sides[1] <= MAX_CELLS
+);
+
+const CLAUSE = {
+  where: maybe(text),
+  params: maybe(record),
+  slice: maybe(numbers(2, (start, end) => [start, end].every(Number.isInteger) && start >= 0 && start <= end))
+};
+
+const KINDS: Record<Question['kind'], Record<string, Test>> = {
+  counts: {scopes: list(scope, 1, MAX_SCOPES), placing: maybe(placing)},
+  rows: {columns: list(text, 1), scope: maybe(scope), placing: maybe(placing)},
+  filter: {},
+  extent: {placing},
+  density: {placing, area, cells, onlyInView: maybe(flag)},
+  range: {subject: text},
+  sample: {subject: text, share},
+  categories: {subject: text, share},
+  histogram: {subject: text, limits: list(Number.isFinite, 0, MAX_BINS)},
+  tally: {subject: text, values: list(value => text(value) || flag(value), 0, MAX_BINS)}
+};
+
+export function checked(question: unknown): Question {
+  const {kind} = Object(question);
+  const isKnown = text(kind) && Object.hasOwn(KINDS, kind);
+  const bad = isKnown ? failing({...CLAUSE, ...KINDS[kind as Question['kind']]}, question) : 'kind';
+  if (bad) throw new WhereError('type', `The request's ${bad} is malformed or out of range.`);
+  return question as Question;
+}

@@ -1,0 +1,98 @@
+// What Python runs in its embedded engine. It has schemas and no rows.
+import {layoutOf} from '../../../src/columns/layout.js';
+import type {ArrowType} from '../../../src/columns/schema.js';
+import {typeOfField} from '../../../src/columns/spatial-fields.js';
+import {checkOnMap} from '../../../src/spec/on-map.js';
+import {type Options, settle, withChanges} from '../../../src/spec/options.js';
+import '../../../src/functions/preload.js';
+import {explainPlan} from '../../../src/plan/explain.js';
+import {makePlan} from '../../../src/plan/planner.js';
+import {WhereError} from '../../../src/predicate/diagnostics.js';
+import {toSql} from '../../../src/sql/print.js';
+import {type SparkOptions, toSparkSql} from '../../../src/sql/spark/print.js';
+import type {Field} from '../../../src/types/type.js';
+import {compose} from './queries.js';
+import {type Print, runnable} from './runnable.js';
+
+/** For each engine's dialect, the SQL that has a bound tree's meaning. */
+const PRINTERS: Record<string, Print> = {
+  duckdb: root => toSql(root, {nanosAsIntegers: true}),
+  spark: toSparkSql
+};
+
+interface Schema {
+  fields: {name: string; type: ArrowType; metadata: [string, string][]; problem: string | null}[];
+}
+
+/** Asks for the SQL of a question to an engine. Only `question` comes from a browser. */
+interface EngineRequest extends Schema {
+  question: unknown;
+  dialect: string;
+  budget: number;
+  /** Starts the name of each function that the SQL calls back. */
+  prefix: string;
+}
+
+interface Request extends Schema {
+  options: Options;
+  changes: Options;
+  /** Its number, if it is one of several layers. */
+  layer?: number;
+  /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
+  stored?: Record<string, ArrowType>;
+  /** Asks for the clause in Spark's dialect. */
+  printing?: SparkOptions;
+}
+
+function within(type: ArrowType, path: readonly string[]): ArrowType {
+  return path.reduce((outer, name) => outer.children?.find(child => child.name === name)?.type ?? outer, type);
+}
+
+function fieldsOf({fields}: Schema): Field[] {
+  return fields.map(({name, type, metadata, problem}) => ({
+    name,
+    type: problem ? {kind: 'unsupported', reason: problem} : typeOfField({name, type, metadata: new Map(metadata)})
+  }));
+}
+
+function respond(request: Request | EngineRequest): object {
+  if ('question' in request) {
+    const {question, dialect, budget, prefix} = request;
+    return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
+  }
+  const {fields, options, changes, layer, stored, printing} = request;
+  const settled = settle(fieldsOf(request), withChanges(options, changes));
+  if (layer) checkOnMap(settled, layer);
+  const {root, columns} = settled.clause;
+  if (stored) {
+    const declared = new Map(fields.map(({name, type}) => [name, type]));
+    const layoutAt = ([name, ...path]: readonly string[]) =>
+      layoutOf(within(stored[name], path), within(declared.get(name) as ArrowType, path));
+    return {plan: explainPlan(makePlan(root, layoutAt, 'gpu'))};
+  }
+  const {where: _where, params: _params, ...others} = settled.options;
+  const {clause, color, size, need, tooltip} = settled;
+  const chosen = others.tooltip == null || others.tooltip === true ? [] : tooltip;
+  return {
+    uses: {
+      columns: [...need.exact, ...need.drawn, ...chosen],
+      params: [clause, color, size].flatMap(user => user?.params ?? [])
+    },
+    options: others,
+    columns,
+    sql: printing ? toSparkSql(root, printing) : toSql(root),
+    runnable: runnable(root, PRINTERS.duckdb)
+  };
+}
+
+function answer(request: string): string {
+  try {
+    return JSON.stringify(respond(JSON.parse(request)));
+  } catch (error) {
+    if (!(error instanceof WhereError)) throw error;
+    const {code, message, span, suggestion} = error;
+    return JSON.stringify({error: {code, message, span, suggestion}});
+  }
+}
+
+Object.assign(globalThis, {answer});

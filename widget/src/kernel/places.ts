@@ -1,0 +1,135 @@
+// Where rows are drawn, as SQL.
+import {bindValue} from '../../../src/binder/bind.js';
+import type {Box} from '../../../src/geometry/measures.js';
+import {WORLD} from '../../../src/layers/fixed-point.js';
+import {degreesAt} from '../../../src/layers/mercator.js';
+import {WhereError} from '../../../src/predicate/diagnostics.js';
+import {call, col, type Expr} from '../../../src/predicate/expr.js';
+import {valueAt} from '../../../src/render/camera.js';
+import {choosePosition, isContinuous, type Position} from '../../../src/spec/positions.js';
+import {isNumeric} from '../../../src/types/type.js';
+import {ELSEWHERE, NOWHERE, type Placing} from '../engine/questions.js';
+import type {Statement} from './statement.js';
+
+const EDGE_LATITUDE = 85.051128;
+
+/** A double for each row. Times `unit`, it is the number that is drawn. */
+export interface Drawn {
+  sql: string;
+  unit: number;
+}
+
+export function drawn(statement: Statement, expr: Expr): Drawn {
+  const {type} = bindValue(expr, statement.fields).root;
+  const isTime = isContinuous(type) && !isNumeric(type);
+  if (!isContinuous(type) && type.kind !== 'boolean') throw new WhereError('type', 'Expected numbers or times.');
+  const number = isTime ? call('epoch', expr) : type.kind === 'boolean' ? expr.cast('INTEGER') : expr;
+  const {root} = bindValue(number.cast('DOUBLE'), statement.fields);
+  return {sql: `(${statement.sqlOf(root)})`, unit: isTime ? 1000 : 1};
+}
+
+/** NaN is above every number in each engine, so it fails this. */
+export const isFiniteSql = (sql: string): string => `abs(${sql}) <= ${Number.MAX_VALUE}`;
+
+export class Places {
+  readonly #position: Position;
+  readonly #axes: Drawn[];
+  readonly #isMap: boolean;
+
+  constructor(
+    private readonly statement: Statement,
+    private readonly placing: Placing
+  ) {
+    const position = choosePosition(statement.fields, placing.position);
+    if (!position) throw new WhereError('type', 'The table has no position.');
+    this.#position = position;
+    this.#isMap = position.kind !== 'plot';
+    this.#axes = (['x', 'y'] as const).map(axis => {
+      if (position.kind !== 'geometry') return drawn(statement, col(position[axis]));
+      const centre = statement.call({op: `centre_${axis}`, args: [{column: position.column}]}, 'float');
+      return {sql: `coalesce(${axis}${statement.numberOf(position.column)}, ${centre})`, unit: 1};
+    });
+  }
+
+  /** A projection that gives `px` and `py`, so that each is computed once. */
+  get named(): string {
+    return `${this.#axes[0].sql} AS px, ${this.#axes[1].sql} AS py`;
+  }
+
+  /** The sides of what has a position, the greatest longitude as stored, and how many have finite and usable ones. */
+  get extent(): string[] {
+    const finite = ['px', 'py'].map(isFiniteSql);
+    const axes = [this.#isMap ? this.#wrapped('px') : 'px', 'py'];
+    const side = (end: string, axis: number): string =>
+      `${end}(${axes[axis]}) FILTER (WHERE ${this.#isMap ? this.#placed : finite[axis]}) * ${this.#axes[axis].unit}`;
+    return [
+      ...['min', 'max'].flatMap(end => [side(end, 0), side(end, 1)]),
+      `max(abs(px)) FILTER (WHERE ${this.#placed})`,
+      `count(*) FILTER (WHERE ${finite.join(' AND ')})`,
+      `count(*) FILTER (WHERE ${this.#placed})`
+    ];
+  }
+
+  /** Whether a row's position, or the middle of its shape, is in an area of the world square. */
+  centredIn(area: Box, [x, y] = this.#axes.map(axis => axis.sql)): string {
+    const box = this.#boxOf(area);
+    const east = this.#isMap && this.placing.wraps;
+    const inside = this.statement.inBox([east ? this.#wrapped(x) : x, y], box);
+    return east ? `abs(${x}) <= 360 AND ${inside}` : inside;
+  }
+
+  /** Whether anything of a row may be drawn in the area. An arc may cross it from anywhere. */
+  touches(area: Box): string {
+    const position = this.#position;
+    if (position.kind === 'arc') return 'TRUE';
+    if (position.kind !== 'geometry' || this.placing.wraps) return this.centredIn(area);
+    const box = call('st_makeenvelope', ...this.#boxOf(area));
+    const test = call('st_intersects', col(position.column).cast('GEOMETRY'), box);
+    return this.statement.sqlOf(bindValue(test, this.statement.fields).root);
+  }
+
+  /** Cells are numbered by rows from the bottom, with a spare one all round, where rounding may put a row. */
+  cell(area: Box, [across, up]: readonly number[]): string {
+    const double = (value: number): string => this.statement.double(value);
+    const steps = [across, up].map((cells, axis) => {
+      const [from, to] = [area[axis], area[axis + 2]].map(place => this.#linear(place, axis));
+      const name = axis === 0 ? (this.#isMap && this.placing.wraps ? this.#wrapped('px') : 'px') : 'py';
+      const value = this.#isMap && axis === 1 ? this.#mercator(area) : name;
+      return `floor((${value} - ${double(from)}) * ${double(cells / (to - from))})`;
+    });
+    const number = `CAST(${steps[0]} + ${steps[1]} * ${across + 2} + ${across + 3} AS INTEGER)`;
+    const inside = this.centredIn(area, ['px', 'py']);
+    return `CASE WHEN ${inside} THEN ${number} WHEN ${this.#placed} THEN ${ELSEWHERE} ELSE ${NOWHERE} END`;
+  }
+
+  get #placed(): string {
+    return this.#isMap ? 'abs(px) <= 360 AND abs(py) <= 90' : ['px', 'py'].map(isFiniteSql).join(' AND ');
+  }
+
+  #wrapped(x: string): string {
+    return `CASE WHEN ${x} > 180 THEN ${x} - 360 WHEN ${x} < -180 THEN ${x} + 360 ELSE ${x} END`;
+  }
+
+  #mercator([, bottom, , top]: Box): string {
+    const edge = this.statement.double(EDGE_LATITUDE);
+    const latitude = bottom > 0 && top < WORLD ? 'py' : `least(greatest(py, -${edge}), ${edge})`;
+    return `ln(tan(${latitude} * ${this.statement.double(Math.PI / 360)} + ${this.statement.double(Math.PI / 4)}))`;
+  }
+
+  /** A place, in the units in which the axis is evenly spaced. */
+  #linear(place: number, axis: number): number {
+    if (this.#isMap) return (place / WORLD - 0.5) * (axis === 0 ? 360 : 2 * Math.PI);
+    const extent = this.placing.extents?.[axis];
+    if (!extent) throw new WhereError('type', 'A plot needs its extents.');
+    return valueAt(extent, place) / this.#axes[axis].unit;
+  }
+
+  #boxOf(area: Box): Box {
+    if (!this.#isMap) return area.map((place, i) => this.#linear(place, i % 2)) as Box;
+    const [west, south, east, north] = [...degreesAt(area), ...degreesAt(area.slice(2))];
+    // The poles are drawn at the map's edge.
+    const latitude = (degrees: number, isTop: boolean): number =>
+      Math.abs(degrees) < EDGE_LATITUDE ? degrees : Math.sign(degrees) * (degrees > 0 === isTop ? 90 : 91);
+    return [Math.max(west, -180), latitude(south, false), Math.min(east, 180), latitude(north, true)];
+  }
+}

@@ -1,0 +1,118 @@
+// Each question as one SELECT. Clauses and expressions go through the dialect's printer, and what is put around them
+// is SQL that DuckDB and Spark both accept.
+import {bind, bindValue} from '../../../src/binder/bind.js';
+import {MISSING, OTHER} from '../../../src/data/bins.js';
+import {readable} from '../../../src/data/source.js';
+import {parse, toExpr} from '../../../src/dialect/parse.js';
+import type {Bound} from '../../../src/functions/bound.js';
+import {WhereError} from '../../../src/predicate/diagnostics.js';
+import type {Expr} from '../../../src/predicate/expr.js';
+import type {Field} from '../../../src/types/type.js';
+import {type Placing, type Question, type Scope, termsOf} from '../engine/questions.js';
+import {checked} from './checks.js';
+import {drawn, isFiniteSql, Places} from './places.js';
+import type {Print} from './runnable.js';
+import {Statement} from './statement.js';
+
+export interface Target {
+  fields: readonly Field[];
+  print: Print;
+  budget: number;
+  prefix: string;
+}
+
+const MAX_SAMPLE = 100_000;
+const MAX_CATEGORIES = 10_000;
+
+/** The bin of `value`, found by halving. Bin `i` starts at `limits[i - 1]`. */
+function binSql(limits: readonly string[], from = 0, to = limits.length): string {
+  if (from === to) return String(from);
+  const middle = (from + to) >> 1;
+  const [below, above] = [binSql(limits, from, middle), binSql(limits, middle + 1, to)];
+  return `CASE WHEN value < ${limits[middle]} THEN ${below} ELSE ${above} END`;
+}
+
+function queryFor(question: Question, root: Bound, statement: Statement, budget: number): string {
+  const {fields} = statement;
+  const sqlOf = (expr: Expr): string => statement.sqlOf(bindValue(expr, fields).root);
+  const select = (values: readonly string[], conditions = statement.all(termsOf(root))): string => {
+    const where = conditions.length > 0 ? ` WHERE ${conditions.join(' AND ')}` : '';
+    return `SELECT ${values.join(', ')} FROM ${statement.from}${where}`;
+  };
+  const named = (values: readonly string[]): string[] => values.map((sql, i) => `${sql} AS a${i}`);
+  const grouped = (key: string, rows: string): string =>
+    `SELECT ${key} AS a0, count(*) AS a1 FROM (${rows}) kept GROUP BY 1`;
+  const inArea = ({area}: Scope, placing?: Placing): string[] => {
+    if (area && !placing) throw new WhereError('type', 'An area needs a position.');
+    return area && placing ? [new Places(statement, placing).touches(area)] : [];
+  };
+  const sampled = (share: number): string[] => (share < 1 ? [`random() < ${statement.double(share)}`] : []);
+
+  switch (question.kind) {
+    case 'counts': {
+      const kept = question.scopes.map(scope => termsOf(root, scope.without ?? []));
+      const shared = kept[0].filter(term => kept.every(terms => terms.includes(term)));
+      const counts = question.scopes.map((scope, i) => {
+        const own = [
+          ...statement.all(kept[i].filter(term => !shared.includes(term))),
+          ...inArea(scope, question.placing)
+        ];
+        return own.length > 0 ? `count(*) FILTER (WHERE ${own.join(' AND ')})` : 'count(*)';
+      });
+      return select(named(counts), statement.all(shared));
+    }
+    case 'rows': {
+      const known = new Set(readable(fields));
+      if (!question.columns.every(name => known.delete(name))) throw new WhereError('type', 'There is no such column.');
+      const scope = question.scope ?? {};
+      const conditions = [...statement.all(termsOf(root, scope.without ?? [])), ...inArea(scope, question.placing)];
+      const values = question.columns.map(name => `v${statement.numberOf(name)}`);
+      return `${select(values, conditions)} LIMIT ${budget + 1}`;
+    }
+    case 'filter':
+      return select(fields.map(({name}) => `v${statement.numberOf(name)}`));
+    case 'extent': {
+      const places = new Places(statement, question.placing);
+      return `SELECT ${named(places.extent).join(', ')} FROM (${select([places.named])}) kept`;
+    }
+    case 'density': {
+      const {area, cells, onlyInView} = question;
+      const places = new Places(statement, question.placing);
+      const conditions = [...statement.all(termsOf(root)), ...(onlyInView ? [places.centredIn(area)] : [])];
+      return grouped(places.cell(area, cells), select([places.named], conditions));
+    }
+    case 'range':
+    case 'sample': {
+      const {sql, unit} = drawn(statement, parse(question.subject));
+      const conditions = [...statement.all(termsOf(root)), isFiniteSql(sql)];
+      if (question.kind === 'range')
+        return select(named(['min', 'max'].map(end => `${end}(${sql}) * ${unit}`)), conditions);
+      return `${select(named([`${sql} * ${unit}`]), [...conditions, ...sampled(question.share)])} LIMIT ${MAX_SAMPLE}`;
+    }
+    case 'categories': {
+      const sql = sqlOf(parse(question.subject));
+      const conditions = [...statement.all(termsOf(root)), `(${sql}) IS NOT NULL`, ...sampled(question.share)];
+      return `${grouped('value', select([`${sql} AS value`], conditions))} ORDER BY 2 DESC, 1 LIMIT ${MAX_CATEGORIES}`;
+    }
+    case 'histogram': {
+      const {sql, unit} = drawn(statement, parse(question.subject));
+      const bin = binSql(question.limits.map(limit => statement.double(limit / unit)));
+      const code = `CASE WHEN value IS NULL OR isnan(value) THEN ${MISSING} ELSE ${bin} END`;
+      return grouped(code, select([`${sql} AS value`]));
+    }
+    case 'tally': {
+      const subject = parse(question.subject);
+      const cases = question.values.map((value, code) => ` WHEN ${sqlOf(subject.eq(value))} THEN ${code}`);
+      const code = `CASE WHEN ${sqlOf(subject.isNull())} THEN ${MISSING}${cases.join('')} ELSE ${OTHER} END`;
+      return grouped('value', select([`${code} AS value`]));
+    }
+  }
+}
+
+/** Throws a WhereError for a question that is malformed, or that the dialect cannot answer exactly. */
+export function compose(asked: unknown, {fields, print, budget, prefix}: Target): object {
+  const question = checked(asked);
+  const {root} = bind(toExpr(question.where ?? ''), fields, question.params ?? {});
+  const statement = new Statement(fields, print, prefix);
+  return {...statement.finish(queryFor(question, root, statement, budget)), slice: question.slice ?? null};
+}

@@ -1,0 +1,60 @@
+// Splits a bound clause between an engine, which has no spatial functions that we trust, and shapely.
+import type {Bound, BoundCall} from '../../../src/functions/bound.js';
+import {valueText} from '../../../src/geometry/text.js';
+import {BINARY, BOOLEAN, isSpatial} from '../../../src/types/type.js';
+
+export type Print = (root: Bound) => string;
+
+/** What widget/wheredeck/geometry/spatial_steps.py computes. */
+export type Step = {op: string; args: Step[]} | {column: string} | {wkt: string | null} | {sql: string; type: string};
+
+/** DuckDB cannot tell `a` from `A`, so its SQL calls the columns `c0`, `c1` and so on, and the steps `s0`, `s1`. */
+export interface Runnable {
+  /** Those that DuckDB reads. */
+  columns: string[];
+  /** The SQL within a step reads only the steps before it. */
+  steps: Step[];
+  sql: string;
+}
+
+const isStep = (node: Bound): node is BoundCall =>
+  node.kind === 'call' && (node.op.startsWith('st_') || isSpatial(node.type));
+
+/** Gives the way to print a tree. `numberOf` numbers each column, and `addStep` each spatial call. */
+export function splitter(
+  print: Print,
+  numberOf: (column: string) => number,
+  addStep: (step: Step, node: BoundCall) => number
+): Print {
+  function forEngine(node: Bound): Bound {
+    // Of a geometry, SQL can ask only whether it is NULL.
+    const isShape = isSpatial(node.type);
+    if (isStep(node)) {
+      const path = [`s${addStep(forShapely(node), node)}`];
+      return {kind: 'column', type: isShape ? BOOLEAN : node.type, path};
+    }
+    if (node.kind !== 'column') return 'args' in node ? {...node, args: node.args.map(forEngine)} : node;
+    const [name, ...fields] = node.path;
+    return {...node, type: isShape ? BINARY : node.type, path: [`c${numberOf(name)}`, ...fields]};
+  }
+
+  function forShapely(node: Bound): Step {
+    if (isStep(node)) {
+      const fromGeography = node.op === 'cast' && isSpatial(node.args[0].type);
+      return fromGeography ? forShapely(node.args[0]) : {op: node.op, args: node.args.map(forShapely)};
+    }
+    if (!isSpatial(node.type)) return {sql: sqlOf(node), type: node.type.kind};
+    if (node.kind === 'column') return {column: node.path[0]};
+    return {wkt: node.kind === 'constant' && node.value !== null ? valueText(node.value, node.type) : null};
+  }
+
+  const sqlOf: Print = node => print(forEngine(node));
+  return sqlOf;
+}
+
+export function runnable(root: Bound, print: Print): Runnable {
+  const columns: string[] = [];
+  const steps: Step[] = [];
+  const numberOf = (name: string): number => (columns.includes(name) ? columns.indexOf(name) : columns.push(name) - 1);
+  return {sql: splitter(print, numberOf, step => steps.push(step) - 1)(root), columns, steps};
+}

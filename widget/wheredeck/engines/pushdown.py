@@ -1,0 +1,96 @@
+"""Puts questions to a table that stays in its engine. The core checks each one and prints its SQL."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+
+from ..arrow_types import is_list, portable
+from ..core import ask
+from ..errors import WhereError
+from ..sources.dataset import Dataset
+from . import Engine, Function, Job, Query
+
+_TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "text": pa.string()}
+
+
+def _nullable(kind: pa.DataType) -> pa.DataType:
+    """An engine makes the fields of a NULL struct NULL too, whatever was declared."""
+    if pa.types.is_struct(kind):
+        return pa.struct([pa.field(field.name, _nullable(field.type)) for field in kind])
+    if not is_list(kind):
+        return kind
+    item = pa.field(kind.value_field.name, _nullable(kind.value_type))
+    return pa.large_list(item) if pa.types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
+
+
+class Pushdown:
+    def __init__(self, dataset: Dataset, engine: Engine) -> None:
+        self.dataset = dataset
+        self.engine = engine
+
+    def _function(self, spec: dict[str, Any]) -> Function:
+        from ..geometry.spatial_steps import compute_batch
+
+        dataset = self.dataset
+        forms = {each["column"]: dataset.spatial[each["column"]] for each in spec["arguments"] if "column" in each}
+        arguments = [
+            portable(self.engine.schema.field(dataset.positions[each["column"]]).type)
+            if "column" in each
+            else _TYPES[each["type"]]
+            for each in spec["arguments"]
+        ]
+        compute = partial(compute_batch, spec["step"], spec["arguments"], forms)
+        return Function(spec["name"], arguments, _TYPES[spec["type"]], compute)
+
+    def query(self, question: Mapping[str, Any]) -> Query:
+        """Raises WhereError unless it is one of the questions in widget/src/engine/questions.ts."""
+        where, rows = question.get("where"), self.engine.num_rows
+        target = {"dialect": self.engine.dialect, "budget": self.dataset.budget, "prefix": f"wheredeck_{uuid4().hex}_"}
+        answer = ask(where if isinstance(where, str) else "", fields=self.dataset.fields, question=question, **target)
+        kept = answer["slice"] and (int(min(answer["slice"][0], rows)), int(min(answer["slice"][1], rows)))
+        if kept and self.engine.unordered:
+            raise WhereError(self.engine.unordered, "unsupported")
+        return Query(answer["sql"], answer["columns"], [self._function(each) for each in answer["functions"]], kept)
+
+    def run(self, question: Mapping[str, Any], job: Job | None = None) -> pa.Table:
+        query = self.query(question)
+        try:
+            return self.engine.run(query, job or Job())
+        except Exception as error:
+            raise WhereError(f"{self.engine.name} could not run the query: {error}", "unsupported") from error
+
+    def count(self, clause: Mapping[str, Any], job: Job | None = None) -> int:
+        return int(self.run({**clause, "kind": "counts", "scopes": [{}]}, job).column(0)[0].as_py())
+
+    def rows(self, question: Mapping[str, Any], job: Job | None = None) -> Dataset | None:
+        """The answer to a `rows` question, with the table's own types. None if it is over the budget."""
+        table = self.run(question, job)
+        if table.num_rows > (self.dataset.budget or 0):
+            return None
+        fields = []
+        for name in question["columns"]:
+            kind = portable(self.engine.schema.field(self.dataset.positions[name]).type)
+            form = self.dataset.spatial.get(name)
+            # The wire finds the labels again, and text needs no cast.
+            plain = kind.value_type if pa.types.is_dictionary(kind) else kind
+            fields.append(pa.field(name, _nullable(plain), metadata=form and form.metadata))
+        columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]
+        return Dataset(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
+
+    def lazy(self, clause: Mapping[str, Any]) -> Any:
+        return self.engine.lazy(self.query({**clause, "kind": "filter"}))
+
+    def plan(self, clause: Mapping[str, Any]) -> str:
+        query, engine = self.query({**clause, "kind": "counts", "scopes": [{}]}), self.engine
+        names = ", ".join(f"c{index} is {self.dataset.schema.names[index]}" for index in query.columns)
+        lines = [
+            f"The table's {engine.num_rows:,} rows stay in {engine.name}, which counts them with this query.",
+            query.sql,
+            *([f"Here {names}."] if names else []),
+            *(["shapely finishes the spatial calls, on the rows that reach them."] if query.functions else []),
+            engine.explain(query).rstrip(),
+        ]
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Geometry columns: how they are recognised, converted and tested."""

@@ -1,0 +1,154 @@
+"""Computes a clause's spatial calls with shapely, each as a column that its SQL reads.
+
+The steps come from widget/src/kernel/runnable.ts, already bound and typed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from threading import get_ident
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import shapely
+from numpy.typing import NDArray
+
+from .geo_fields import Spatial
+from .shapes import Shapes, in_degrees, to_shapes
+
+Numbers = NDArray[np.float64]
+
+_EARTH_RADIUS = 6_371_000
+_TYPE_NAMES = np.array([shapely.GeometryType(code).name for code in range(8)])
+_RELATIONS = ("intersects", "disjoint", "within", "contains", "touches", "crosses", "overlaps", "equals")
+
+
+class Points(NamedTuple):
+    """Points that are not made into objects unless a function needs them so. NaN marks an empty one."""
+
+    x: Numbers
+    y: Numbers
+
+
+class Values(NamedTuple):
+    """An array, `Points`, or one value for every row."""
+
+    data: Any
+    missing: Any = np.False_
+
+
+def _objects(value: Any) -> Any:
+    if not isinstance(value, Points):
+        return value
+    x, y = np.broadcast_arrays(*value)
+    return np.where(np.isnan(x), shapely.Point(), shapely.points(x, y))
+
+
+def _points(value: Any) -> Points:
+    if isinstance(value, Points):
+        return value
+    present = np.where(shapely.is_empty(value), np.array(None), value)
+    return Points(shapely.get_x(present), shapely.get_y(present))
+
+
+def _point(x: Numbers, y: Numbers) -> Points:
+    empty = np.isnan(x) | np.isnan(y)
+    return Points(np.where(empty, np.nan, x), np.where(empty, np.nan, y))
+
+
+def _relate(relation: str, a: Any, b: Any) -> Any:
+    # GEOS uses a prepared geometry only on the left.
+    if isinstance(b, shapely.Geometry):
+        a, b, relation = b, a, {"within": "contains", "contains": "within"}.get(relation, relation)
+    if isinstance(a, shapely.Geometry) and isinstance(b, Points):
+        if relation == "contains":
+            return shapely.contains_xy(a, *b)
+        if relation in ("intersects", "disjoint"):
+            return shapely.intersects_xy(a, *b) == (relation == "intersects")
+    return getattr(shapely, relation)(_objects(a), _objects(b))
+
+
+def _sphere_distance(a: Any, b: Any) -> Any:
+    (lon1, lat1), (lon2, lat2) = _points(a), _points(b)
+    across = np.cos(np.radians(lat1)) * np.cos(np.radians(lat2)) * np.sin(np.radians(lon2 - lon1) / 2) ** 2
+    return _EARTH_RADIUS * (2 * np.arcsin(np.sqrt(np.minimum(1, np.sin(np.radians(lat2 - lat1) / 2) ** 2 + across))))
+
+
+def _length(shapes: Shapes) -> Numbers:
+    """Shapely counts a polygon's perimeter, and SQL does not."""
+    lengths: Numbers = np.where(shapely.get_dimensions(shapes) == 1, shapely.length(shapes), 0.0)
+    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+        lengths[row] = _length(shapely.get_parts(shapes[row])).sum()
+    return lengths
+
+
+def _envelope(*sides: Numbers) -> Any:
+    boxes = shapely.box(*sides)
+    return np.where(shapely.is_missing(boxes), shapely.Polygon(), boxes)
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "cast": lambda texts: shapely.from_wkt(texts, on_invalid="fix"),
+    "st_point": _point,
+    "st_makeenvelope": _envelope,
+    "st_x": lambda a: _points(a).x,
+    "st_y": lambda a: _points(a).y,
+    "st_distance_sphere": _sphere_distance,
+    "st_distance": lambda a, b: shapely.distance(_objects(a), _objects(b)),
+    "st_dwithin": lambda a, b, limit: shapely.distance(_objects(a), _objects(b)) <= limit,
+    "centre_x": lambda a: shapely.bounds(a)[:, 0::2].mean(axis=1),
+    "centre_y": lambda a: shapely.bounds(a)[:, 1::2].mean(axis=1),
+    "st_area": lambda a: shapely.area(_objects(a)),
+    "st_length": lambda a: _length(_objects(a)),
+    "st_isempty": lambda a: shapely.is_empty(_objects(a)),
+    "st_geometrytype": lambda a: _TYPE_NAMES[shapely.get_type_id(_objects(a))],
+}
+
+
+@lru_cache(64)
+def _prepared(text: str | None, thread: int) -> Any:
+    """Each thread has its own, since GEOS builds a prepared geometry's index as it is used."""
+    shapely.prepare(shape := shapely.from_wkt(text))
+    return shape
+
+
+def _evaluate(step: dict[str, Any], shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> Values:
+    match step:
+        case {"column": name}:
+            return Values(shapes := shapes_of(name), shapely.is_missing(shapes))
+        case {"wkt": text}:
+            return Values(_prepared(text, get_ident()), np.bool_(text is None))
+        case {"sql": sql}:
+            column = run(sql)
+            return Values(column.to_numpy(), column.is_null().to_numpy())
+    args = [_evaluate(arg, shapes_of, run) for arg in step["args"]]
+    relation, given = step["op"].removeprefix("st_"), [arg.data for arg in args]
+    data = _relate(relation, *given) if relation in _RELATIONS else _FUNCTIONS[step["op"]](*given)
+    missing: Any = np.False_
+    for arg in args:
+        missing = missing | arg.missing
+    if not isinstance(data, Points) and data.dtype.kind in "fO":
+        missing = missing | (np.isnan(data) if data.dtype.kind == "f" else shapely.is_missing(data))
+    return Values(data, missing)
+
+
+def compute(step: dict[str, Any], rows: int, shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> pa.Array:
+    """`run` gives the values of some SQL. Of a geometry, SQL can ask only whether it is NULL."""
+    with np.errstate(invalid="ignore"):
+        data, missing = _evaluate(step, shapes_of, run)
+    is_geometry = isinstance(data, Points) or data.dtype.kind == "O"
+    return pa.array(np.broadcast_to(True if is_geometry else data, rows), mask=np.broadcast_to(missing, rows).copy())
+
+
+def compute_batch(
+    step: dict[str, Any], arguments: Sequence[dict[str, str]], forms: Mapping[str, Spatial], *arrays: Any
+) -> pa.Array:
+    """A step, for some rows in an engine. There is an array for each of `arguments`, which are the step's leaves."""
+    columns = [pa.chunked_array([array]) if isinstance(array, pa.Array) else array for array in arrays]
+    given = {(each.get("column"), each["sql"]): column for each, column in zip(arguments, columns, strict=True)}
+
+    def shapes_of(name: str) -> Shapes:
+        column, form = next(column for (key, _), column in given.items() if key == name), forms[name]
+        return to_shapes(in_degrees(column, form, name) if form.crs else column, form.shown.encoding, name)
+
+    return compute(step, len(columns[0]), shapes_of, lambda sql: given[None, sql])

@@ -1,0 +1,1 @@
+"""What ties an explorer to ipywidgets, IPython and each notebook host."""

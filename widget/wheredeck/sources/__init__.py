@@ -1,0 +1,1 @@
+"""Each kind of input as Arrow columns: dataframes, files and relations."""

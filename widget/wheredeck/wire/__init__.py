@@ -1,0 +1,1 @@
+"""The kernel's end of the wire to a browser. See docs/wire.md."""

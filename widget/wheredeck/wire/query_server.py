@@ -1,0 +1,153 @@
+"""A browser's questions to an engine. They run on other threads, and the browser polls. See docs/wire.md."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from threading import Lock
+from time import monotonic
+from typing import Any, NamedTuple
+
+from ..engines import Job
+from ..engines.pushdown import Pushdown
+from ..sources.dataset import Dataset
+from .column_server import PART_BYTES, ColumnServer, ipc_stream, manifest_of, part_of
+
+#: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
+_WAIT_SECONDS = 0.1
+#: A page that is closed forgets nothing, so what is kept for pages is bounded.
+_KEPT_INQUIRIES, _KEPT_BYTES = 64, 512 << 20
+#: Rows that were asked for this lately may be on their way to a page.
+_IN_USE_SECONDS = 30
+_MAX_ID = 64
+
+
+class Answer(NamedTuple):
+    header: dict[str, Any]
+    payload: Any
+    #: Serves the rows that were found, if rows were asked for.
+    columns: ColumnServer | None = None
+
+
+class RunningQuery:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.job = Job()
+        self.used = monotonic()
+        self.future: Future[Answer] | None = None
+
+    @property
+    def columns(self) -> ColumnServer | None:
+        future = self.future
+        return future.result().columns if future and future.done() and not future.exception() else None
+
+
+def _bytes_in(rows: Dataset) -> int:
+    return sum(rows.frame.column(index).nbytes for index in rows.positions.values())
+
+
+class QueryServer:
+    """Stands in for the `ColumnServer` of a table that stays in its engine."""
+
+    def __init__(
+        self, pushdown: Pushdown, in_full: Callable[[dict[str, Any]], dict[str, Any]], send: Callable[[Any], None]
+    ) -> None:
+        """`in_full` gives the parameters that a browser's stand for. `send` is called on a query's thread."""
+        self._in_full = in_full
+        self._send = send
+        self.pushdown = pushdown
+        self._open: dict[str, RunningQuery] = {}
+        self._lock = Lock()
+        self._threads = ThreadPoolExecutor(4, "wheredeck-query")
+
+    def manifest(self) -> dict[str, Any]:
+        dataset, engine = self.pushdown.dataset, self.pushdown.engine
+        about = {"name": engine.name, "budget": dataset.budget, "unordered": engine.unordered}
+        return manifest_of(dataset, [], whole=False) | {"engine": about}
+
+    def chunk(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
+        """Raises for a request that is malformed, and with the engine's error for a question that failed."""
+        if request.get("type") == "pull":
+            return self._feed_of(request.get("table")).chunk(request)
+        name = request.get("id")
+        if not isinstance(name, str) or len(name) > _MAX_ID:
+            raise ValueError("A question needs an id.")
+        if request.get("type") == "forget":
+            with self._lock:
+                self._forget(name)
+            return {"parts": 1}, memoryview(b"")
+        if request.get("table") != self.pushdown.dataset.id:
+            raise ValueError("The data has been replaced.")
+        with self._lock:
+            running = self._take_piece(name, request) if request.get("type") == "ask" else self._open.get(name)
+        if running is None:
+            raise ValueError("The kernel has dropped the query to make room for others.")
+        running.used = monotonic()
+        if not running.future or not wait([running.future], _WAIT_SECONDS).done:
+            return {"parts": 1, "running": True, "progress": running.job.progress}, memoryview(b"")
+        header, payload, _ = running.future.result()
+        return part_of(header, payload, request.get("part", 0))
+
+    def close(self) -> None:
+        with self._lock:
+            for name in list(self._open):
+                self._forget(name)
+
+    def _feed_of(self, table: object) -> ColumnServer:
+        with self._lock:
+            for running in self._open.values():
+                if (columns := running.columns) and columns.dataset.id == table:
+                    running.used = monotonic()
+                    return columns
+        # The page knows these words, as LET_GO in widget/src/wire/protocol.ts.
+        raise ValueError("The kernel no longer holds these rows.")
+
+    def _forget(self, name: str) -> None:
+        if running := self._open.pop(name, None):
+            running.job.cancel()
+
+    def _take_piece(self, name: str, request: dict[str, Any]) -> RunningQuery:
+        text, piece, pieces = map(request.get, ("text", "piece", "pieces"))
+        if not (isinstance(text, str) and type(piece) is int and type(pieces) is int and 0 <= piece < pieces):
+            raise ValueError("A question comes as numbered pieces of text.")
+        running = self._open.setdefault(name, RunningQuery())
+        for oldest in list(self._open)[:-_KEPT_INQUIRIES]:
+            self._forget(oldest)
+        if running.future or piece < len(running.pieces):
+            return running
+        if piece > len(running.pieces) or sum(map(len, running.pieces)) + len(text) > 2 * PART_BYTES:
+            self._forget(name)
+            raise ValueError("The question is too long, or a piece of it is missing.")
+        running.pieces.append(text)
+        if len(running.pieces) == pieces:
+            running.future = self._threads.submit(self._answer, "".join(running.pieces), running.job)
+            running.future.add_done_callback(lambda _: self._say_ready(name))
+            running.pieces.clear()
+        return running
+
+    def _say_ready(self, name: str) -> None:
+        # Some hosts allow no message from another thread. There the next poll finds the answer.
+        with suppress(Exception):
+            self._send({"type": "ready", "id": name})
+
+    def _answer(self, text: str, job: Job) -> Answer:
+        question = json.loads(text)
+        if not isinstance(question, dict) or question.get("kind") == "filter":
+            raise ValueError("That is not a question that a browser may ask.")
+        if isinstance(question.get("params"), dict):
+            question["params"] = self._in_full(question["params"])
+        if question.get("kind") != "rows":
+            return Answer({}, ipc_stream(self.pushdown.run(question, job).combine_chunks(), "zstd"))
+        rows = self.pushdown.rows(question, job)
+        if rows is None:
+            return Answer({}, b"")
+        with self._lock:
+            held = _bytes_in(rows)
+            for name, running in reversed(list(self._open.items())):
+                if older := running.columns:
+                    held += _bytes_in(older.dataset)
+                    if held > _KEPT_BYTES and monotonic() - running.used > _IN_USE_SECONDS:
+                        self._forget(name)
+        manifest = (columns := ColumnServer(rows)).manifest()
+        schema = manifest.pop("schema")
+        return Answer({"manifest": manifest}, schema, columns)
