@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from .explorer import Explorer
 from .jupyter.hosts import needs_shell
-from .state import SHARED
+from .options import SHARED
 
 
 class Layer(NamedTuple):

@@ -17,17 +17,18 @@ from .jupyter import reruns
 from .jupyter.bound_controls import BoundControls, split_controls
 from .jupyter.observed_count import ObservedCount
 from .jupyter.traits import Computed, Option
+from .options import SHARED, OptionTraits
 from .sources.dataset import Dataset
 from .sources.frames import Mask
 from .sources.inputs import BUDGET, checked_budget
-from .state import SHARED, State
+from .state import State
 from .wire.comm_handler import CommHandler
 
 _VERSION = version("wheredeck")
 core.start()
 
 
-class Explorer(CommHandler):
+class Explorer(OptionTraits, CommHandler):
     """A dataframe, a clause, and a picture of the rows that match. Made by `explore`."""
 
     _model_name = traitlets.Unicode("ExplorerModel").tag(sync=True)
@@ -45,23 +46,6 @@ class Explorer(CommHandler):
     #: Whether the browser's model takes in an edit that it did not send as its own update.
     _assumes_edits = True
 
-    where = Option[str]()
-    params = Option[dict[str, Any]]()
-    slice = Option[tuple[int, int] | None]()
-    geometry = Option[str | None]()
-    lon = Option[str | None]()
-    lat = Option[str | None]()
-    lon2 = Option[str | None]()
-    lat2 = Option[str | None]()
-    x = Option[str | None]()
-    y = Option[str | None]()
-    color = Option[str | None]()
-    size = Option[str | float | None]()
-    mark = Option[Literal["point", "density"] | None]()
-    tooltip = Option[str | list[str] | bool | None](key="_tooltip")
-    basemap = Option[bool | str | dict[str, Any] | None]()
-    height = Option[float | None]()
-    name = Option[str | None]()
     #: How many rows match. It is worked out when read, or on each change while it is observed.
     count = Computed[int](lambda self: self._state.count())
 
@@ -284,4 +268,6 @@ class Explorer(CommHandler):
 
 
 #: Each option, and its key in the widget's state.
-_KEYS: dict[str, str] = {name: trait.key or name for name, trait in vars(Explorer).items() if isinstance(trait, Option)}
+_KEYS: dict[str, str] = {
+    name: trait.key or name for name, trait in vars(OptionTraits).items() if isinstance(trait, Option)
+}

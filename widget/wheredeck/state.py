@@ -21,8 +21,6 @@ from .sources.frames import Mask
 from .wire.column_server import PART_BYTES, ColumnServer
 from .wire.query_server import QueryServer
 
-#: The options that are the same in all of an explorer's layers.
-SHARED = ("params", "basemap", "height")
 _HELD_BYTES = 64 << 20
 
 
