@@ -35,6 +35,10 @@ class Frame(ABC):
     def spatial(self, index: int) -> Spatial | None:
         """The column's form, if it is geometry."""
 
+    def metadata(self, index: int) -> dict[bytes, bytes]:
+        """What a clause must know of a column besides its type. It is sent to browsers, and so saved in notebooks."""
+        return {}
+
     @abstractmethod
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
         """These rows and the `appended` ones, or those of them in `mask`, as the source's own kind."""
