@@ -35,14 +35,56 @@ export function isContinuous(type: Type): boolean {
 const LONGITUDE = /^(.*[\s_.]|decimal|)(?:longitude|long|lon|lng)(_deg|_dd|)$/i;
 const LATITUDE = /^(.*[\s_.]|decimal|)(?:latitude|lat)(_deg|_dd|)$/i;
 
-/** The columns that `pattern` matches, by what surrounds the word: `pickup_lon` goes with `pickup_lat`. */
-function candidates(fields: readonly Field[], pattern: RegExp): Map<string, string> {
-  const found = new Map<string, string>();
-  for (const {name, type} of fields) {
-    const affixes = pattern.exec(name)?.slice(1).join('|').toLowerCase();
-    if (affixes && isNumeric(type) && !found.has(affixes)) found.set(affixes, name);
+/** The affixes of a name that is the bare word, such as `lon`. */
+const BARE = '|';
+
+/** Text counts, because whatever draws a map reads it as numbers. */
+const holdsDegrees = (type: Type): boolean => isNumeric(type) || type.kind === 'text';
+
+/** The columns that `pattern` matches, by what surrounds the word. Of two with the same, numbers win over text. */
+function byAffixes(fields: readonly Field[], pattern: RegExp): Map<string, Field> {
+  const found = new Map<string, Field>();
+  for (const field of fields) {
+    const affixes = pattern.exec(field.name)?.slice(1).join('|').toLowerCase();
+    const known = affixes && found.get(affixes);
+    if (affixes && (!known || (isNumeric(field.type) && !isNumeric(known.type)))) found.set(affixes, field);
   }
-  return new Map([...found].sort(([a], [b]) => Number(a !== '|') - Number(b !== '|')));
+  return found;
+}
+
+/** Columns named as a longitude and its latitude, such as `pickup_lon` and `pickup_lat`. The likeliest come first. */
+function coordinatePairs(fields: readonly Field[]): Field[][] {
+  const latitudes = byAffixes(fields, LATITUDE);
+  return [...byAffixes(fields, LONGITUDE)]
+    .flatMap(([affixes, lon]) => {
+      const lat = latitudes.get(affixes);
+      if (!lat) return [];
+      const rank = (isNumeric(lon.type) && isNumeric(lat.type) ? 0 : 2) + (affixes === BARE ? 0 : 1);
+      return [{pair: [lon, lat], rank}];
+    })
+    .sort((a, b) => a.rank - b.rank)
+    .map(({pair}) => pair);
+}
+
+/** Why `choosePosition` gave nothing for a table that has columns named as coordinates. Undefined if it has none. */
+export function whyNoMap(fields: readonly Field[]): string | undefined {
+  const unfit = coordinatePairs(fields)[0]?.find(({type}) => !holdsDegrees(type));
+  if (!unfit) return undefined;
+  const {name, type} = unfit;
+  const fault =
+    type.kind === 'unsupported'
+      ? `cannot be read: ${type.reason}`
+      : type.kind === 'null'
+        ? 'has no values'
+        : `is ${typeName(type)}, not numbers`;
+  return `There is no map, because ${name} ${fault}. Give other columns as lon and lat, or as x and y for a plot.`;
+}
+
+/** The geometry that the table names as its primary one, or else one called `geometry`, or else the first. */
+function defaultGeometry(fields: readonly Field[]): string | undefined {
+  const spatial = fields.filter(({type}) => isSpatial(type));
+  const primary = spatial.find(({type}) => 'isPrimary' in type && type.isPrimary);
+  return (primary ?? spatial.find(({name}) => /^geom(etry)?$/i.test(name)) ?? spatial[0])?.name;
 }
 
 function columnFor(
@@ -59,20 +101,22 @@ function columnFor(
       ? [isSpatial(type), 'geometry']
       : option === 'x' || option === 'y'
         ? [isContinuous(type) || type.kind === 'boolean', 'numbers or times']
-        : [isNumeric(type), 'numbers'];
+        : [holdsDegrees(type), 'numbers'];
   if (fits) return name;
   throw new WhereError('type', `${option} needs ${needs}, and ${name} is ${typeName(type)}.`);
 }
 
-/** Nothing if the table has too few columns to draw. Throws a WhereError for options that cannot be met. */
+/**
+ * Nothing if the table has too few columns to draw, or has coordinates that cannot be used: see `whyNoMap`.
+ * Throws a WhereError for options that cannot be met.
+ */
 export function choosePosition(fields: readonly Field[], options: PositionOptions): Position | undefined {
   const [geometry, ...numbers] = (['geometry', 'lon', 'lat', 'lon2', 'lat2', 'x', 'y'] as const).map(option =>
     columnFor(fields, options, option)
   );
   const [lon, lat, x2, y2, x, y] = numbers;
   if (numbers.every(name => name === undefined)) {
-    const spatial = fields.filter(({type}) => isSpatial(type)).map(({name}) => name);
-    const column = geometry ?? spatial.find(name => /^geom(etry)?$/i.test(name)) ?? spatial[0];
+    const column = geometry ?? defaultGeometry(fields);
     if (column !== undefined) return {kind: 'geometry', column};
   } else if (geometry !== undefined) {
     throw new WhereError('type', 'Give geometry, or columns of coordinates, not both.');
@@ -96,13 +140,16 @@ function choosePoints(fields: readonly Field[], [lon, lat, x, y]: (string | unde
     throw new WhereError('type', 'Give lon and lat for a map, or x and y for a plot, not both.');
 
   if (!wantsPlot) {
-    const [lons, lats] = [candidates(fields, LONGITUDE), candidates(fields, LATITUDE)];
-    const pairs = [...lons].map(([affixes, name]) => [name, lats.get(affixes)]);
-    const pair = pairs.find(([east, north]) => north && (lon ?? east) === east && (lat ?? north) === north);
-    const east = lon ?? pair?.[0] ?? (wantsMap ? lons.get('|') : undefined);
-    const north = lat ?? pair?.[1] ?? (wantsMap ? lats.get('|') : undefined);
+    const usable = fields.filter(({type}) => holdsDegrees(type));
+    const pair = coordinatePairs(usable).find(
+      ([east, north]) => (lon ?? east.name) === east.name && (lat ?? north.name) === north.name
+    );
+    const bare = (pattern: RegExp): Field | undefined => (wantsMap ? byAffixes(usable, pattern).get(BARE) : undefined);
+    const east = lon ?? (pair?.[0] ?? bare(LONGITUDE))?.name;
+    const north = lat ?? (pair?.[1] ?? bare(LATITUDE))?.name;
     if (east !== undefined && north !== undefined) return {kind: 'map', x: east, y: north};
     if (wantsMap) throw new WhereError('type', `A map needs ${east === undefined ? 'lon' : 'lat'} as well.`);
+    if (whyNoMap(fields)) return undefined;
   }
 
   const others = fields.filter(({name, type}) => isContinuous(type) && name !== x && name !== y);
