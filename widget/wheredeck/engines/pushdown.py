@@ -76,7 +76,8 @@ class Pushdown:
             form = self.dataset.spatial.get(name)
             # The wire finds the labels again, and text needs no cast.
             plain = kind.value_type if pa.types.is_dictionary(kind) else kind
-            fields.append(pa.field(name, _nullable(plain), metadata=form and form.metadata))
+            metadata = form.metadata if form else self.dataset.schema.field(name).metadata
+            fields.append(pa.field(name, _nullable(plain), metadata=metadata))
         columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]
         return Dataset(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
 

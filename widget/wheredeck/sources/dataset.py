@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..arrow_types import convert, describe, portable
 from ..geometry.geo_fields import Spatial
-from .appending import fit
+from .appending import AppendedRows, fit_rows, join_columns
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
 
@@ -57,14 +57,13 @@ class Dataset:
         ]
         self._converted: dict[str, pa.ChunkedArray] = {}
         self._shapes: dict[str, Any] = {}
-        self._appended: tuple[pa.Table, ...] = ()
-        self._adopted: tuple[Any, ...] = ()
+        self._appended: tuple[AppendedRows, ...] = ()
 
     def _field(self, name: str) -> pa.Field:
         try:
             kind = portable(self.frame.type(self.positions[name]))
             if not (form := self.frame.spatial(self.positions[name])):
-                return pa.field(name, kind)
+                return pa.field(name, kind, metadata=self.frame.metadata(self.positions[name]))
             self.spatial[name] = form
             return pa.field(name, pa.large_binary() if form.crs else kind, metadata=form.shown.metadata)
         except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
@@ -74,16 +73,13 @@ class Dataset:
     def is_reprojected(self, name: str) -> bool:
         return name in self.spatial and self.spatial[name].crs is not None
 
-    def _stored(self, name: str) -> pa.ChunkedArray:
-        column = self.frame.column(self.positions[name])
-        return convert(column, portable(column.type))
-
-    def _convert(self, name: str) -> pa.ChunkedArray:
+    def _convert(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
+        column = convert(column, portable(column.type))
         if not self.is_reprojected(name):
-            return convert(self.frame.column(self.positions[name]), self.schema.field(name).type)
+            return column
         from ..geometry.shapes import in_degrees
 
-        return in_degrees(self._stored(name), self.spatial[name], name)
+        return in_degrees(column, self.spatial[name], name)
 
     def shapes(self, name: str) -> Any:
         """A geometry column as shapely objects in longitude and latitude, made once."""
@@ -99,14 +95,12 @@ class Dataset:
     def column(self, name: str) -> pa.ChunkedArray:
         if name in self.problems:
             raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
-        kind = self.schema.field(name).type
         if name not in self._converted:
-            self._converted[name] = self._convert(name)
-        parts = [self._converted[name], *(table.column(name) for table in self._appended)]
-        return pa.chunked_array([chunk for part in parts for chunk in part.chunks], kind)
+            self._converted[name] = self._convert(name, self.frame.column(self.positions[name]))
+        return join_columns([self._converted[name], *(rows.columns[name] for rows in self._appended)])
 
     def native(self, mask: Mask | None = None) -> Any:
-        return self.frame.native(self._adopted, mask)
+        return self.frame.native([rows.native for rows in self._appended], mask)
 
     def within(self, budget: int) -> "Dataset":
         """The same data under another row budget. It is opened again if that moves it to or from its engine."""
@@ -122,24 +116,15 @@ class Dataset:
         added = Dataset(rows)
         if added.num_rows == 0:
             return self
-        if differing := set(added.positions) ^ set(self.positions):
-            names = ", ".join(sorted(differing))
-            raise ValueError(f"Appended rows must have the same columns as the data, but only one of them has {names}.")
-        columns = {}
-        for name, kind in zip(self.schema.names, self.schema.types, strict=True):
-            try:
-                if name in self.spatial and added.spatial.get(name) != self.spatial[name]:
-                    raise ValueError("they are not geometry in the same encoding and coordinate system")
-                columns[name] = pa.nulls(added.num_rows) if name in self.problems else fit(added.column(name), kind)
-            except (pa.ArrowException, ValueError) as error:
+        for name, form in self.spatial.items():
+            if name in added.positions and added.spatial.get(name) != form:
                 raise ValueError(
-                    f"Cannot append these values to the column {name}, which is {kind}: {error}. "
-                    "Cast them first, or assign the whole table to data."
-                ) from error
-        table = pa.table(columns)
-        originals = {name: added._stored(name) for name in columns if self.is_reprojected(name)}
+                    f"Cannot append these values to the column {name}: "
+                    "they are not geometry in the same encoding and coordinate system."
+                )
+        fitted = fit_rows(self.frame, self.positions, self.problems, self._appended, added.frame, added.positions, rows)
+        columns = {name: self._convert(name, column) for name, column in fitted.columns.items()}
         grown = copy(self)
         grown.num_rows += added.num_rows
-        grown._appended += (table,)
-        grown._adopted += (self.frame.adopt(pa.table(columns | originals), rows),)
+        grown._appended += (fitted._replace(columns=columns),)
         return grown
