@@ -7,6 +7,8 @@ import {type Clip, clipAbout} from './clip.js';
 import {drawList} from './draw-list.js';
 import {LAST_STEP, STEPS, WORLD} from './fixed-point.js';
 import {fs, pointUniforms, vs} from './point-shaders.js';
+import {splitDraw} from './split-draw.js';
+import {type DrawOptions, drawnViewport} from './world-copies.js';
 
 interface OwnProps {
   /** x and y of each row, from `encodeDegrees` or `encodePlane`. */
@@ -26,7 +28,7 @@ interface OwnProps {
   maxSize?: number;
   /** If more rows than this are kept, an evenly spread part of them is drawn. */
   limit?: number;
-  /** Called when a draw call has been issued, with the number of kept rows in it. */
+  /** Called each time that the layer has been drawn, with the number of points. */
   onDraw?: ((drawn: number) => void) | null;
 }
 
@@ -63,8 +65,12 @@ export class PointLayer extends Layer<Required<OwnProps>> {
     buffers: Partial<Record<(typeof ATTRIBUTES)[number] | 'indices', Buffer>>;
     palette: Texture;
     kept: Selection;
-    /** Rows in the draw call that are kept. */
+    /** The range of `indices`, or else of rows, that is drawn. */
+    first: number;
+    count: number;
+    /** How many rows in that range are kept. */
     drawn: number;
+    /** Whether the shader has to hide the others. */
     testBits: boolean;
   };
 
@@ -107,24 +113,26 @@ export class PointLayer extends Layer<Required<OwnProps>> {
     const usage = Buffer.INDEX | Buffer.COPY_DST;
     const indices = list?.length ? this.context.device.createBuffer({usage, data: list}) : undefined;
     model.setIndexBuffer(indices ?? null);
-    model.setVertexCount(list?.length ?? end - start);
-    model.setDrawOffsets({firstVertex: list ? 0 : start, firstIndex: 0});
     buffers.indices?.destroy();
     buffers.indices = indices;
+    this.state.first = list ? 0 : start;
+    this.state.count = list?.length ?? end - start;
     this.state.drawn = list?.length ?? kept.count;
     this.state.testBits = !list && kept.count < end - start;
   }
 
-  override draw(options: Parameters<Layer['draw']>[0]): void {
-    const {device, viewport, renderPass} = this.context;
-    const {model, palette, drawn, testBits} = this.state;
+  override draw(options: DrawOptions): void {
+    const {device, renderPass} = this.context;
+    const {model, palette, first, count, drawn, testBits} = this.state;
     const {selection, size, maxSize, opacity, onDraw} = this.props;
+    const clip = projection(drawnViewport(options));
     const ratio = device.getDefaultCanvasContext().cssToDeviceRatio();
     model.setBindings({palette, bitmap: bitmapOf(device, (testBits && selection) || NO_ROWS)});
     model.shaderInputs.setProps({
-      points: {...projection(viewport), sizes: [size * ratio, maxSize * ratio], opacity, testBits: Number(testBits)}
+      points: {...clip, sizes: [size * ratio, maxSize * ratio], opacity, testBits: Number(testBits)}
     });
-    if (drawn === 0 || model.draw(renderPass, this.getModelDrawOptions(model, options))) onDraw?.(drawn);
+    const draw = (): boolean => model.draw(renderPass, this.getModelDrawOptions(model, options));
+    if (drawn === 0 || splitDraw(model, first, count, draw)) onDraw?.(drawn);
     else this.setNeedsRedraw();
   }
 
