@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from ..database import interruptible
+
 _RETRY_SECONDS = 0.02
 
 
@@ -55,7 +57,8 @@ class Job:
                 raise InterruptedError("The query was cancelled.")
             self._running = stop, progress
         try:
-            yield
+            with interruptible():
+                yield
         finally:
             with self._lock:
                 self._running = None

@@ -15,9 +15,9 @@ from .column_server import PART_BYTES, ColumnServer, ipc_stream, manifest_of, pa
 
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
 _WAIT_SECONDS = 0.1
-#: A page that is closed forgets nothing, so what is kept for pages is bounded.
-_KEPT_INQUIRIES, _KEPT_BYTES = 64, 512 << 20
-#: Rows that were asked for this lately may be on their way to a page.
+#: A page that is closed cannot release its queries, so the kernel keeps only so many, and so many bytes of rows.
+_KEPT_QUERIES, _KEPT_BYTES = 64, 512 << 20
+#: Rows that were used within this time are not dropped, since a page may still be fetching them.
 _IN_USE_SECONDS = 30
 _MAX_ID = 64
 
@@ -52,7 +52,7 @@ class QueryServer:
     def __init__(
         self, pushdown: Pushdown, in_full: Callable[[dict[str, Any]], dict[str, Any]], send: Callable[[Any], None]
     ) -> None:
-        """`in_full` gives the parameters that a browser's stand for. `send` is called on a query's thread."""
+        """`in_full` puts values in place of the digests in a browser's parameters. `send` runs on a query's thread."""
         self._in_full = in_full
         self._send = send
         self.pushdown = pushdown
@@ -68,7 +68,7 @@ class QueryServer:
     def chunk(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
         """Raises for a request that is malformed, and with the engine's error for a question that failed."""
         if request.get("type") == "pull":
-            return self._feed_of(request.get("table")).chunk(request)
+            return self._columns_of(request.get("table")).chunk(request)
         name = request.get("id")
         if not isinstance(name, str) or len(name) > _MAX_ID:
             raise ValueError("A question needs an id.")
@@ -92,8 +92,9 @@ class QueryServer:
         with self._lock:
             for name in list(self._open):
                 self._forget(name)
+        self._threads.shutdown(wait=False)
 
-    def _feed_of(self, table: object) -> ColumnServer:
+    def _columns_of(self, table: object) -> ColumnServer:
         with self._lock:
             for running in self._open.values():
                 if (columns := running.columns) and columns.dataset.id == table:
@@ -111,7 +112,7 @@ class QueryServer:
         if not (isinstance(text, str) and type(piece) is int and type(pieces) is int and 0 <= piece < pieces):
             raise ValueError("A question comes as numbered pieces of text.")
         running = self._open.setdefault(name, RunningQuery())
-        for oldest in list(self._open)[:-_KEPT_INQUIRIES]:
+        for oldest in list(self._open)[:-_KEPT_QUERIES]:
             self._forget(oldest)
         if running.future or piece < len(running.pieces):
             return running
