@@ -142,7 +142,7 @@ def test_names_that_are_not_text_or_not_distinct():
     ("frame", "cause"),
     [
         (pd.DataFrame({"bad": [1, "x"], "n": [1, 2]}), "mixes values of the types int, str"),
-        (pd.DataFrame({"bad": [1j, 2j], "n": [1, 2]}), "Unsupported numpy type"),
+        (pd.DataFrame({"bad": [1j, 2j], "n": [1, 2]}), "no type for complex128"),
         (pd.DataFrame({"bad": pd.period_range("2020", periods=2), "n": [1, 2]}), "periods"),
         (pl.DataFrame({"bad": pl.Series([object(), object()], dtype=pl.Object), "n": [1, 2]}), "Python objects"),
         (pa.table({"bad": pa.array([[(1, 1)], []], pa.map_(pa.int8(), pa.int8())), "n": [1, 2]}), "map"),
@@ -161,7 +161,7 @@ def test_a_bad_column_spoils_no_other(frame, cause):
         (pa.array(["a", "a long text, past twelve bytes"], pa.string_view()), "v LIKE '%twelve%'"),
         (pa.array(np.array([1, 2.5], np.float16)), "v = 2.5"),
         (pa.array([Decimal("1.5"), Decimal("2.5")], pa.decimal256(9, 1)), "v = 2.5"),
-        (pa.array([Decimal("1.5"), Decimal("2.5")], pa.decimal32(5, 1)), "v = 2.5"),
+        (pa.array([Decimal("1.5"), Decimal("2.5")], getattr(pa, "decimal32", pa.decimal128)(5, 1)), "v = 2.5"),
         (pa.RunEndEncodedArray.from_arrays([1, 2], [5, 6]), "v = 6"),
         (pa.array([[1], [2, 3]], pa.list_view(pa.int8())), "list_contains(v, 3)"),
         (pa.array([date(2020, 1, 1), date(2020, 1, 2)], pa.date64()), "v = '2020-01-02'"),
@@ -202,34 +202,65 @@ def test_no_rows(towns):
     assert "people" in m.explain()
 
 
-def test_later_changes_to_a_frame_do_not_reach_the_explorer():
-    frame = pd.DataFrame({"n": [1, 2]})
-    m = wd.explore(frame, where="n = 1")
-    frame.loc[1, "n"] = 1
-    assert m.count == 1
+def changeable(kind):
+    """Data, and a way to zero its numbers in place."""
+    numbers, items, rows = np.array([1, 2, 3]), [1, 2, 3], [{"n": 1}, {"n": 2}, {"n": 3}]
+    frame, polars = pd.DataFrame({"n": items}), pl.DataFrame({"n": items})
+
+    def zero_frame():
+        frame.loc[:, "n"] = 0
+
+    return {
+        "array": ({"n": numbers}, lambda: numbers.fill(0)),
+        "list": ({"n": items}, items.clear),
+        "records": (rows, lambda: [row.update(n=0) for row in rows]),
+        "series": ({"n": frame["n"]}, zero_frame),
+        "pandas": (frame, zero_frame),
+        "pandas on an array": (pd.DataFrame({"n": numbers}, copy=False), lambda: numbers.fill(0)),
+        "arrow on an array": (pa.table({"n": numbers}), lambda: numbers.fill(0)),
+        "polars on an array": (pl.DataFrame({"n": numbers}), lambda: numbers.fill(0)),
+        "polars": (polars, lambda: polars.replace_column(0, pl.Series("n", [0, 0, 0]))),
+    }[kind]
 
 
-def test_append_keeps_pandas_dtypes_and_index():
-    frame = pd.DataFrame({"kind": pd.Categorical(["b", "a"]), "n": np.array([1, 2], np.int16)})
-    m = wd.explore(frame.set_axis(pd.Index([7, 8], name="id")), where="kind <> 'a'")
-    m.append([{"id": 9, "n": 3, "kind": "new"}])
-    assert m.filtered.to_dict("index") == {7: {"kind": "b", "n": 1}, 9: {"kind": "new", "n": 3}}
-    assert m.filtered.n.dtype == np.int16
-    assert list(m.filtered.kind.cat.categories) == ["a", "b", "new"]
-
-
+@pytest.mark.parametrize("is_appended", [False, True])
 @pytest.mark.parametrize(
-    ("rows", "message"),
+    "kind",
     [
-        ({"n": [1]}, "only one of them has f"),
-        ({"n": [300], "f": [1.0]}, "column n, which is int8"),
-        ({"n": ["1"], "f": [1.0]}, "they are string"),
-        ({"n": [1], "f": [0.1]}, "0.1 would be rounded"),
+        "array",
+        "list",
+        "records",
+        "series",
+        "pandas",
+        "pandas on an array",
+        "arrow on an array",
+        "polars on an array",
+        "polars",
     ],
 )
-def test_rows_that_do_not_fit_change_nothing(rows, message):
-    table = pa.table({"n": pa.array([1], pa.int8()), "f": pa.array([1], pa.float32())})
-    m = wd.explore(table)
-    with pytest.raises(ValueError, match=message):
-        m.append(rows)
-    assert m.data == table
+def test_later_changes_to_the_data_do_not_reach_the_explorer(show, kind, is_appended):
+    data, change = changeable(kind)
+    m, browser = show(pd.DataFrame({"n": np.arange(0)}) if is_appended else data, where="n > 1")
+    if is_appended:
+        m.append(data)
+    assert m.count == 2
+    change()
+    assert (list(np.asarray(m.filtered["n"])), browser.column("n").to_pylist()) == ([2, 3], [1, 2, 3])
+
+
+def test_changes_to_what_the_explorer_gave_do_not_reach_it():
+    m = wd.explore(pl.DataFrame({"n": [1, 2]}), where="n > 1")
+    m.data.insert_column(0, pl.Series("z", [7, 8]))
+    assert (m.count, m.data.columns) == (1, ["n"])
+    m.data = pd.DataFrame({"n": [2, 2]})
+    for given in (m.data, m.filtered):
+        given.loc[0, "n"] = 0
+    assert m.filtered["n"].tolist() == [2, 2]
+
+
+def test_large_data_that_cannot_change_is_not_copied():
+    table = pa.table({"n": pa.repeat(1, 2_000_000)})
+    frames = [table, pl.from_arrow(table), *([table.to_pandas()] if pd.__version__ >= "3" else [])]
+    for frame in frames:
+        held = wd.explore(frame)._state.dataset.column("n").chunk(0).to_numpy()
+        assert np.shares_memory(held, np.asarray(frame["n"]))

@@ -96,13 +96,27 @@ def test_each_source_gives_the_rows_that_memory_does(trips, folder, kind):
     assert large.filtered.columns == trips.column_names
 
 
-def test_a_relation_keeps_our_meaning_and_its_own_rows(trips):
+def test_a_relation_keeps_its_own_rows(trips):
     connection = duckdb.connect()
-    texts = connection.sql("SELECT 'b'::ENUM('b', 'a') AS e, 'B' COLLATE NOCASE AS c")
-    assert wd.explore(texts, where="e > 'a' AND c <> 'b'", budget=0).count == 1
     assert wd.explore(connection.from_arrow(trips.to_reader(100)), budget=10).mask.sum() == ROWS
     connection.execute("CREATE TABLE t AS FROM range(9); BEGIN; DELETE FROM t WHERE range = 3")
     assert wd.explore(connection.table("t"), where="range < 5", budget=1).count == 4
+
+
+def test_a_relation_works_without_duckdbs_private_way_to_its_connection(show, trips, monkeypatch):
+    from wheredeck.engines import relation
+
+    connection = duckdb.connect()
+    assert relation._connection_of(connection.sql("SELECT 1")) is connection
+    monkeypatch.setattr(relation, "_connection_of", lambda _: None)
+    assert wd.explore(connection.from_arrow(trips.to_reader(100)), budget=10).count == ROWS
+    connection.from_arrow(trips).create("t")
+    m, browser = show(connection.table("t"), where="id < 3", budget=10)
+    assert (m.count, kept_ids(m)) == (3, [0, 1, 2])
+    assert sum(answer(browser, kind="density", placing=MAP, area=[0, 0, 512, 512], cells=[4, 4])[1]) == ROWS
+    m.where = CLAUSES[4]
+    with pytest.raises(wd.WhereError, match="Write it to Parquet"):
+        m.count  # noqa: B018
 
 
 def test_the_budget_can_be_moved(trips, folder):

@@ -2,27 +2,32 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from .arrow_types import is_list
+from .arrow_types import is_list, list_like, rebuild
 
 
-def _without_dictionaries(kind: pa.DataType) -> pa.DataType:
+def _plain(kind: pa.DataType) -> pa.DataType:
+    """With no dictionary and no metadata at any depth. Every field may be NULL, as it is under a NULL struct."""
     if types.is_dictionary(kind):
-        return _without_dictionaries(kind.value_type)
+        return _plain(kind.value_type)
     if types.is_struct(kind):
-        return pa.struct([field.with_type(_without_dictionaries(field.type)) for field in kind])
-    if is_list(kind):
-        item = kind.value_field.with_type(_without_dictionaries(kind.value_type))
-        return pa.large_list(item) if types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
-    return kind
+        return pa.struct([(field.name, _plain(field.type)) for field in kind])
+    return list_like(kind, pa.field(kind.value_field.name, _plain(kind.value_type))) if is_list(kind) else kind
+
+
+def _copy_values(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The slot of a NULL may still hold the value that was masked. Taking it by a NULL index leaves zeros."""
+    values = array.take(pa.array(np.arange(len(array)), mask=array.is_null().to_numpy(zero_copy_only=False)))
+    return rebuild(values.dictionary_decode(), kind, _copy_values) if types.is_dictionary(values.type) else values
 
 
 def isolated_copy(column: pa.ChunkedArray, rows: Any) -> pa.Array:
     """In buffers of its own. A slice or a filter may share the column's, and any of them keeps every label."""
-    values = column.take(rows).cast(_without_dictionaries(column.type)).combine_chunks()
+    values = rebuild(column.take(rows).combine_chunks(), _plain(column.type), _copy_values)
     if not types.is_dictionary(column.type) or types.is_nested(values.type) or values.null_count == len(values):
         return values
     labels = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).unique().drop_null()

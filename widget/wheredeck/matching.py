@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from .arrow_types import map_leaves
-from .database import connect
+from .database import connect, interruptible
 from .errors import WhereError
 from .sources.dataset import Dataset
 from .sources.frames import Mask
@@ -35,7 +35,8 @@ def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
     cursor = _own.cursor
     cursor.register("source", pa.table(columns or {"nothing": pa.nulls(rows.stop - rows.start)}))
     try:
-        yield cursor
+        with interruptible():
+            yield cursor
     except duckdb.Error as error:
         raise WhereError(f"DuckDB could not run the clause: {error}", "unsupported") from error
     finally:
@@ -59,7 +60,7 @@ def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dic
     for index, step in enumerate(runnable["steps"]):
         from .geometry.spatial_steps import compute
 
-        columns[f"s{index}"] = compute(step, rows.stop - rows.start, lambda name: dataset.shapes(name)[rows], run)
+        columns[f"s{index}"] = compute(step, rows.stop - rows.start, lambda *key: dataset.shapes(*key)[rows], run)
     return columns
 
 

@@ -1,5 +1,6 @@
 """What Parquet files and relations share: both are queried by DuckDB."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,9 +14,10 @@ import pyarrow as pa
 from duckdb.func import FunctionNullHandling, PythonUDFType
 from pyarrow import types
 
-from ..arrow_types import is_list, is_text, map_leaves
+from ..arrow_types import is_list, is_text, is_uuid, map_leaves
 from ..database import quote_name, quote_text
 from ..geometry.geo_fields import spatial_field
+from ..sources.collations import collation_of
 from .base import Engine, Function, Job, Query
 
 Connection = duckdb.DuckDBPyConnection
@@ -26,6 +28,7 @@ Mend = Callable[[str, pa.DataType], str]
 BATCH_ROWS = 122_880
 #: Without these, `query_progress` knows nothing.
 QUIET_PROGRESS = "SET enable_progress_bar = true; SET enable_progress_bar_print = false"
+_OWN_ORDER = re.compile(r"\b(ENUM|UUID)\b")
 # pyproj crashes on DuckDB's own threads, which lose their Python state between calls.
 _callbacks = ThreadPoolExecutor(2, "wheredeck-shapes")
 
@@ -50,6 +53,11 @@ def _mended(sql: str, kind: pa.DataType, mend: Mend) -> str:
         if (changed := _mended(read, field.type, mend)) != read
     ]
     return f"CASE WHEN {sql} IS NOT NULL THEN struct_update({sql}, {', '.join(changes)}) END" if changes else sql
+
+
+def _as_plain_text(sql: str, kind: pa.DataType) -> str:
+    """Printed SQL expects plain text: it spells out what an ENUM, a UUID or a collation does to a comparison."""
+    return f'CAST({sql} AS VARCHAR) COLLATE "binary"' if is_text(kind) or is_uuid(kind) else sql
 
 
 def _register(connection: Connection, functions: Sequence[Function]) -> None:
@@ -89,22 +97,20 @@ class DuckDbEngine(Engine):
         parts = ["NULL AS nothing"]
         for index in query.columns:
             field, stored, read = self.schema.field(index), str(self._types[index]), f"b{index}"
-            kind = field.type.value_type if types.is_dictionary(field.type) else field.type
             is_geometry = stored.startswith("GEOMETRY")
-            if is_geometry:
-                compared = f"ST_AsWKB({read})"
-            elif is_text(kind):
-                # An ENUM, a UUID and a collation each have an order of their own.
-                compared = f'CAST({read} AS VARCHAR) COLLATE "binary"'
-            else:
-                compared = _mended(read, kind, mend)
+            compared = f"ST_AsWKB({read})" if is_geometry else _mended(read, field.type, mend)
+            # A struct is rebuilt only where it must be, because the scan then reads all of its fields.
+            if not is_geometry and (
+                not types.is_nested(field.type) or collation_of(field) or _OWN_ORDER.search(stored)
+            ):
+                compared = _mended(compared, field.type, _as_plain_text)
             parts += [f"{compared} AS c{index}", f"{read} AS v{index}"]
             if form := spatial_field(field, self.schema.metadata):
                 for axis in "xy":
                     if is_geometry:
                         coordinate = f"vertex_extract({read}, '{axis}')"
                     else:
-                        is_pair = form.encoding == "point" and types.is_struct(kind)
+                        is_pair = form.encoding == "point" and types.is_struct(field.type)
                         coordinate = f"{compared}['{axis}']" if is_pair else "NULL"
                     parts.append(f"CAST({'NULL' if form.crs else coordinate} AS DOUBLE) AS {axis}{index}")
         return f"WITH source AS NOT MATERIALIZED (SELECT {', '.join(parts)} FROM {table}) {query.sql}"

@@ -1,5 +1,6 @@
 """Parquet files, read in place."""
 
+import os
 import re
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import types
 
+from ..arrow_types import is_text
 from ..database import connect, quote_name, quote_text
 from ..sources.parquet_files import File, ParquetFiles
 from .base import Query
@@ -23,11 +25,21 @@ _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _POSITIONS = ("file_index", "file_row_number")
 
 
-def _as_interval(sql: str, kind: pa.DataType) -> str:
-    """Parquet has no durations, so DuckDB sees their ticks. Printed SQL expects that only of nanoseconds."""
+def _as_declared(sql: str, kind: pa.DataType) -> str:
+    """Mends the types that DuckDB reads from Parquet otherwise than from Arrow."""
+    # A time that is marked as UTC, as many writers mark every time, is TIMETZ to DuckDB.
+    if types.is_time(kind) and kind.unit != "ns":
+        return f"CAST({sql} AS TIME)"
+    # Parquet has no durations, so DuckDB sees their ticks. Printed SQL expects that only of nanoseconds.
     if not types.is_duration(kind) or kind.unit == "ns":
         return sql
     return f"to_microseconds({sql} * {_NANOSECONDS[kind.unit] // 1000})"
+
+
+def _remove_folder(folder: str, owner: int) -> None:
+    """A forked child runs its parent's finalizers as it exits."""
+    if os.getpid() == owner:
+        rmtree(folder, ignore_errors=True)
 
 
 def _folder_names(file: File) -> tuple[str, ...]:
@@ -45,7 +57,7 @@ class ParquetEngine(DuckDbEngine):
         self._files = source
         self.schema, self.num_rows, self._labels = source.schema, source.num_rows, source.schema.names
         self._spill = mkdtemp(prefix="wheredeck-")
-        finalize(self, rmtree, self._spill, ignore_errors=True)
+        finalize(self, _remove_folder, self._spill, os.getpid())
         self._database = connect()
         # By default DuckDB would keep the files' pages, in up to four fifths of the machine's memory.
         self._database.execute(
@@ -92,7 +104,7 @@ class ParquetEngine(DuckDbEngine):
         names = [quote_name(f"{name} as stored" if name.lower() in _POSITIONS else name) for name in found]
         if any(name.lower() in _POSITIONS for name in found):
             scan += f" AS files({', '.join(names)})"
-        reads = names
+        reads = list(names)
         if own != self._files.stored:
             reads = [
                 self._widened(names[index], own.types[index], field.type)
@@ -106,7 +118,8 @@ class ParquetEngine(DuckDbEngine):
             else:
                 each = ["NULL" if value is None else quote_text(str(value)) for value in values.take(numbers).tolist()]
                 text = f"[{', '.join(each)}][file_index::BIGINT + 1]"
-            reads.append(f"CAST({text} AS {'INTEGER' if types.is_integer(values.type.value_type) else 'VARCHAR'})")
+            # A folder named `year=NULL` among numbers or dates is NULL.
+            reads.append(f"TRY_CAST({text} AS {self._duckdb_type(values.type)})")
         return f"SELECT {', '.join(f'{read} AS b{index}' for index, read in enumerate(reads))} FROM {scan}"
 
     def _widened(self, sql: str, own: pa.DataType, joint: pa.DataType) -> str:
@@ -114,12 +127,17 @@ class ParquetEngine(DuckDbEngine):
             return sql
         if types.is_duration(own):
             return f"{sql} * {_NANOSECONDS[own.unit] // _NANOSECONDS[joint.unit]}"
-        if joint not in self._read_as:
+        if is_text(own.value_type if types.is_dictionary(own) else own) and "binary" in str(joint):
+            return f"encode({sql})"
+        return f"CAST({sql} AS {self._duckdb_type(joint)})"
+
+    def _duckdb_type(self, kind: pa.DataType) -> str:
+        if kind not in self._read_as:
             # DuckDB reads some types from Parquet otherwise than from Arrow, so it is shown a file.
             sample = Path(self._spill, f"{len(self._read_as)}.parquet")
-            pq.write_table(pa.schema({"value": joint}).empty_table(), sample)
-            self._read_as[joint] = str(self._database.read_parquet(str(sample)).types[0])
-        return f"CAST({sql} AS {self._read_as[joint]})"
+            pq.write_table(pa.schema({"value": kind}).empty_table(), sample)
+            self._read_as[kind] = str(self._database.read_parquet(str(sample)).types[0])
+        return self._read_as[kind]
 
     def _borrow(self) -> Connection:
         connection = self._home()
@@ -134,4 +152,4 @@ class ParquetEngine(DuckDbEngine):
     def _select(self, connection: Connection, query: Query) -> Any:
         self._files.check_unchanged()
         rows = self._within(*query.slice) if query.slice else self._all
-        return connection.sql(self._source(query, f"({rows})", _as_interval))
+        return connection.sql(self._source(query, f"({rows})", _as_declared))

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 import pyarrow as pa
 from pyarrow import types
 
 from ..database import quote_text
+from ..sources.relation_frame import lossless, relation_schema
 from .base import Query
 from .duck import BATCH_ROWS, QUIET_PROGRESS, Connection, DuckDbEngine
 
@@ -17,9 +18,34 @@ from .duck import BATCH_ROWS, QUIET_PROGRESS, Connection, DuckDbEngine
 _TRUSTED_BYTES = 128 << 20
 
 
+def _connection_of(relation: Any) -> Connection | None:
+    """DuckDB has no public way from a relation to its connection, so a later version may have none at all."""
+    connection = getattr(relation, "_con", None)
+    return connection if isinstance(connection, Connection) else None
+
+
+class _NoConnection:
+    """Stands in for a connection that cannot be reached. Queries still run, through the relation's own methods."""
+
+    def interrupt(self) -> None:
+        pass
+
+    def query_progress(self) -> float:
+        return -1
+
+    def __getattr__(self, name: str) -> Any:
+        """All else is needed only to register a function."""
+        raise duckdb.NotImplementedException(
+            f"With DuckDB {duckdb.__version__}, shapely cannot be called on a relation. Write it to Parquet first."
+        )
+
+
 def _is_used_up(relation: Any) -> bool:
+    """Whether it may have read a stream that cannot be read again."""
+    if (connection := _connection_of(relation)) is None:
+        return True
     try:
-        with relation._con.cursor() as cursor:
+        with connection.cursor() as cursor:
             cursor.sql(relation.sql_query()).limit(1).fetchall()
     except duckdb.Error as error:
         return "already been consumed" in str(error)
@@ -54,23 +80,26 @@ class RelationEngine(DuckDbEngine):
 
     def __init__(self, relation: Any) -> None:
         self._relation = relation
-        # A relation has no public way to its connection.
-        self._connection: Connection = relation._con
+        connection = _connection_of(relation)
+        self._connection = connection or cast(Connection, _NoConnection())
         self._labels, self._types = relation.columns, relation.types
-        self.schema = pa.table(relation.limit(0)).schema
+        self.schema = relation_schema(relation, pa.table(lossless(relation).limit(0)).schema)
         self.num_rows = len(relation)
         self._text = relation.sql_query()
-        zone, path = self._connection.sql(
-            "SELECT current_setting('TimeZone'), current_setting('search_path')"
-        ).fetchall()[0]
-        self._settings = (
-            f"SET TimeZone = {quote_text(zone)}; SET search_path = {quote_text(path)}; "
-            f"SET SESSION parquet_can_have_nan = true; {QUIET_PROGRESS}"
-        )
         plan = relation.explain(format="json")
         self._reads_parquet = "PARQUET" in plan
         self._turn = Lock()
-        self._is_private = self._sees_the_same(plan)
+        self._settings = self._settings_for_cursors() if connection else ""
+        self._is_private = connection is not None and self._sees_the_same(plan)
+
+    def _settings_for_cursors(self) -> str:
+        zone, path = self._connection.sql(
+            "SELECT current_setting('TimeZone'), current_setting('search_path')"
+        ).fetchall()[0]
+        return (
+            f"SET TimeZone = {quote_text(zone)}; SET search_path = {quote_text(path)}; "
+            f"SET SESSION parquet_can_have_nan = true; {QUIET_PROGRESS}"
+        )
 
     def _cursor(self) -> Connection:
         cursor = self._connection.cursor()

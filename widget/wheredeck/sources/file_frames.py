@@ -1,26 +1,9 @@
-"""Files whose columns are decoded only when something needs their values."""
-
-from pathlib import Path
-from threading import Lock
+"""An Arrow file or stream, whose columns are decoded only when something needs their values."""
 
 import pyarrow as pa
 
-from ..geometry.geo_fields import parquet_schema
 from ..wire.forwarding import CompressedBatches
 from .frames import ArrowFrame
-
-
-class ParquetFrame(ArrowFrame):
-    def __init__(self, path: Path) -> None:
-        import pyarrow.parquet as pq
-
-        self._file = pq.ParquetFile(pa.py_buffer(path.read_bytes()))
-        self._reading = Lock()
-        self._describe(parquet_schema(self._file), self._file.metadata.num_rows)
-
-    def column(self, index: int) -> pa.ChunkedArray:
-        with self._reading:
-            return self._file.reader.read_column(index)
 
 
 class IpcFrame(ArrowFrame):

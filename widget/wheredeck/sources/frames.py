@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -10,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..arrow_types import convert, portable
-from ..database import connect, quote_name
+from ..arrow_types import convert, join_columns, portable
 from ..engines import Engine
 from ..geometry.geo_fields import Spatial, spatial_field
+from .collations import collation_metadata, uuid_collation
+from .snapshots import SMALL_BYTES
 
 Mask = NDArray[np.bool_]
 
@@ -29,7 +31,17 @@ class Frame(ABC):
     def column(self, index: int) -> pa.ChunkedArray: ...
 
     @abstractmethod
-    def type(self, index: int) -> pa.DataType: ...
+    def type(self, index: int) -> pa.DataType:
+        """Raises TypeError if the column has none. The reason is saved with a notebook, so it quotes no value."""
+
+    def checked_column(self, index: int) -> pa.ChunkedArray:
+        """The column, or the error of `type`."""
+        self.type(index)
+        return self.column(index)
+
+    def objects(self, index: int) -> list[Any]:
+        """The column's values in Python, even if it has no type."""
+        return list(self.column(index).to_pylist())
 
     @abstractmethod
     def spatial(self, index: int) -> Spatial | None:
@@ -37,15 +49,32 @@ class Frame(ABC):
 
     def metadata(self, index: int) -> dict[bytes, bytes]:
         """What a clause must know of a column besides its type. It is sent to browsers, and so saved in notebooks."""
-        return {}
+        return collation_metadata(uuid_collation(self.type(index)))
 
     @abstractmethod
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
-        """These rows and the `appended` ones, or those of them in `mask`, as the source's own kind."""
+        """These rows and the `appended` frames from `adopt`, or those of them in `mask`, as the source's own kind."""
 
     @abstractmethod
-    def adopt(self, rows: pa.Table, given: Any) -> Any:
-        """Rows to append, in the form that `native` takes. `rows` is `given` cast to this frame's types."""
+    def carry(self, index: int, added: "Frame", source: int) -> Any:
+        """The column `source` of `added`, to append to one that clauses cannot use. Raises if it would change."""
+
+    @abstractmethod
+    def adopt(self, columns: Sequence[Any], added: "Frame", sources: Sequence[int]) -> "Frame":
+        """Rows to append. `columns` are the `sources` of `added`, as Arrow of this frame's types or from `carry`."""
+
+
+def _carried(kind: pa.DataType, added: Frame, source: int) -> pa.ChunkedArray:
+    with suppress(TypeError):
+        if (column := added.checked_column(source)).type == kind:
+            return column
+    values = added.objects(source)
+    if pa.types.is_map(kind):
+        values = [list(value.items()) if isinstance(value, dict) else value for value in values]
+    column = pa.chunked_array([pa.array(values, kind)])
+    if column.to_pylist() != values:
+        raise ValueError(f"they would change as {kind}")
+    return column
 
 
 def _filter(column: pa.ChunkedArray, mask: pa.Array) -> pa.ChunkedArray:
@@ -77,35 +106,37 @@ class ArrowFrame(Frame):
     def spatial(self, index: int) -> Spatial | None:
         return spatial_field(self.schema.field(index), self.schema.metadata)
 
-    def adopt(self, rows: pa.Table, given: Any) -> pa.Table:
-        return pa.Table.from_arrays(rows.columns, schema=self.schema)
+    def metadata(self, index: int) -> dict[bytes, bytes]:
+        stated = self.schema.field(index).metadata or {}
+        return super().metadata(index) | {key: stated[key] for key in stated if key.startswith(b"wheredeck:")}
+
+    def carry(self, index: int, added: Frame, source: int) -> Any:
+        return _carried(self.schema.field(index).type, added, source)
+
+    def adopt(self, columns: Sequence[Any], added: Frame, sources: Sequence[int]) -> Frame:
+        return ArrowFrame(self._table_of(columns))
+
+    def _table_of(self, columns: Sequence[pa.ChunkedArray]) -> pa.Table:
+        """Appended rows may have brought NULLs, or wider dictionary codes."""
+        fields = [
+            field.with_type(column.type).with_nullable(field.nullable or column.null_count > 0)
+            for field, column in zip(self.schema, columns, strict=True)
+        ]
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields, self.schema.metadata))
+
+    def _joined(self, index: int, appended: Sequence[Frame]) -> pa.ChunkedArray:
+        return join_columns([part.column(index) for part in (self, *appended)])
 
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
-        table = pa.Table.from_arrays([self.column(i) for i in range(len(self.labels))], schema=self.schema)
-        table = pa.concat_tables([table, *appended])
-        if mask is None:
-            return table
-        keep = pa.array(mask)
-        return pa.Table.from_arrays([_filter(column, keep) for column in table.columns], schema=self.schema)
+        columns = [self._joined(index, appended) for index in range(len(self.labels))]
+        keep = None if mask is None else pa.array(mask)
+        return self._table_of(columns if keep is None else [_filter(column, keep) for column in columns])
 
 
 class BatchFrame(ArrowFrame):
     def native(self, appended: Sequence[Any], mask: Mask | None) -> pa.RecordBatch:
-        columns = super().native(appended, mask).columns
-        return pa.RecordBatch.from_arrays([column.combine_chunks() for column in columns], schema=self.schema)
-
-
-class RelationFrame(ArrowFrame):
-    """A DuckDB relation is run once: a second run might give other rows, or another order."""
-
-    def __init__(self, relation: Any, rows: pa.Table) -> None:
-        super().__init__(rows)
-        self._types = [str(kind) for kind in relation.types]
-
-    def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
-        table = super().native(appended, mask).rename_columns([f"c{i}" for i in range(len(self.labels))])
-        casts = [f"CAST(c{i} AS {kind}) AS {quote_name(self.labels[i])}" for i, kind in enumerate(self._types)]
-        return connect().from_arrow(table).project(", ".join(casts))
+        table = super().native(appended, mask)
+        return pa.RecordBatch.from_arrays([column.combine_chunks() for column in table.columns], schema=table.schema)
 
 
 class EngineFrame(ArrowFrame):
@@ -119,12 +150,21 @@ class EngineFrame(ArrowFrame):
         raise ValueError(f"The table stays in {self.engine.name}, so none of its columns is in the kernel.")
 
 
+def _detached(frame: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
+    """A Polars frame with a copy of each column that may view a NumPy array."""
+    native, rows = frame.to_native(), np.arange(len(frame), dtype=np.uint32)
+    shared = [each for each in native.get_columns() if each.dtype.is_numeric() or each.dtype.is_temporal()]
+    return frame.with_columns(nw.from_native(each.gather(rows), series_only=True) for each in shared)
+
+
 class NarwhalsFrame(Frame):
     """Polars, and whatever else narwhals knows."""
 
     def __init__(self, frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> None:
         self._lazy = isinstance(frame, nw.LazyFrame)
         self._frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame.clone()
+        if self._frame.implementation.is_polars() and self._frame.estimated_size() <= SMALL_BYTES:
+            self._frame = _detached(self._frame)
         self.labels = self._frame.columns
         self.num_rows = len(self._frame)
 
@@ -142,17 +182,36 @@ class NarwhalsFrame(Frame):
             return None
         return spatial_field(self._frame.head(0)[:, [index]].to_arrow().field(0), None)
 
-    def adopt(self, rows: pa.Table, given: Any) -> nw.DataFrame[Any]:
-        frame: nw.DataFrame[Any]
-        if type(given) is type(self._frame.to_native()):
-            frame = nw.from_native(given, eager_only=True).select(self.labels)
-        else:
-            frame = nw.from_arrow(rows, backend=self._frame.implementation)
-        differing = {name: kind for name, kind in self._frame.schema.items() if frame.schema[name] != kind}
-        return frame.with_columns(nw.col(name).cast(kind) for name, kind in differing.items())
+    def objects(self, index: int) -> list[Any]:
+        return self._frame[:, index].to_list()
+
+    def _alike(self, index: int, added: Frame, source: int) -> nw.Series[Any] | None:
+        """The column of `added`, if it needs no conversion."""
+        if not isinstance(added, NarwhalsFrame) or added._frame.implementation != self._frame.implementation:
+            return None
+        series = added._frame[:, source]
+        return series if series.dtype == self._frame[:, index].dtype else None
+
+    def carry(self, index: int, added: Frame, source: int) -> Any:
+        if (series := self._alike(index, added, source)) is not None:
+            return series
+        if self._frame[:, index].dtype == nw.Object:
+            return nw.new_series("", added.objects(source), nw.Object, backend=self._frame.implementation)
+        return _carried(self.type(index), added, source)
+
+    def adopt(self, columns: Sequence[Any], added: Frame, sources: Sequence[int]) -> Frame:
+        backend, adopted = self._frame.implementation, {}
+        for index, (name, kind) in enumerate(self._frame.schema.items()):
+            alike = self._alike(index, added, sources[index])
+            series = columns[index] if alike is None else alike
+            if not isinstance(series, nw.Series):
+                series = nw.from_arrow(pa.table({"values": series}), backend=backend)["values"]
+            adopted[name] = (series if series.dtype == kind else series.cast(kind)).to_native()
+        return NarwhalsFrame(nw.from_dict(adopted, backend=backend))
 
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
-        frame = nw.concat([self._frame, *appended]) if appended else self._frame
+        # A new frame each time, because Polars has methods that change one in place.
+        frame = nw.concat([self._frame, *(part._frame for part in appended)]) if appended else self._frame.clone()
         if mask is not None:
             frame = frame.filter(nw.new_series("", mask, nw.Boolean, backend=frame.implementation))
         return (frame.lazy() if self._lazy else frame).to_native()

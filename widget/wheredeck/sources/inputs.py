@@ -11,10 +11,13 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import pyarrow as pa
 
+from ..database import interruptible
 from ..errors import WhereError
 from .csv_files import read_csv
-from .file_frames import IpcFrame, ParquetFrame
-from .frames import ArrowFrame, BatchFrame, EngineFrame, Frame, NarwhalsFrame, RelationFrame
+from .file_frames import IpcFrame
+from .frames import ArrowFrame, BatchFrame, EngineFrame, Frame, NarwhalsFrame
+from .record_frame import RecordFrame
+from .snapshots import detached
 
 _TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
 #: The most rows that are collected from a source that has an engine.
@@ -33,7 +36,7 @@ def _is_instance(value: object, module: str, name: str) -> bool:
 
 
 def _is_spark(data: object) -> bool:
-    return _is_instance(data, "pyspark.sql.dataframe", "DataFrame")
+    return any(_is_instance(data, f"pyspark.sql.{name}", "DataFrame") for name in ("dataframe", "connect.dataframe"))
 
 
 def _open_files(paths: list[str], budget: int | None, root: Path | None = None) -> Frame:
@@ -48,16 +51,19 @@ def _open_files(paths: list[str], budget: int | None, root: Path | None = None) 
 
 
 def _open_file(path: Path, budget: int | None) -> Frame:
-    import pyarrow.parquet as pq
+    from .parquet_reading import ParquetFrame, count_rows, open_parquet
 
-    is_over = budget is not None and pq.read_metadata(path).num_rows > budget
+    with open_parquet(path) as file:
+        is_over = budget is not None and count_rows(file) > budget
     return _open_files([str(path)], budget, path.parent) if is_over else ParquetFrame(path)
 
 
+@interruptible()
 def _open_relation(relation: Any, budget: int | None) -> Frame:
     from ..engines.relation import RelationEngine, rows_within
+    from .relation_frame import RelationFrame, lossless
 
-    rows = pa.table(relation) if budget is None else rows_within(relation, budget)
+    rows = pa.table(lossless(relation)) if budget is None else rows_within(lossless(relation), budget)
     return EngineFrame(RelationEngine(relation)) if rows is None else RelationFrame(relation, rows)
 
 
@@ -98,9 +104,9 @@ def open_frame(data: Any, budget: int | None = None) -> Frame:
     if isinstance(data, str | os.PathLike):
         return _open_path(Path(data).expanduser(), budget)
     if isinstance(data, pa.Table):
-        return ArrowFrame(data)
+        return ArrowFrame(detached(data))
     if isinstance(data, pa.RecordBatch):
-        return BatchFrame(pa.table(data))
+        return BatchFrame(detached(pa.table(data)))
     if _is_instance(data, "pandas", "DataFrame"):
         from .pandas_frame import PandasFrame
 
@@ -113,11 +119,12 @@ def open_frame(data: Any, budget: int | None = None) -> Frame:
         return open_spark(data, budget)
     if isinstance(known := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return NarwhalsFrame(known)
-    if hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping):
-        return ArrowFrame(pa.table(data))
+    if hasattr(data, "__arrow_c_stream__"):
+        return ArrowFrame(detached(pa.table(data)))
+    if isinstance(data, Mapping):
+        return RecordFrame(data)
     if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        return ArrowFrame(pa.table({name: [row.get(name) for row in data] for name in names}))
+        return RecordFrame.of_rows(data)
     raise TypeError(
         "Expected a dataframe, an Arrow table or stream, a DuckDB relation, or the path of a Parquet, Arrow "
         f"or CSV file, not {type(data).__name__}."

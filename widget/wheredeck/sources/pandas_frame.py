@@ -1,13 +1,21 @@
 """pandas has an adapter of its own for what narwhals leaves out: the index, and labels that repeat."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ..geometry.geo_fields import Spatial, spatial
 from .frames import Frame, Mask
+from .python_values import from_objects
+from .snapshots import SMALL_BYTES
+
+
+def _copies_on_write() -> bool:
+    return int(pd.__version__.partition(".")[0]) >= 3 or pd.get_option("mode.copy_on_write") is True
 
 
 def _is_geometry(values: Any) -> bool:
@@ -26,8 +34,30 @@ def _to_arrow(values: Any) -> pa.ChunkedArray:
         # The bins of `pd.cut` and the like are known by how they print.
         if categories.inferred_type in ("interval", "period", "mixed", "mixed-integer"):
             values = values.cat.rename_categories(categories.map(str))
-    converted = pa.array(values, from_pandas=True)
+        elif categories.dtype == object:
+            labels, codes = from_objects(categories, nan_is_null=True), values.cat.codes.to_numpy()
+            coded = pa.DictionaryArray.from_arrays(codes, labels, mask=codes < 0, ordered=values.dtype.ordered)
+            return pa.chunked_array([coded])
+    converted = from_objects(values, nan_is_null=True) if values.dtype == object else pa.array(values, from_pandas=True)
     return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
+
+
+def _from_arrow(column: pa.ChunkedArray, like: Any) -> Any:
+    """A series of the same dtype as `like`, or of one that also holds NULLs or new categories."""
+    dtype = like.dtype
+    if _is_geometry(like):
+        from geopandas import GeoSeries
+
+        return GeoSeries.from_wkb(column.to_numpy(), crs=like.array.crs)
+    if isinstance(dtype, pd.CategoricalDtype):
+        coded = column.combine_chunks()
+        kind = dtype if dtype.ordered else pd.CategoricalDtype(coded.dictionary.to_pylist())
+        return pd.Series(pd.Categorical.from_codes(coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), dtype=kind))
+    if hasattr(dtype, "__from_arrow__"):
+        return pd.Series(dtype.__from_arrow__(column))
+    if dtype.kind in "iu" and column.null_count:
+        return pd.Series(pd.array(column.to_pylist(), dtype.name.title().replace("Ui", "UI")))
+    return pd.Series(column.to_pylist(), dtype=object) if dtype.kind == "O" else column.to_pandas()
 
 
 def _restore(joined: Any, dtype: Any) -> Any:
@@ -40,8 +70,9 @@ def _restore(joined: Any, dtype: Any) -> Any:
 
 class PandasFrame(Frame):
     def __init__(self, frame: pd.DataFrame) -> None:
-        # Under copy-on-write, this keeps the rows as they are now at no cost.
-        self._frame = frame.copy(deep=False)
+        # Copy-on-write keeps the rows as they are now at no cost, though not if they view a NumPy array.
+        is_small = frame.size * 8 <= SMALL_BYTES
+        self._frame = frame.copy(deep=is_small or not _copies_on_write())
         names = enumerate(frame.index.names)
         self._levels = [level for level, name in names if name is not None and name not in frame.columns]
         self._inferred: dict[int, pa.ChunkedArray] = {}
@@ -58,17 +89,21 @@ class PandasFrame(Frame):
         return self._inferred[index] if index in self._inferred else _to_arrow(self._series(index))
 
     def type(self, index: int) -> pa.DataType:
+        if index in self._inferred:
+            return self._inferred[index].type
         series = self._series(index)
-        if series.dtype != object:
-            return _to_arrow(series.iloc[:0]).type
         try:
-            self._inferred[index] = _to_arrow(series)
-        except (pa.ArrowException, OverflowError) as error:
-            kinds = sorted({type(value).__name__ for value in series.dropna()})
-            if len(kinds) < 2:
-                raise
-            raise TypeError(f"it mixes values of the types {', '.join(kinds)}") from error
+            if series.dtype != object:
+                return _to_arrow(series.iloc[:0]).type
+        except (pa.ArrowException, ValueError, OverflowError) as error:
+            # pyarrow's own message may quote a category.
+            raise TypeError(f"Arrow has no type for {series.dtype.name}") from error
+        self._inferred[index] = _to_arrow(series)
         return self._inferred[index].type
+
+    def objects(self, index: int) -> list[Any]:
+        series = self._series(index)
+        return list(series.astype(object).where(series.notna(), None))
 
     def spatial(self, index: int) -> Spatial | None:
         series = self._series(index)
@@ -76,40 +111,49 @@ class PandasFrame(Frame):
             return None
         return spatial("wkb", series.array.crs and series.array.crs.to_json_dict())
 
-    def adopt(self, rows: pa.Table, given: Any) -> pd.DataFrame:
-        own = self._frame
-        if isinstance(given, pd.DataFrame) and given.dtypes.equals(own.dtypes) and given.index.names == own.index.names:
-            return given.copy(deep=False)
-        columns = {}
-        for index in range(len(self.labels)):
-            dtype, column = self._series(index).dtype, rows.column(index)
-            if pa.types.is_null(column.type) and isinstance(given, pd.DataFrame) and dtype.kind == "O":
-                columns[index] = given.get(self.labels[index], pd.Series([None] * len(rows))).reset_index(drop=True)
-            elif _is_geometry(series := self._series(index)):
-                from geopandas import GeoSeries
+    def _alike(self, index: int, added: Frame, source: int) -> Any:
+        """The column of `added`, if it needs no conversion."""
+        series = added._series(source) if isinstance(added, PandasFrame) else None
+        return series if series is not None and series.dtype == self._series(index).dtype else None
 
-                columns[index] = GeoSeries.from_wkb(column.to_numpy(), crs=series.array.crs)
-            elif hasattr(dtype, "__from_arrow__"):
-                columns[index] = pd.Series(dtype.__from_arrow__(column))
-            else:
-                columns[index] = column.to_pandas(integer_object_nulls=True)
-                if dtype.kind in "iu" and column.null_count:
-                    columns[index] = pd.Series(pd.array(columns[index], dtype.name.title().replace("Ui", "UI")))
-        frame = pd.DataFrame({index: columns[index] for index in range(own.shape[1])}).set_axis(own.columns, axis=1)
-        frame = type(own)(frame).__finalize__(own)
-        if isinstance(given, pd.DataFrame) and given.index.names == own.index.names:
-            return frame.set_axis(given.index)
-        if len(self._levels) == own.index.nlevels:
-            return frame.set_index([columns[i].rename(self.labels[i]) for i in range(own.shape[1], len(self.labels))])
-        return frame
+    def carry(self, index: int, added: Frame, source: int) -> Any:
+        if (series := self._alike(index, added, source)) is not None:
+            return series
+        given = pd.Series(added.objects(source), dtype=object)
+        series = given.astype(self._series(index).dtype)
+        if series.dtype != object and list(series[given.notna()]) != list(given.dropna()):
+            raise ValueError(f"they would change as {series.dtype}")
+        return series
+
+    def adopt(self, columns: Sequence[Any], added: Frame, sources: Sequence[int]) -> Frame:
+        own, parts = self._frame, []
+        for index, column in enumerate(columns):
+            series = self._alike(index, added, sources[index])
+            if series is None:
+                series = column if isinstance(column, pd.Series) else _from_arrow(column, self._series(index))
+            parts.append(series.reset_index(drop=True))
+        frame = pd.DataFrame(dict(enumerate(parts[: own.shape[1]])), pd.RangeIndex(added.num_rows))
+        frame = type(own)(frame.set_axis(own.columns, axis=1)).__finalize__(own)
+        # Joining compares the attrs of its parts, and drops them unless they are equal.
+        frame.attrs = {}
+        if isinstance(added, PandasFrame) and added._frame.index.names == own.index.names:
+            return PandasFrame(frame.set_axis(added._frame.index))
+        if any(name is not None for name in own.index.names):
+            by_label = dict(zip(self.labels, parts, strict=True))
+            levels = [pd.Index(by_label.get(name, np.arange(len(frame))), name=name) for name in own.index.names]
+            frame = frame.set_index(levels)
+        return PandasFrame(frame)
 
     def native(self, appended: Sequence[Any], mask: Mask | None) -> pd.DataFrame:
-        frame = self._frame.copy(deep=False)
+        frame = self._frame
         if appended:
-            parts = [frame, *appended]
+            parts = [frame, *(part._frame for part in appended)]
             numbered = all(part.index.name is None and part.index.equals(pd.RangeIndex(len(part))) for part in parts)
             frame = pd.concat(parts, ignore_index=numbered)
+            frame.attrs = deepcopy(self._frame.attrs)
             for index, dtype in enumerate(self._frame.dtypes):
                 if frame.dtypes.iloc[index] != dtype:
                     frame.isetitem(index, _restore(frame.iloc[:, index], dtype))
-        return frame if mask is None else frame.iloc[mask]
+        if mask is not None:
+            return frame.iloc[mask]
+        return frame if appended else frame.copy(deep=not _copies_on_write())

@@ -1,18 +1,18 @@
 """Several Parquet files as one table. It has the same columns and types whether it is collected or left in place."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyarrow import types
 
-from ..geometry.geo_fields import Spatial, parquet_schema, spatial_field
+from ..geometry.geo_fields import Spatial, spatial_field
+from .hive_folders import folder_values, partition_column
+from .joint_types import joint_type, may_overflow
+from .parquet_reading import READ_OPTIONS, count_rows, extremes, logical_schema, open_parquet
 
 
 class File(NamedTuple):
@@ -35,23 +35,10 @@ def _stamp(path: str) -> tuple[int, int]:
 def _describe(path: str) -> File:
     stamp = _stamp(path)
     try:
-        with pq.ParquetFile(path) as file:
-            return File(str(Path(path).absolute()), parquet_schema(file), file.metadata.num_rows, stamp)
+        with open_parquet(path) as file:
+            return File(str(Path(path).absolute()), logical_schema(file), count_rows(file), stamp)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"Cannot read {path}: {error}") from error
-
-
-def _wider(a: pa.DataType, b: pa.DataType) -> pa.DataType | None:
-    if a == b:
-        return a
-    # Parquet stores a duration as its ticks, which are rescaled only at the top level.
-    if any(types.is_nested(kind) and "duration[" in str(kind) for kind in (a, b)) and pa.null() not in (a, b):
-        return None
-    plain = [pa.schema({"": kind.value_type if types.is_dictionary(kind) else kind}) for kind in (a, b)]
-    try:
-        return pa.unify_schemas(plain, promote_options="permissive").types[0]
-    except pa.ArrowException:
-        return None
 
 
 def _check_geometry(files: Sequence[File]) -> None:
@@ -80,7 +67,7 @@ def _joint_schema(files: Sequence[File]) -> pa.Schema:
         for field in file.schema:
             form = spatial_field(field, file.schema.metadata)
             known, path = fields.get(field.name, (field.with_metadata(form.metadata) if form else field, file.path))
-            if (kind := _wider(known.type, field.type)) is None:
+            if (kind := joint_type(known.type, field.type)) is None:
                 raise ValueError(
                     f"The column {field.name} is {known.type} in {path}, but {field.type} in {file.path}. "
                     "Convert one of them."
@@ -89,16 +76,19 @@ def _joint_schema(files: Sequence[File]) -> pa.Schema:
     return pa.schema([field for field, _ in fields.values()], files[0].schema.metadata)
 
 
-def _folder_values(path: str) -> list[tuple[str, str | None]]:
-    """The name and the value of each folder like `year=2024`."""
-    named = [part.partition("=") for part in Path(path).parent.parts if "=" in part]
-    return [(unquote(key), None if text == "__HIVE_DEFAULT_PARTITION__" else unquote(text)) for key, _, text in named]
-
-
-def _partition(texts: Sequence[str | None]) -> pa.DictionaryArray:
-    numbers = [text and re.fullmatch(r"-?[0-9]{1,10}", text) and abs(int(text)) < 2**31 for text in texts]
-    is_numeric = all(number or text is None for number, text in zip(numbers, texts, strict=True))
-    return pa.array(texts, pa.string()).cast(pa.int32() if is_numeric else pa.string()).dictionary_encode()
+def _check_ranges(files: Sequence[File], joint: pa.Schema) -> None:
+    """A finer unit of time has a shorter range, and a double holds only some 64-bit integers."""
+    for file in files:
+        for index, field in enumerate(file.schema if file.schema != joint else ()):
+            if may_overflow(field.type, kind := joint.field(field.name).type):
+                try:
+                    with open_parquet(file.path) as opened:
+                        extremes(opened, index).cast(kind)
+                except pa.ArrowInvalid as error:
+                    raise ValueError(
+                        f"The column {field.name} is {field.type} in {file.path}, with values that do not fit the "
+                        f"{kind} of the other files. Convert one of them."
+                    ) from error
 
 
 class ParquetFiles:
@@ -107,16 +97,17 @@ class ParquetFiles:
         self.files = [_describe(path) for path in paths]
         self.num_rows = sum(file.num_rows for file in self.files)
         self.stored = _joint_schema(self.files)
-        named = [dict(_folder_values(os.path.relpath(path, root) if root else path)) for path in paths]
+        _check_ranges(self.files, self.stored)
+        named = [dict(folder_values(os.path.relpath(path, root) if root else path)) for path in paths]
         names = dict.fromkeys(name for each in named for name in each if name not in self.stored.names)
         #: A value for each file.
-        self.partitions = {name: _partition([each.get(name) for each in named]) for name in names}
+        self.partitions = {name: partition_column([each.get(name) for each in named]) for name in names}
         added = [pa.field(name, values.type) for name, values in self.partitions.items()]
         self.schema = pa.schema([*self.stored, *added], self.stored.metadata)
 
     def read(self) -> pa.Table:
         paths = [file.path for file in self.files]
-        stored = pq.read_table(paths, schema=self.stored, partitioning=None).columns if paths else []
+        stored = pq.read_table(paths, schema=self.stored, partitioning=None, **READ_OPTIONS).columns if paths else []
         counts = np.array([file.num_rows for file in self.files], np.int64)
         added = [values.take(np.repeat(np.arange(len(paths)), counts)) for values in self.partitions.values()]
         return pa.Table.from_arrays([*stored, *added], schema=self.schema)

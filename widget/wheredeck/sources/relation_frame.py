@@ -1,0 +1,125 @@
+"""A DuckDB relation's rows in Arrow, with what DuckDB's own export would lose: some types, and collations."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from ..database import connect, quote_name, quote_text
+from .collations import collation_metadata, collation_of
+from .frames import ArrowFrame, Frame, Mask
+
+#: In Arrow these lose their offset, their length and their top bit.
+_LOSSY = {"time with time zone", "bit", "uhugeint"}
+#: DuckDB does not tell a value's collation, so it is found by comparing. Each of these is false for plain text.
+_PROBES = {"noaccent": ("a", "= 'á'"), "nocase": ("a", "= 'A'"), "nfc": ("é", "= 'e\u0301'"), "locale": ("_", "< '0'")}
+
+
+def _children(kind: Any) -> Iterator[tuple[str, Any]]:
+    with suppress(duckdb.InvalidInputException):
+        yield from ((name, child) for name, child in kind.children if isinstance(child, type(kind)))
+
+
+def is_lossy(kind: Any) -> bool:
+    return kind.id in _LOSSY or any(is_lossy(child) for _, child in _children(kind))
+
+
+def lossless(relation: Any) -> Any:
+    """The relation with each column that Arrow would change as text, from which DuckDB can read it back."""
+    if not any(map(is_lossy, relation.types)):
+        return relation
+    reads = [f"CAST(#{n} AS VARCHAR)" if is_lossy(kind) else f"#{n}" for n, kind in enumerate(relation.types, 1)]
+    return relation.project(", ".join(f"{read} AS c{index}" for index, read in enumerate(reads)))
+
+
+def _collation(sql: str, kind: Any, of_text: Callable[[str], str]) -> Any:
+    """In the shape that collations.py describes. `of_text` gives that of the text which some SQL reads."""
+    if kind.id in ("list", "array"):
+        return _collation(f"{sql}[1]", kind.children[0][1], of_text)
+    if kind.id == "struct":
+        found = {name: _collation(f"{sql}[{quote_text(name)}]", child, of_text) for name, child in kind.children}
+        return {name: collation for name, collation in found.items() if collation}
+    return of_text(sql) if str(kind) == "VARCHAR" else "uuid" if kind.id == "uuid" else None
+
+
+def _collation_test(sql: str) -> str:
+    """SQL that names the collation of what `sql` reads, such as `noaccent.nocase`."""
+    cases = (f"WHEN coalesce({sql}, '{text}') {test} THEN '{name}'" for name, (text, test) in _PROBES.items())
+    tests = [f"CASE {case} END" for case in cases]
+    return f"concat_ws('.', {', '.join(tests)})"
+
+
+def _collations(relation: Any) -> list[Any]:
+    def of_columns(of_text: Callable[[str], str]) -> list[Any]:
+        return [_collation(f"first(#{n})", kind, of_text) for n, kind in enumerate(relation.types, 1)]
+
+    texts: list[str] = []
+
+    def note(sql: str) -> str:
+        texts.append(sql)
+        return ""
+
+    of_columns(note)
+    tests = list(map(_collation_test, texts))
+    found = relation.limit(0).aggregate(", ".join(tests)).fetchall()[0] if tests else ()
+    return of_columns(dict(zip(texts, found, strict=True)).__getitem__)
+
+
+def relation_schema(relation: Any, exported: pa.Schema) -> pa.Schema:
+    """`exported` is the schema of `lossless(relation)`. A column carried as text gets a type that is refused."""
+    fields = []
+    for field, name, kind, collation in zip(
+        exported, relation.columns, relation.types, _collations(relation), strict=True
+    ):
+        if is_lossy(kind):
+            # Not the whole type, in which an ENUM would list its labels.
+            inner = kind
+            while inner.id not in _LOSSY:
+                inner = next(child for _, child in _children(inner) if is_lossy(child))
+            fields.append(
+                pa.field(
+                    name, pa.opaque(field.type, inner.id if inner is kind else f"{kind.id} of {inner.id}", "DuckDB")
+                )
+            )
+        else:
+            fields.append(field.with_name(name).with_metadata((field.metadata or {}) | collation_metadata(collation)))
+    return pa.schema(fields, exported.metadata)
+
+
+class RelationFrame(ArrowFrame):
+    """A DuckDB relation is run once: a second run might give other rows, or another order."""
+
+    def __init__(self, relation: Any, rows: pa.Table) -> None:
+        super().__init__(pa.Table.from_arrays(rows.columns, schema=relation_schema(relation, rows.schema)))
+        self._types = relation.types
+
+    def _relation_of(self, table: pa.Table) -> Any:
+        fields, casts = [], []
+        for index, (field, kind) in enumerate(zip(table.schema, self._types, strict=True)):
+            fields.append(
+                field.with_name(f"c{index}").with_type(field.type.storage_type if is_lossy(kind) else field.type)
+            )
+            collation = collation_of(field) if str(kind) == "VARCHAR" else None
+            collate = f" COLLATE {collation}" if collation and "locale" not in collation else ""
+            casts.append(f"CAST(c{index} AS {kind}){collate} AS {quote_name(field.name or f'column{index}')}")
+        return (
+            connect()
+            .from_arrow(pa.Table.from_arrays(table.columns, schema=pa.schema(fields)))
+            .project(", ".join(casts))
+        )
+
+    def adopt(self, columns: Sequence[Any], added: Frame, sources: Sequence[int]) -> Frame:
+        """The rows pass through DuckDB, which alone knows whether some text is a UUID or one of an ENUM's labels."""
+        relation = self._relation_of(self._table_of(columns))
+        try:
+            rows = pa.table(lossless(relation))
+        except duckdb.Error as error:
+            raise ValueError(
+                f"Cannot append these rows, because they do not fit the relation's types: {error}"
+            ) from error
+        return ArrowFrame(pa.Table.from_arrays(rows.columns, schema=self._table_of(columns).schema))
+
+    def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
+        return self._relation_of(super().native(appended, mask))
