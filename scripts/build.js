@@ -44,8 +44,9 @@ async function hashed(entry, values = {}, options = {}) {
   return [basename(Object.entries(metafile.outputs).find(([, {entryPoint}]) => entryPoint === entry)[0]), outputFiles];
 }
 
+const MODULE = {format: 'esm', conditions: ['visgl:webgl-only', 'module']};
 /** Each dynamic import becomes a file of its own. */
-const SPLIT = {format: 'esm', splitting: true, conditions: ['visgl:webgl-only', 'module']};
+const SPLIT = {...MODULE, splitting: true};
 
 async function buildExtension() {
   const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
@@ -72,6 +73,12 @@ async function buildPortable() {
   await build({...BUNDLE, entryPoints, outdir: STATIC, format: 'esm', define: constants({PORTABLE_FILE})});
 }
 
+/** One file for a page with no bundler. What is imported on demand is inside it, and still runs only on demand. */
+function buildStandalone() {
+  const files = {entryPoints: ['src/standalone.ts'], outfile: 'dist/wheredeck.js'};
+  return build({...BUNDLE, ...MODULE, ...files, define: OWN_GLOBALS});
+}
+
 for (const folder of [join(ROOT, 'dist'), EXTENSION, MODULES]) {
   rmSync(folder, {recursive: true, force: true});
   mkdirSync(folder, {recursive: true});
@@ -80,5 +87,6 @@ run('tsc', '--project', 'tsconfig.build.json');
 await Promise.all([
   build({...BUNDLE, entryPoints: ['widget/src/kernel/kernel.ts'], outdir: STATIC}),
   buildExtension(),
-  buildPortable()
+  buildPortable(),
+  buildStandalone()
 ]);

@@ -1,0 +1,116 @@
+import {readFileSync} from 'node:fs';
+import {makeTable, tableToIPC} from 'apache-arrow';
+import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
+import {launchChromium} from '../scripts/chromium.js';
+import {blobsIn} from './support/page.js';
+import {pageFor, startSite} from './support/site.js';
+
+const DOCS = readFileSync('docs/browsers.md', 'utf8');
+const PLAIN_PAGE = /```html\n(.*?)```/s.exec(DOCS)[1];
+const POLICY = /^Content-Security-Policy: (.*)$/m.exec(DOCS)[1];
+
+const OTHER_DECK = readFileSync('node_modules/@deck.gl/core/dist.min.js', 'utf8').replace(/"10\.0\.\d+"/g, '"9.9.9"');
+const TOWNS = makeTable({lon: Float64Array.of(0, 10, 20), lat: Float64Array.of(0, 30, 10), n: Int32Array.of(1, 2, 3)});
+
+let browser: Awaited<ReturnType<typeof launchChromium>>;
+let site: Awaited<ReturnType<typeof startSite>>;
+beforeAll(async () => {
+  browser = await launchChromium();
+  site = await startSite({
+    '/plain.html': PLAIN_PAGE,
+    '/empty.html': pageFor('/empty.js'),
+    '/empty.js': '',
+    // Playwright's own scripts may generate code whatever the policy, so the page has to make these calls.
+    '/refused.html': pageFor('/refused.js'),
+    '/refused.js': `
+      import {DataFrame} from './wheredeck.js';
+      const bytes = new Uint8Array(await (await fetch('towns.arrow')).arrayBuffer());
+      const feature = {type: 'Feature', properties: {n: 1}, geometry: {type: 'Point', coordinates: [0, 0]}};
+      const cases = [[bytes, 'n > 1'], [bytes, 'n * n > 1'], [[{n: 1}], 'n > 1'], [feature, 'n > 1']];
+      const count = async ([data, where]) => DataFrame.from(data).filter(where).count();
+      globalThis.messages = await Promise.all(cases.map(each => count(each).catch(error => error.message)));
+      document.body.dataset.done = true;`,
+    '/other-deck.js': OTHER_DECK,
+    '/towns.html': pageFor('/towns.js'),
+    '/towns.js': `
+      import {explore} from './wheredeck.js';
+      const bytes = new Uint8Array(await (await fetch('towns.arrow')).arrayBuffer());
+      globalThis.view = document.body.appendChild(explore(bytes, {where: 'n + 1 > 2'}));`,
+    '/towns.arrow': tableToIPC(TOWNS)
+  });
+});
+afterEach(() => Promise.all(browser.contexts().map(context => context.close())));
+afterAll(async () => {
+  await browser.close();
+  site.close();
+});
+
+async function open(path: string, policy?: string) {
+  const page = await browser.newPage({viewport: {width: 800, height: 640}});
+  page.setDefaultTimeout(60_000);
+  const [errors, requests] = [[], []];
+  page.on('pageerror', error => errors.push(error.message));
+  page.on('console', message => message.type() === 'error' && errors.push(message.text()));
+  page.on('request', request => requests.push(request.url().replace(site.origin, '')));
+  await page.goto(site.origin + path + (policy ? `?${new URLSearchParams({policy})}` : ''));
+  return {page, errors, requests};
+}
+
+async function expectPoints(page, count: number) {
+  await page.getByText(`${count} of 3 rows`).waitFor();
+  const frame = page.locator('.wheredeck-frame');
+  const picture = () => frame.screenshot({style: '.wheredeck-buttons {display: none !important}'});
+  await expect.poll(async () => blobsIn(await picture()).length, {timeout: 30_000}).toBe(count);
+}
+
+test('the plain page of the docs draws and filters, and asks for no other file', async () => {
+  const {page, errors, requests} = await open('/plain.html');
+  await expectPoints(page, 2);
+  await page
+    .locator('.wheredeck-clause')
+    .fill(`regexp_matches(name, '^[LP]') AND ST_Intersects(ST_Point(lon, lat), 'POINT (4.84 45.76)')`);
+  await expectPoints(page, 1);
+  expect(requests).toEqual(['/plain.html', '/wheredeck.js']);
+  expect(errors).toEqual([]);
+});
+
+test('it has the names of the three entry points, and loads from a blob as an attached file may', async () => {
+  const {page, errors} = await open('/empty.html');
+  // In a string, as Vitest would rewrite the import.
+  const found = await page.evaluate(`(async () => {
+    const wd = await import(URL.createObjectURL(await (await fetch('/wheredeck.js')).blob()));
+    return [Object.keys(wd), wd.DataFrame.from([{n: 1}, {n: 2}]).filter(wd.where\`n > \${1}\`).count()];
+  })()`);
+  const entries = [import('../src/index.js'), import('../src/explorer/entry.js'), import('../src/observable/index.js')];
+  const names = new Set((await Promise.all(entries)).flatMap(Object.keys));
+  expect(found).toEqual([[...names].sort(), 1]);
+  expect(errors).toEqual([]);
+});
+
+test.each(['before', 'after'])('another version of deck.gl that loads %s it works too', async order => {
+  const {page, errors} = await open('/empty.html');
+  const steps = [
+    () => page.addScriptTag({url: '/other-deck.js'}),
+    () => page.evaluate(`import('/towns.js').then(() => {})`)
+  ];
+  for (const step of order === 'before' ? steps : steps.reverse()) await step();
+  await expectPoints(page, 2);
+  const version = await page.evaluate(async () => {
+    await new Promise(onLoad => new deck.Deck({width: 9, height: 9, deviceProps: {type: 'webgl'}, onLoad}));
+    return deck.VERSION;
+  });
+  expect([version, errors]).toEqual(['9.9.9', []]);
+});
+
+test('the Content-Security-Policy of the docs is enough, for a basemap too', async () => {
+  const {page, errors} = await open('/towns.html', POLICY);
+  await expectPoints(page, 2);
+  const source = {type: 'geojson', data: {type: 'Point', coordinates: [0, 0]}};
+  const layer = {id: 'dot', type: 'circle', source: 'dot', paint: {'circle-color': 'red'}};
+  const basemap = {version: 8, sources: {dot: source}, layers: [layer]};
+  await page.evaluate(basemap => view.update({basemap, where: 'FALSE'}), basemap);
+  const frame = page.locator('.wheredeck-frame');
+  const isRed = ({color}) => `${color}` === '255,0,0';
+  await expect.poll(async () => blobsIn(await frame.screenshot()).some(isRed), {timeout: 30_000}).toBe(true);
+  expect(errors).toEqual([]);
+});
