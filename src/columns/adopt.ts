@@ -45,6 +45,12 @@ function adoptType(type: arrow.DataType): arrow.DataType {
   return Object.create(PROTOTYPES.get(type.typeId) ?? arrow.DataType.prototype, properties);
 }
 
+/** The same kind of list, struct, map or union, of other fields. */
+export function withChildren(type: arrow.DataType, fields: readonly arrow.Field[]): arrow.DataType {
+  const properties = {...Object.getOwnPropertyDescriptors(type), children: {value: fields, enumerable: true}};
+  return Object.create(Object.getPrototypeOf(type), properties);
+}
+
 const adopted = new WeakMap<arrow.Data, arrow.Data>();
 
 export function adoptChunk(chunk: arrow.Data): arrow.Data {

@@ -129,7 +129,8 @@ export class Column {
   /** The same rows in chunks of one Arrow type, which is the declared one unless text was dictionary-coded. */
   restored(): Column {
     const isDeclared = (chunk: arrow.Data): boolean => arrow.util.compareTypes(chunk.type, this.field.type);
-    if (this.chunks.every(isDeclared)) return this;
+    // A nested column is never narrowed, though a dictionary inside it may have another id in each stream.
+    if (this.field.type.children?.length || this.chunks.every(isDeclared)) return this;
     return new Column(this.field.clone({type: arrowTypeFor(this.type)}), this.#widened());
   }
 

@@ -29,15 +29,31 @@ function kindOf(value: unknown): string {
   return value instanceof Date ? 'date' : typeof value;
 }
 
-function kindsOf(objects: readonly unknown[], names: readonly string[]): Map<string, Set<string>> {
-  const kinds = new Map(names.map(name => [name, new Set<string>()]));
-  for (const object of objects as Record<string, unknown>[]) {
+/** The values of one property, as they are now. Dates are copied, since they can be changed in place. */
+interface Property {
+  kinds: Set<string>;
+  values: unknown[];
+}
+
+function propertiesOf(objects: readonly unknown[], names: readonly string[]): Map<string, Property> {
+  const properties = new Map<string, Property>();
+  const add = (name: string): Property => {
+    const property = {kinds: new Set<string>(), values: new Array(objects.length).fill(null)};
+    properties.set(name, property);
+    return property;
+  };
+  for (const name of names) add(name);
+  for (let row = 0; row < objects.length; row++) {
+    const object = objects[row] as Record<string, unknown>;
     for (const name in object) {
-      if (!kinds.has(name)) kinds.set(name, new Set());
-      if (object[name] != null) kinds.get(name)?.add(kindOf(object[name]));
+      const {kinds, values} = properties.get(name) ?? add(name);
+      const value = object[name];
+      if (value == null) continue;
+      kinds.add(kindOf(value));
+      values[row] = value instanceof Date ? (Number.isNaN(value.getTime()) ? null : new Date(value)) : value;
     }
   }
-  return kinds;
+  return properties;
 }
 
 function asText(value: unknown): string | null {
@@ -47,20 +63,19 @@ function asText(value: unknown): string | null {
   return JSON.stringify(value, (_, part) => (typeof part === 'bigint' ? String(part) : part));
 }
 
-/** A column for each property, copied when first read. One of mixed or nested values is text, and `odd` says of what. */
+/**
+ * A column for each property, which later changes to the objects do not reach. One of mixed or nested values is
+ * text, and `odd` says of what.
+ */
 export function objectColumns(
   objects: readonly unknown[],
   names: readonly string[] = []
 ): {column: Column; odd?: string}[] {
-  return Array.from(kindsOf(objects, names), ([name, [kind = 'null', ...more]]) => {
+  return Array.from(propertiesOf(objects, names), ([name, {kinds, values}]) => {
+    const [kind = 'null', ...more] = kinds;
     const plain = more.length === 0 ? TYPES[kind]?.() : undefined;
     const type = plain ?? new arrow.Utf8();
-    const valueIn = (object: unknown): unknown => {
-      const given = (object as Record<string, unknown> | null)?.[name] ?? null;
-      const value = given instanceof Date && Number.isNaN(given.getTime()) ? null : given;
-      return plain ? value : asText(value);
-    };
-    const chunks = (): readonly arrow.Data[] => arrow.vectorFromArray(objects.map(valueIn), type).data;
+    const chunks = (): readonly arrow.Data[] => arrow.vectorFromArray(plain ? values : values.map(asText), type).data;
     const column = new Column(new arrow.Field(name, type, true), chunks);
     return {column, odd: plain ? undefined : [kind, ...more].join(' and ')};
   });
@@ -74,8 +89,7 @@ interface Rows {
 function fromObjects(objects: readonly unknown[], names?: readonly string[]): Rows {
   const stray = objects.findIndex(object => object != null && typeof object !== 'object');
   if (stray >= 0) throw new TypeError(`Rows are objects, but item ${stray} is a ${typeof objects[stray]}.`);
-  // Copied, since the columns are read later and the caller may sort its array meanwhile.
-  return {columns: objectColumns([...objects], names).map(({column}) => column), numRows: objects.length};
+  return {columns: objectColumns(objects, names).map(({column}) => column), numRows: objects.length};
 }
 
 /** Undefined for input of any other kind. */

@@ -8,6 +8,7 @@ import {type ObjectInput, readObjects} from './objects.js';
 import {withGeoParquet} from './spatial-fields.js';
 import type {Layout} from './storage.js';
 import {take} from './take.js';
+import {withUuidsAsText} from './uuids.js';
 
 /** A table or record batch from any copy of apache-arrow, or the bytes of an IPC stream or file. */
 type ArrowInput = ArrayBuffer | ArrayBufferView | {schema: {fields: readonly unknown[]}; numRows: number};
@@ -54,7 +55,7 @@ export class Table {
         return chunks;
       });
     });
-    return new Table(columns, source.numRows, source.schema.metadata);
+    return new Table(columns.map(withUuidsAsText), source.numRows, source.schema.metadata);
   }
 
   /** By exact name, or by the path to a struct's field. */

@@ -1,15 +1,21 @@
 import {
   AsyncByteQueue,
   type Data,
-  DataType,
+  Field,
+  makeData,
+  RecordBatch,
   RecordBatchFileWriter,
-  RecordBatchStreamWriter,
-  type RecordBatchWriter,
-  Vector,
-  vectorFromArray
+  Schema,
+  Struct
 } from 'apache-arrow';
+import {COLLATION} from '../columns/collations.js';
+import type {Column} from '../columns/column.js';
+import {type ChunkRows, isolate} from '../columns/isolate.js';
 import type {Table} from '../columns/table.js';
 import type {Selection} from '../selection/selection.js';
+
+/** What says how to read a column, such as a geometry's coordinate system. Other metadata may describe other rows. */
+const KEPT_METADATA = ['ARROW:extension:name', 'ARROW:extension:metadata', COLLATION];
 
 /** apache-arrow's own sink merges writes that overlap in memory, which spoils a file whose columns share a buffer. */
 class Parts extends AsyncByteQueue {
@@ -20,28 +26,31 @@ class Parts extends AsyncByteQueue {
   }
 }
 
-/** Views share their bytes with rows that were left out, and apache-arrow writes a slice of them wrongly. */
-function copyViews({children}: Data): void {
-  for (const [i, child] of children.entries()) {
-    if (DataType.isStruct(child.type)) copyViews(child);
-    if (child.length > 0 && (DataType.isUtf8View(child.type) || DataType.isBinaryView(child.type))) {
-      [children[i]] = vectorFromArray([...new Vector([child])], child.type as DataType).data;
-    }
+function keptRows(given: Column, selected: Uint32Array): {field: Field; data: Data} {
+  const isCoded = given.field.type.dictionary && given.chunks.every(chunk => chunk.dictionary);
+  const {field, chunks} = isCoded ? given : given.restored();
+  const parts: ChunkRows[] = [];
+  let [start, next] = [0, 0];
+  for (const chunk of chunks) {
+    const first = next;
+    while (selected[next] < start + chunk.length) next++;
+    if (next > first) parts.push({chunk, rows: new Int32Array(selected.subarray(first, next)).map(row => row - start)});
+    start += chunk.length;
   }
+  const data = isolate(field.type, parts);
+  const metadata = new Map([...field.metadata].filter(([key]) => KEPT_METADATA.includes(key)));
+  return {field: new Field(field.name, data.type, true, metadata), data};
 }
 
-/** An IPC file, which more tools open, unless a column's dictionary changes between batches: only a stream allows it. */
+/** An IPC file of the selected rows. It holds no byte of the others, nor their labels, nor the table's metadata. */
 export function arrowFile(table: Table, selection: Selection): File {
-  const rows = table.toArrow(selection.indices());
-  for (const batch of rows.batches) copyViews(batch.data);
-  const file = (writer: RecordBatchWriter, format: string, name: string): File => {
-    const parts = new Parts();
-    writer.reset(parts).writeAll(rows);
-    return new File(parts.written, name, {type: `application/vnd.apache.arrow.${format}`});
-  };
-  try {
-    return file(new RecordBatchFileWriter(), 'file', 'rows.arrow');
-  } catch {
-    return file(new RecordBatchStreamWriter(), 'stream', 'rows.arrows');
-  }
+  const selected = selection.indices();
+  const columns = table.columns.map(column => keptRows(column, selected));
+  const schema = new Schema(columns.map(({field}) => field));
+  const children = columns.map(({data}) => data);
+  const rows = makeData({type: new Struct(schema.fields), length: selected.length, nullCount: 0, children});
+  const parts = new Parts();
+  // A batch makes its own schema, in which columns that share a name would be confused.
+  new RecordBatchFileWriter().reset(parts).writeAll([Object.assign(new RecordBatch(schema, rows), {schema})]);
+  return new File(parts.written, 'rows.arrow', {type: 'application/vnd.apache.arrow.file'});
 }

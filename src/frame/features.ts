@@ -8,6 +8,11 @@ interface Feature extends GeoJson {
   properties?: object | null;
 }
 
+const GEOJSON_METADATA = [
+  ['ARROW:extension:name', 'geoarrow.wkt'],
+  ['ARROW:extension:metadata', '{"crs":"OGC:CRS84"}']
+] as const;
+
 const isFeature = (item: Feature | null): boolean => item?.type === 'Feature' && 'geometry' in item;
 
 function featuresOf(input: unknown): readonly Feature[] | undefined {
@@ -28,7 +33,7 @@ export function featureTable(input: unknown): Table | undefined {
   );
   let name = 'geometry';
   while (columns.some(column => column.name.toLowerCase() === name)) name += '_';
-  const field = new Field(name, new Utf8(), true, new Map([['ARROW:extension:name', 'geoarrow.wkt']]));
+  const field = new Field(name, new Utf8(), true, new Map(GEOJSON_METADATA));
   const texts = features.map(({geometry}) => (geometry ? geoJsonToWkt(geometry) : null));
   return new Table([...columns, new Column(field, vectorFromArray(texts, field.type).data)], features.length);
 }

@@ -79,8 +79,10 @@ describe.skipIf(!hasCorpus)('Arrow integration files', () => {
         continue;
       }
       const values = json.batches.flatMap(batch => expectedValues(field, batch.columns[i], json.dictionaries));
-      expect(column.values(0, length), field.name).toEqual(values);
-      expect(copy.table.columns[i].values(0, length), field.name).toEqual(Array.from(keep, row => values[row]));
+      expect(column.restored().values(0, length), field.name).toEqual(values);
+      expect(copy.table.columns[i].restored().values(0, length), field.name).toEqual(
+        Array.from(keep, row => values[row])
+      );
       if (/duplicate/.test(file)) continue;
       const missing = values.flatMap((value, row) => (value === null ? [row] : []));
       expect([...frame.filter(col(field.name).isNull()).indices()], field.name).toEqual(missing);
