@@ -1,6 +1,7 @@
 import {type Bound, constant, fold, literal} from '../functions/bound.js';
 import {inWorkingUnit} from '../functions/cast.js';
 import {FUNCTIONS, OPERATORS} from '../functions/catalog.js';
+import {bindInOwnOrder, resultType, whyUnordered} from '../functions/categories.js';
 import {listedMembership} from '../functions/comparison.js';
 import {isInfinite, keepingInfinities, refuseInfinite} from '../functions/infinity.js';
 import {explicitCast, numeralConstant} from '../functions/literals.js';
@@ -20,6 +21,8 @@ export interface Binding {
   /** The exact names of the columns that it reads. */
   columns: string[];
   params: string[];
+  /** The labels whose place among ordered categories it relies on. */
+  categories: string[];
   /** Things that are valid, but seldom what was meant. */
   hints: Diagnostic[];
 }
@@ -53,6 +56,7 @@ function refuseInfinities(operator: Operator, args: readonly Bound[]): void {
 class Binder {
   readonly columns = new Set<string>();
   readonly params = new Set<string>();
+  readonly categories = new Set<string>();
   readonly hints: Diagnostic[] = [];
   readonly #guard = new SizeGuard();
   readonly #trees = new Map<string, Expr>();
@@ -88,7 +92,7 @@ class Binder {
   }
 
   #column(written: readonly string[], span?: Span, mayBeText?: boolean): Bound {
-    const {path, type} = findPath(this.fields, written, span, mayBeText);
+    const {path, positions, type} = findPath(this.fields, written, span, mayBeText);
     if (type.kind === 'null') return constant(NULL, null, span);
     if (isZoned(type) && !isZone(type.zone)) {
       throw new WhereError(
@@ -98,7 +102,7 @@ class Binder {
       );
     }
     this.columns.add(path[0]);
-    return inWorkingUnit({kind: 'column', path, type, span});
+    return inWorkingUnit({kind: 'column', path, positions, type, span});
   }
 
   #custom({columns, test, glsl}: Extract<Node, {kind: 'custom'}>): Bound {
@@ -186,19 +190,23 @@ class Binder {
     }
     if (operator.name !== 'in' && operator.name !== 'list') checkLimit('terms', args.length, span);
     refuseInfinities(operator, args);
-    return operator.bind(operator.compares ? args.map(keepingInfinities) : args, this.#site(operator, args, span));
+    const site = this.#site(operator, args, span);
+    const inOwnOrder = operator.orders && bindInOwnOrder(operator.name, args, site);
+    return inOwnOrder || operator.bind(operator.compares ? args.map(keepingInfinities) : args, site);
   }
 
   #site(operator: Operator, args: readonly Bound[], span?: Span): Site {
-    return {
+    const site: Site = {
       span,
       make: (variant, op = operator.name) => {
         refuseInfinities(operator, variant.args);
-        return fold({...variant, kind: 'call', op, span});
+        return fold({...variant, type: resultType(op, variant, site), kind: 'call', op, span});
       },
       call: (op, ...operands) => this.#apply(OPERATORS.get(op) as Operator, operands, span),
       hint: diagnostic => this.hints.push(diagnostic),
-      mismatch: advice => {
+      namesCategory: label => this.categories.add(label),
+      mismatch: given => {
+        const advice = whyUnordered(args) ?? given;
         const types = args.map(arg => typeName(arg.type)).join(' and ');
         throw new WhereError(
           'type',
@@ -207,6 +215,7 @@ class Binder {
         );
       }
     };
+    return site;
   }
 }
 
@@ -214,7 +223,8 @@ class Binder {
 export function bindValue(expr: Expr, fields: readonly Field[], params: Params = {}): Binding {
   const binder = new Binder(fields, params);
   const root = binder.bind(expr);
-  return {root, columns: [...binder.columns], params: [...binder.params], hints: binder.hints};
+  const {columns, categories, hints} = binder;
+  return {root, columns: [...columns], params: [...binder.params], categories: [...categories], hints};
 }
 
 /** As `bindValue`, for a tree that must be a condition. */

@@ -1,3 +1,4 @@
+import type {BoundColumn} from '../functions/bound.js';
 import {closest, type Span, WhereError} from '../predicate/diagnostics.js';
 import {nameText, quoteText} from '../predicate/quoting.js';
 import {type Field, type Type, typeName} from '../types/type.js';
@@ -46,13 +47,14 @@ export function findPath(
   path: readonly string[],
   span?: Span,
   mayBeText = false
-): {path: string[]; type: Type} {
+): Pick<BoundColumn, 'path' | 'positions' | 'type'> {
   if (path.length > 1 && matching(fields, path[0]).length === 0) {
     const [meant] = [path.join('.'), path[1]].flatMap(name => matching(fields, name));
     if (meant)
       throw new WhereError('habit', `There is no column called ${nameText(path[0])}.`, span, nameText(meant.name));
   }
   const found: string[] = [];
+  const positions: (number | undefined)[] = [];
   let type: Type = {kind: 'struct', fields};
   for (const name of path) {
     const parent = found.map(nameText).join('.');
@@ -71,6 +73,10 @@ export function findPath(
       );
     }
     const field = findField(type.fields, name, span, mayBeText && path.length === 1);
+    if (found.length > 0) {
+      const hasTwin = type.fields.some(other => other !== field && other.name.toLowerCase() === name.toLowerCase());
+      positions.push(hasTwin ? type.fields.indexOf(field) + 1 : undefined);
+    }
     found.push(field.name);
     type = field.type;
   }
@@ -81,5 +87,5 @@ export function findPath(
       span
     );
   }
-  return {path: found, type};
+  return {path: found, positions, type};
 }

@@ -17,6 +17,8 @@ export interface BoundColumn extends Typed {
   kind: 'column';
   /** The column's exact name, then any struct fields. */
   path: readonly string[];
+  /** For each struct field in `path`, its position from 1 if another's name differs from it only by case. */
+  positions?: readonly (number | undefined)[];
   /** Known without asking the table, for the coordinates of a column of points. */
   layout?: Layout;
 }
@@ -56,6 +58,8 @@ export interface Variant {
 export interface BoundCall extends Variant, Typed {
   kind: 'call';
   op: string;
+  /** For an implicit cast to nanoseconds, what becomes of a value beyond their range: NULL, or the nearer end. */
+  overflow?: 'null' | 'clamp';
 }
 
 export interface BoundCustom extends Typed {
@@ -141,7 +145,7 @@ export function keyOf(node: Bound): string {
       return `${typeName(node.type)}:${JSON.stringify(node.value, exactly)}`;
     }
     case 'call':
-      return `${node.op}:${typeName(node.type)}(${node.args.map(keyOf)})`;
+      return `${node.op}${node.overflow === 'clamp' ? ' clamped' : ''}:${typeName(node.type)}(${node.args.map(keyOf)})`;
     case 'custom':
       if (node.test && !testIds.has(node.test)) testIds.set(node.test, nextTestId++);
       return `custom ${node.test && testIds.get(node.test)}(${node.args.map(keyOf)})`;

@@ -45,7 +45,7 @@ function toTextCast(from: Type): Conversion | undefined {
 }
 
 function conversion(from: Type, to: Type): Conversion | undefined {
-  if (isSpatial(from)) return to.kind === 'geometry' && from.crs === undefined ? {run: x => x, sql: x => x} : undefined;
+  if (isSpatial(from)) return to.kind === 'geometry' ? {run: x => x, sql: x => x} : undefined;
   if (from.kind === 'text') return textCast(to);
   if (to.kind === 'text') return toTextCast(from);
   if (isNumeric(from) && isNumeric(to)) return numberCast(from, to);
@@ -94,7 +94,8 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   const call = {
     kind: 'call',
     op: 'cast',
-    type: to,
+    // Geography keeps its coordinate system when it is read as geometry.
+    type: isSpatial(from) ? {...from, kind: 'geometry' as const} : to,
     span,
     args: [node],
     compile: () => run,
@@ -113,9 +114,12 @@ function badLiteral({value, type, span}: Constant, to: Type): WhereError {
   const shown = typeof value === 'string' ? quoteText(value.replace(/(?<=^.{80}).+/s, '…')) : toText(value, type);
   const problem = to.kind === 'geometry' ? wktProblem(value as string) : undefined;
   const message = `${shown} is not a valid ${typeName(to)}${problem ? `: ${problem.message}` : ''}.`;
-  return problem instanceof TooNested
-    ? new WhereError('limit', message, span)
-    : new WhereError('literal', message + (EXAMPLES[to.kind] ?? ''), span);
+  if (problem instanceof TooNested) return new WhereError('limit', message, span);
+  const isFar = to.kind === 'timestamp' && to.unit === 'ns' && type.kind !== 'text';
+  const advice = isFar
+    ? ' Nanoseconds hold the years 1677 to 2262. Cast the other value to TIMESTAMP.'
+    : EXAMPLES[to.kind];
+  return new WhereError('literal', message + (advice ?? ''), span);
 }
 
 /** A wall-clock time in whole microseconds. DuckDB would round nanoseconds up, perhaps into the next day. */

@@ -2,6 +2,7 @@ import {checkLimit} from '../predicate/limits.js';
 import {orderOf} from '../types/order.js';
 import {BOOLEAN, type Type, type Value} from '../types/type.js';
 import {type Bound, constant, type Run} from './bound.js';
+import {isClamped} from './far-dates.js';
 import type {Operator, Site} from './operator.js';
 import {unify} from './unify.js';
 
@@ -40,14 +41,16 @@ function hintAtNull(op: Comparison, [left, right]: Bound[], site: Site): void {
 }
 
 function comparison(name: Comparison, doc: string): Operator {
+  const orders = name !== '=' && name !== '<>';
   return {
     name,
     syntax: `a ${name} b`,
     doc,
     arity: [2, 2],
+    orders,
     bind(given, site) {
       hintAtNull(name, given, site);
-      const args = unify(given, name === '=' || name === '<>' ? 'equality' : 'order');
+      const args = unify(given, orders ? 'order' : 'equality');
       return site.make({
         type: BOOLEAN,
         args,
@@ -87,6 +90,8 @@ export function listOf(items: Bound[], item: Type, site: Site): Bound {
 /** The items go in one list argument, because there may be more of them than a call can take. */
 export function membership(given: readonly Bound[], site: Site): Bound {
   const [subject, ...items] = unify(given, 'equality');
+  if (isClamped(subject) && items.some(isClamped))
+    return site.call('or', ...given.slice(1).map(item => site.call('=', given[0], item)));
   const list = listOf(items, subject.type, site);
   return site.make(
     {
@@ -117,7 +122,10 @@ export function listedMembership(subject: Bound, items: readonly Bound[], site: 
 const TESTS: Operator[] = [
   comparison('=', 'Equal; also `==`. NaN equals NaN, and -0 equals 0.'),
   comparison('<>', 'Not equal; also `!=`.'),
-  comparison('<', 'Less. NaN is above every number, and text is ordered by its UTF-8 bytes.'),
+  comparison(
+    '<',
+    'Less. NaN is above every number. Text goes by its UTF-8 bytes, and an ordered category by its order.'
+  ),
   comparison('<=', 'Less or equal.'),
   comparison('>', 'Greater.'),
   comparison('>=', 'Greater or equal.'),
@@ -143,8 +151,11 @@ const TESTS: Operator[] = [
     syntax: 'x [NOT] BETWEEN low AND high',
     doc: 'Both ends are included.',
     arity: [3, 3],
+    orders: true,
     bind(given, site) {
       const args = unify(given, 'order');
+      if (args.filter(isClamped).length > 1)
+        return site.call('and', site.call('>=', given[0], given[1]), site.call('<=', given[0], given[2]));
       const order = orderOf(args[0].type);
       return site.make({
         type: BOOLEAN,

@@ -1,7 +1,19 @@
 import type {Span} from '../predicate/diagnostics.js';
 import {add, exact, multiply, remainder} from '../types/exact.js';
 import {parseInterval, parseMoment, parseTime} from '../types/from-text.js';
-import {BIGINT, DOUBLE, decimal, HUGEINT, INTEGER, isZoned, MAX_PRECISION, sameType, type Type} from '../types/type.js';
+import {
+  BIGINT,
+  DOUBLE,
+  decimal,
+  HUGEINT,
+  hasOwnOrder,
+  INTEGER,
+  isZoned,
+  MAX_PRECISION,
+  sameType,
+  type Type,
+  withUsualOrder
+} from '../types/type.js';
 import {type Bound, type Constant, constant, literal} from './bound.js';
 import {cast} from './cast.js';
 import {parseInfinity} from './infinity.js';
@@ -48,6 +60,7 @@ export function explicitCast(node: Bound, to: Type, orNull: boolean): Bound {
     const keepsNanos = 'unit' in to && to.unit === 'us' && (parseTime(node.value) ?? 0) % 1000 !== 0;
     return castLiteral(node, keepsNanos ? {...to, unit: 'ns'} : to, orNull);
   }
+  if (hasOwnOrder(node.type)) return explicitCast({...node, type: withUsualOrder(node.type)}, to, orNull);
   if (node.type.kind === 'duration' && to.kind === 'interval') return node;
   if (isZoned(node.type) && isZoned(to)) return cast(node, {...to, zone: node.type.zone}, orNull);
   return node.kind === 'constant' && sameType(node.type, to) ? {...node, literal: false} : cast(node, to, orNull);

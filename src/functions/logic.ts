@@ -47,12 +47,19 @@ function isValue(expected: boolean | null): Operator {
 
 const isResult = (index: number, args: readonly unknown[]): boolean => index % 2 === 1 || index === args.length - 1;
 
+/** The arguments of a call that it may give as its result. None unless it chooses among them, as `coalesce` does. */
+export function resultsOf(op: string, args: readonly Bound[]): readonly Bound[] {
+  if (op === 'case' || op === 'nullif') return args.filter((_, i) => isResult(i, args));
+  return op === 'coalesce' || op === 'least' || op === 'greatest' ? args : [];
+}
+
 function extreme(name: string, sign: number, doc: string): Operator {
   return {
     name,
     syntax: `${name}(a, b, …)`,
     doc,
     arity: [1, Infinity],
+    orders: true,
     bind(given, site) {
       const args = unify(given, given.some(arg => arg.type.kind === 'interval') ? 'order' : 'mix');
       const order = orderOf(args[0].type);

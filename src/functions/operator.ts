@@ -11,6 +11,8 @@ export interface Site {
   /** Throws the error for arguments whose types fit no variant. */
   mismatch(advice?: string): never;
   hint(diagnostic: Diagnostic): void;
+  /** Records that the clause relies on this label's place among ordered categories. */
+  namesCategory(label: string): void;
 }
 
 /** All that is known of one function or operator. The function reference is generated from these. */
@@ -24,6 +26,8 @@ export interface Operator {
   arity: readonly [number, number];
   /** It only compares its arguments, so they may be infinite dates. */
   compares?: boolean;
+  /** Its answer depends on its arguments' order, which ordered categories have their own of. */
+  orders?: boolean;
   /** Checks the types, adds the casts and picks the variant. */
   bind(args: Bound[], site: Site): Bound;
 }

@@ -4,6 +4,7 @@ import type {Exact} from '../types/exact.js';
 import * as T from '../types/type.js';
 import type {Bound} from './bound.js';
 import {cast} from './cast.js';
+import {castToCommon, typeForText} from './far-dates.js';
 import {castLiteral, isTextLiteral} from './literals.js';
 import {checked} from './number-casts.js';
 import type {Site} from './operator.js';
@@ -75,7 +76,7 @@ function commonType(nodes: readonly Bound[], purpose: Purpose): T.Type {
     if (T.isSpatial(node.type)) {
       throw new WhereError('type', 'A geometry is tested with the ST_ functions, such as ST_Equals.', node.span);
     }
-    const next = node.type.kind === 'struct' ? undefined : commonPair(type, node.type, purpose);
+    const next = node.type.kind === 'struct' ? undefined : commonPair(type, T.withUsualOrder(node.type), purpose);
     if (!next) {
       const message =
         node.type.kind === 'struct'
@@ -99,9 +100,9 @@ export function unify(nodes: readonly Bound[], purpose: Purpose): Bound[] {
     purpose
   );
   const target = firm.kind === 'duration' ? T.INTERVAL : firm.kind === 'null' ? T.TEXT : firm;
-  const typed = nodes.map(node => (isTextLiteral(node) ? castLiteral(node, target) : node));
+  const typed = nodes.map(node => (isTextLiteral(node) ? castLiteral(node, typeForText(node.value, target)) : node));
   const type = typed.every((node, i) => node === nodes[i]) && firm.kind !== 'null' ? firm : commonType(typed, purpose);
-  return typed.map(node => cast(node, type));
+  return typed.map(node => castToCommon(node, type, purpose !== 'mix'));
 }
 
 /** For a function that takes just this type: NULL, bare text and narrower numbers are cast to it. */

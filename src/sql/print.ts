@@ -21,8 +21,17 @@ function levelOf(node: Bound): number {
   return /^\w/.test(node.op) ? ATOM : OPERATION;
 }
 
-function columnSql({path, type}: BoundColumn, options: SqlOptions): string {
-  const name = path.map(quoteName).join('.');
+/** DuckDB ignores letter case in a struct field's name, so a field with a twin is read by its position. */
+function pathSql({path: [column, ...fields], positions = []}: BoundColumn): string {
+  return fields.reduce(
+    (struct, field, i) =>
+      positions[i] ? `struct_extract_at(${struct}, ${positions[i]})` : `${struct}.${quoteName(field)}`,
+    quoteName(column)
+  );
+}
+
+function columnSql(column: BoundColumn, options: SqlOptions): string {
+  const [name, {type}] = [pathSql(column), column];
   if (type.kind !== 'duration') return name;
   return type.unit !== 'ns' ? `epoch_us(${name})` : options.nanosAsIntegers ? name : `epoch_ns(${name})`;
 }

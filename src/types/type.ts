@@ -9,11 +9,44 @@ export type TimestampType = {kind: 'timestamp'; unit: Unit; zone?: string};
 /** Elapsed time. The difference of two timestamps is `inDays`: `day()` sees its whole days. */
 export type DurationType = {kind: 'duration'; unit: Unit; inDays?: boolean};
 
-/** Geography's edges follow great circles. `crs` names a coordinate system other than longitude and latitude. */
-export type SpatialType = {kind: 'geometry' | 'geography'; crs?: string};
+export type SpatialType = {
+  /** Geography's edges follow great circles. */
+  kind: 'geometry' | 'geography';
+  /** The name of its coordinate system, unless that is longitude and latitude or is not stated. */
+  crs?: string;
+  /** It states that it is in longitude and latitude. */
+  isLonLat?: boolean;
+  /** What PROJ knows of `crs`. Only a column that comes from Python has it. */
+  system?: CoordinateSystem;
+  /** The table names it as the geometry to draw. */
+  isPrimary?: boolean;
+  /** It is known to hold no single points. */
+  hasNoPoints?: boolean;
+};
+
+/** As written by widget/wheredeck/geometry/systems.py. Boxes are west, south, east and north, in degrees. */
+export interface CoordinateSystem {
+  /** What its coordinates are measured in, such as `metre`. */
+  unit: string;
+  isProjected: boolean;
+  /** Where it is meant to be used. */
+  area: [number, number, number, number] | null;
+  /** A PROJ string, with a longitude and latitude and the x and y that PROJ gives for them. */
+  definition: {proj: string; check: [number, number, number, number]} | null;
+}
+
+/** How values are ordered, where that is not their type's usual order. */
+export interface Ordering {
+  /** The labels of an ordered category, least first. Those that are not text are written as text. */
+  categories?: readonly string[];
+  /** Why an order comparison is refused, as the end of a sentence. */
+  unordered?: string;
+}
 
 /** What a value means, however it is stored. */
-export type Type =
+export type Type = BaseType & Ordering;
+
+type BaseType =
   | {kind: 'null' | 'boolean' | 'text' | 'binary' | 'date' | 'interval'}
   | IntType
   | {kind: 'float'; bits: 32 | 64}
@@ -87,6 +120,13 @@ export function isSpatial(type: Type): type is SpatialType {
 
 export function isZoned(type: Type): type is TimestampType & {zone: string} {
   return type.kind === 'timestamp' && type.zone !== undefined;
+}
+
+export const hasOwnOrder = (type: Type): boolean => type.categories !== undefined || type.unordered !== undefined;
+
+export function withUsualOrder(type: Type): Type {
+  if (type.kind === 'list') return {kind: 'list', item: withUsualOrder(type.item)};
+  return hasOwnOrder(type) ? {...type, categories: undefined, unordered: undefined} : type;
 }
 
 export function scaleOf(type: Type): number {

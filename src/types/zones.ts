@@ -1,3 +1,4 @@
+import {daysFromCivil, isoWeekday, yearOf} from './calendar.js';
 import {add, type Exact, floorDivide, subtract} from './exact.js';
 import {NO_ZONE, SECONDS_PER_DAY, TICKS_PER_SECOND, type Unit} from './type.js';
 
@@ -26,7 +27,7 @@ const findRule = (zone: string): ZoneRule => {
 const WINDOW = 4 * SECONDS_PER_DAY;
 const MAX_WINDOWS = 100_000;
 
-/** Asking `Intl` takes microseconds, so each window of time is asked about once. */
+/** Asking a rule takes microseconds, so each window of time is asked about once. */
 function remembered(rule: ZoneRule): ZoneRule {
   const windows = new Map<number, {before: number; change: number; after: number}>();
   return seconds => {
@@ -59,6 +60,42 @@ export function zoneRule(zone: string): ZoneRule {
     rules.set(zone, rule);
   }
   return rule;
+}
+
+/** The last year that a table of rules lists. It and the 27 before it have every kind of calendar year. */
+const LAST_LISTED_YEAR = 2128;
+
+const newYear = (year: number): number => daysFromCivil(year, 1, 1);
+const calendarOf = (year: number): number => isoWeekday(newYear(year)) + 7 * (newYear(year + 1) - newYear(year));
+
+/** The same moment in a listed year that has the same calendar, and so the same clock changes. */
+function inListedYears(seconds: number): number {
+  const year = yearOf(Math.floor(seconds / SECONDS_PER_DAY));
+  if (year <= LAST_LISTED_YEAR) return seconds;
+  let twin = LAST_LISTED_YEAR;
+  while (calendarOf(twin) !== calendarOf(year)) twin--;
+  return seconds - (newYear(year) - newYear(twin)) * SECONDS_PER_DAY;
+}
+
+/** `offsets[i]` holds until `changes[i]`, and the last offset after the last change. */
+function listedRule({changes, offsets}: {changes: number[]; offsets: number[]}): ZoneRule {
+  return seconds => {
+    const at = inListedYears(Math.min(8e12, seconds));
+    return offsets[changes.findLastIndex(change => change <= at) + 1];
+  };
+}
+
+const adopted = new Set<string>();
+
+/**
+ * Uses the kernel's rules for some zones in place of `Intl`'s, which may be older or newer. `json` maps each name to a
+ * table, as widget/wheredeck/sources/zone_rules.py writes it.
+ */
+export function adoptZoneRules(json: string): void {
+  if (adopted.has(json)) return;
+  adopted.add(json);
+  const tables: Record<string, Parameters<typeof listedRule>[0]> = JSON.parse(json);
+  for (const [zone, table] of Object.entries(tables)) rules.set(zone, remembered(listedRule(table)));
 }
 
 export function isZone(zone: string): boolean {

@@ -8,9 +8,11 @@ import '../../../src/functions/preload.js';
 import {explainPlan} from '../../../src/plan/explain.js';
 import {makePlan} from '../../../src/plan/planner.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
+import type {TypedValue} from '../../../src/predicate/expr.js';
 import {toSql} from '../../../src/sql/print.js';
 import {type SparkOptions, toSparkSql} from '../../../src/sql/spark/print.js';
 import type {Field} from '../../../src/types/type.js';
+import {constantsOf} from './constants.js';
 import {compose} from './queries.js';
 import {type Print, runnable} from './runnable.js';
 
@@ -55,7 +57,8 @@ function fieldsOf({fields}: Schema): Field[] {
   }));
 }
 
-function respond(request: Request | EngineRequest): object {
+function respond(request: Request | EngineRequest | {constants: TypedValue[]}): object {
+  if ('constants' in request) return {constants: constantsOf(request.constants)};
   if ('question' in request) {
     const {question, dialect, budget, prefix} = request;
     return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
@@ -76,7 +79,8 @@ function respond(request: Request | EngineRequest): object {
   return {
     uses: {
       columns: [...need.exact, ...need.drawn, ...chosen],
-      params: [clause, color, size].flatMap(user => user?.params ?? [])
+      params: [clause, color, size].flatMap(user => user?.params ?? []),
+      categories: clause.categories
     },
     options: others,
     columns,
