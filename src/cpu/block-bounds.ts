@@ -1,6 +1,7 @@
 import {elementReader} from '../columns/fixed-width.js';
 import {BLOCK_ROWS, type Block, type Reader, type Storage} from '../columns/storage.js';
 import type {Range} from '../plan/bounds.js';
+import {compileFunction} from '../types/generated-code.js';
 
 const MIN_BLOCKS = 4;
 const SAMPLED_BLOCKS = 8;
@@ -26,7 +27,7 @@ function bounderFor(storage: Storage): Bounder {
       if (greatest < 0 || x > high) high = x, greatest = i;
     }
     return least < 0 ? undefined : [least, greatest];`;
-  if (!bounders.has(storage)) bounders.set(storage, new Function('values', 'valid', 'rows', 'step', body) as Bounder);
+  if (!bounders.has(storage)) bounders.set(storage, compileFunction('values', 'valid', 'rows', 'step', body));
   return bounders.get(storage) as Bounder;
 }
 

@@ -2,7 +2,9 @@
  * The inner loops. Each is generated once for a storage and a test, so it sees one kind of array, and
  * stays optimised from one clause to the next. A word's 32 rows are unrolled, with no branch among them.
  */
+
 import {bitsOf, isFloat, type Storage} from '../columns/storage.js';
+import {compileFunction} from '../types/generated-code.js';
 
 /** Clears the bits of `live` whose rows fail, or pass if `flip` is -1. Words that are already 0 are not read. */
 export type Kernel = (live: Int32Array, words: number, flip: number, a: unknown, b: unknown) => void;
@@ -21,7 +23,7 @@ export function kernel(name: string, setup: string, test: string): Kernel {
       live[w] &= (${bits.join(' | ')}) ^ flip;
     }`;
     // The name keeps the engine from sharing one compiled loop among storages.
-    made = new Function('live', 'words', 'flip', 'a', 'b', `/* ${name} */ let x, y; ${setup}; ${loop}`) as Kernel;
+    made = compileFunction<Kernel>('live', 'words', 'flip', 'a', 'b', `/* ${name} */ let x, y; ${setup}; ${loop}`);
     kernels.set(key, made);
   }
   return made;

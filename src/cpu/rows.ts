@@ -1,7 +1,9 @@
 /** Compiles an expression to one loop over a block's rows. */
+
 import {viewAs} from '../columns/bits.js';
 import {BLOCK_ROWS, type Storage} from '../columns/storage.js';
 import {type Bound, walk} from '../functions/bound.js';
+import {compileFunction} from '../types/generated-code.js';
 import {recent} from '../types/recent.js';
 import type {Value} from '../types/type.js';
 import type {Code, Slot} from './code.js';
@@ -58,8 +60,7 @@ function loopFor(expr: Bound, table: Columns, storage: Storage | undefined, quic
       ${storage ? 'valid[w] = ~nulls;' : ''} ${storage === 'bit' ? 'out[w] = bits;' : ''}
     }
     return true;`;
-  const make = (): Compiled =>
-    new Function('references', 'numbers', 'rows', 'start', 'out', 'valid', source) as Compiled;
+  const make = (): Compiled => compileFunction('references', 'numbers', 'rows', 'start', 'out', 'valid', source);
   const loop = recent(compiled, MAX_COMPILED, source, make);
   const numbers = Float64Array.from(code.numbers);
   return (...[start, out, valid]: Parameters<RowLoop>): boolean =>
