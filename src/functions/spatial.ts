@@ -4,21 +4,42 @@ import {areaOf, boxesMeet, lengthOf} from '../geometry/measures.js';
 import {coordinateOf, GEOMETRY_TYPES, isEmptyShape, POINT, POLYGON, type Shape} from '../geometry/shapes.js';
 import {JSTS, measurer, type Relation, relater, type Side, sideOf} from '../geometry/topology.js';
 import {WhereError} from '../predicate/diagnostics.js';
-import {BOOLEAN, DOUBLE, GEOMETRY, isSpatial, TEXT, type Type} from '../types/type.js';
-import type {Bound, Run, Variant} from './bound.js';
+import {BOOLEAN, DOUBLE, GEOMETRY, isSpatial, type SpatialType, TEXT, type Type} from '../types/type.js';
+import {type Bound, type Run, textOf, type Variant} from './bound.js';
 import {cast} from './cast.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
+import {alone, fixedShape, forDistance, forRelation, forSphere, transformed, withCrs} from './spatial-systems.js';
 import {coerce} from './unify.js';
 
-/** `plane` takes geometry alone; `either` also takes geography, because its answer is the same or is spherical. */
-type Takes = 'plane' | 'either' | 'number';
+/**
+ * `plane` takes geometry alone. `either` also takes geography, because its answer is the same or is spherical, and
+ * `point` is `either` for a function that is NULL for any shape but a point.
+ */
+type Takes = 'plane' | 'either' | 'point' | 'number';
 
-function argument(arg: Bound, takes: Takes, name: string, site: Site): Bound {
-  if (!isSpatial(arg.type) || takes === 'number') return coerce(arg, takes === 'number' ? DOUBLE : GEOMETRY, site);
-  if (arg.type.crs !== undefined) {
-    const message = `A clause speaks in longitude and latitude, but this column is in ${arg.type.crs}. Reproject it to EPSG:4326 first.`;
-    if (!/^ST_(GeometryType|IsEmpty)$/.test(name)) throw new WhereError('unsupported', message, arg.span);
-  }
+/** Text that starts with an SRID states its system, as in PostGIS. */
+function fromText(text: Bound, shape: Bound): Bound {
+  const srid = /^\s*SRID=(\d+);/i.exec(textOf(text) ?? '')?.[1];
+  return srid ? withCrs(shape, srid) : shape;
+}
+
+function checkIsPoint(arg: Bound, name: string): void {
+  const shape = arg.kind === 'constant' ? (arg.value as Shape | null) : null;
+  if (shape ? coordinateOf(shape, 0) !== null : !(arg.type as SpatialType).hasNoPoints) return;
+  const found = !shape
+    ? 'column has none'
+    : fixedShape(arg)
+      ? `is a ${GEOMETRY_TYPES[shape.shapes.types[shape.row]]}`
+      : 'is empty';
+  const remedy = name === 'ST_Distance_Sphere' ? ' ST_Distance and ST_DWithin take any shape.' : '';
+  const message = `${name} takes points, but this ${found}, so it would be NULL for every row.${remedy}`;
+  throw new WhereError('type', message, arg.span);
+}
+
+function argument(given: Bound, takes: Takes, name: string, site: Site): Bound {
+  if (takes === 'number') return coerce(given, DOUBLE, site);
+  const arg = isSpatial(given.type) ? given : fromText(given, coerce(given, GEOMETRY, site));
+  if (takes === 'point') checkIsPoint(arg, name);
   if (takes === 'plane' && arg.type.kind === 'geography') {
     const message = `${name} is planar, but this is geography, whose edges follow great circles. Add ::GEOMETRY to read them as straight lines.`;
     throw new WhereError('unsupported', message, arg.span);
@@ -26,19 +47,39 @@ function argument(arg: Bound, takes: Takes, name: string, site: Site): Bound {
   return arg;
 }
 
-function spatial(syntax: string, doc: string, takes: Takes[], type: Type, compile: Variant['compile']): Operator {
+/** `align` brings the geometries among the arguments, which come first, into one coordinate system. */
+function spatial(
+  syntax: string,
+  doc: string,
+  takes: Takes[],
+  type: Type,
+  compile: Variant['compile'],
+  align = (shapes: Bound[]): Bound[] => shapes.map(alone)
+): Operator {
   const name = syntax.slice(0, syntax.indexOf('('));
+  const shapes = takes.filter(kind => kind !== 'number').length;
   return {
     name: name.toLowerCase(),
     syntax,
     doc,
     arity: [takes.length, takes.length],
     bind(given, site) {
-      const args = given.map((arg, i) => argument(arg, takes[i], name, site));
+      const checked = given.map((arg, i) => argument(arg, takes[i], name, site));
+      const args = [...align(checked.slice(0, shapes)), ...checked.slice(shapes)];
       if (takes[1] === 'plane') JSTS.request();
       return site.make({type, args, compile, sql: sqlCall(name)});
     }
   };
+}
+
+function forMeasuring(pair: Bound[]): Bound[] {
+  const empty = pair.find(arg => arg.kind === 'constant' && arg.value !== null && !fixedShape(arg));
+  if (!empty) return forDistance(pair);
+  throw new WhereError('type', 'This shape is empty, so the distance to it would be NULL for every row.', empty.span);
+}
+
+function crsName(arg: Bound, site: Site): string {
+  return textOf(arg) ?? site.mismatch("Name the coordinate system as text, such as 'EPSG:4326'.");
 }
 
 const sidesOf = (args: readonly Bound[]): [Side, Side] =>
@@ -102,39 +143,61 @@ const PAIR: Takes[] = ['plane', 'plane'];
 
 export const SPATIAL: Operator[] = [
   ...Object.entries(RELATIONS).map(([name, doc]) =>
-    spatial(`ST_${name}(a, b)`, doc, PAIR, BOOLEAN, args => relater(name.toLowerCase() as Relation, ...sidesOf(args)))
+    spatial(
+      `ST_${name}(a, b)`,
+      doc,
+      PAIR,
+      BOOLEAN,
+      args => relater(name.toLowerCase() as Relation, ...sidesOf(args)),
+      forRelation
+    )
   ),
   spatial(
     'ST_Distance(a, b)',
-    'The shortest distance on the plane, in degrees. NULL if either is empty.',
+    "The shortest distance on the plane, in the column's units. NULL if either is empty.",
     PAIR,
     DOUBLE,
-    args => measurer(...sidesOf(args))
+    args => measurer(...sidesOf(args)),
+    forMeasuring
   ),
-  spatial('ST_DWithin(a, b, degrees)', 'Whether ST_Distance is at most that.', [...PAIR, 'number'], BOOLEAN, nearness),
+  spatial(
+    'ST_DWithin(a, b, distance)',
+    'Whether ST_Distance is at most that.',
+    [...PAIR, 'number'],
+    BOOLEAN,
+    nearness,
+    forDistance
+  ),
   spatial(
     'ST_Distance_Sphere(a, b)',
     'Metres between two points, **longitude first**, on a sphere of radius 6,371 km. NULL for other shapes.',
-    ['either', 'either'],
+    ['point', 'point'],
     DOUBLE,
-    () => betweenPoints
+    () => betweenPoints,
+    forSphere
   ),
   spatial(
     'ST_X(point)',
-    'Its longitude. NULL for other shapes.',
-    ['either'],
+    'Its longitude, or its x in a projected column. NULL for other shapes.',
+    ['point'],
     DOUBLE,
     () => shape => coordinateOf(shape, 0)
   ),
   spatial(
     'ST_Y(point)',
-    'Its latitude. NULL for other shapes.',
-    ['either'],
+    'Its latitude, or its y in a projected column. NULL for other shapes.',
+    ['point'],
     DOUBLE,
     () => shape => coordinateOf(shape, 1)
   ),
-  spatial('ST_Area(shape)', 'Of its polygons, in square degrees.', ['plane'], DOUBLE, () => areaOf),
-  spatial('ST_Length(shape)', 'Of its lines, in degrees. A polygon has none.', ['plane'], DOUBLE, () => lengthOf),
+  spatial('ST_Area(shape)', "Of its polygons, in the square of the column's units.", ['plane'], DOUBLE, () => areaOf),
+  spatial(
+    'ST_Length(shape)',
+    "Of its lines, in the column's units. A polygon has none.",
+    ['plane'],
+    DOUBLE,
+    () => lengthOf
+  ),
   spatial(
     'ST_GeometryType(shape)',
     "Such as 'POINT' or 'MULTIPOLYGON'.",
@@ -158,6 +221,31 @@ export const SPATIAL: Operator[] = [
     syntax: 'ST_GeomFromText(wkt)',
     doc: 'A geometry from well-known text.',
     arity: [1, 1],
-    bind: ([text], site) => cast(coerce(text, TEXT, site), GEOMETRY)
+    bind: ([text], site) => fromText(text, cast(coerce(text, TEXT, site), GEOMETRY))
+  },
+  {
+    name: 'st_setcrs',
+    syntax: 'ST_SetCRS(shape, crs[, in_degrees])',
+    doc: 'States its coordinate system, and moves nothing. A fixed shape may bring its form in longitude and latitude.',
+    arity: [2, 3],
+    bind([shape, crs, inDegrees], site) {
+      const [own, other] = [shape, inDegrees].map(arg => arg && argument(arg, 'either', 'ST_SetCRS', site));
+      return withCrs(own, crsName(crs, site), other);
+    }
+  },
+  {
+    name: 'st_transform',
+    syntax: 'ST_Transform(shape[, from], to)',
+    doc: "In longitude and latitude, **longitude first**, if `to` is 'EPSG:4326'. A fixed shape can also go to a column's system.",
+    arity: [2, 4],
+    bind([given, ...rest], site) {
+      // DuckDB needs a last argument, `always_xy`, to put longitude first.
+      const alwaysXy = rest.length > 1 && rest.at(-1)?.type.kind === 'boolean' ? rest.pop() : undefined;
+      if (rest.length > 2 || (alwaysXy && (alwaysXy.kind !== 'constant' || alwaysXy.value !== true)))
+        site.mismatch('Longitude always comes first.');
+      const [to, from] = rest.map(arg => crsName(arg, site)).reverse();
+      const shape = argument(given, 'either', 'ST_Transform', site);
+      return transformed(from === undefined ? shape : withCrs(shape, from), to);
+    }
   }
 ];

@@ -1,4 +1,4 @@
-/** Relations that JSTS gives up on, because a polygon's edges cross or its parts overlap. GEOS answers them. */
+/** Relations of invalid polygons, whose edges cross or whose parts overlap. JSTS cannot be trusted with them. */
 import InteriorPointArea from 'jsts/org/locationtech/jts/algorithm/InteriorPointArea.js';
 import SimplePointInAreaLocator from 'jsts/org/locationtech/jts/algorithm/locate/SimplePointInAreaLocator.js';
 import IntersectionMatrix from 'jsts/org/locationtech/jts/geom/IntersectionMatrix.js';
@@ -9,6 +9,7 @@ import SegmentStringUtil from 'jsts/org/locationtech/jts/noding/SegmentStringUti
 import Polygonizer from 'jsts/org/locationtech/jts/operation/polygonize/Polygonizer.js';
 import RelateOp from 'jsts/org/locationtech/jts/operation/relate/RelateOp.js';
 import UnaryUnionOp from 'jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js';
+import IsValidOp from 'jsts/org/locationtech/jts/operation/valid/IsValidOp.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: JSTS declares no type for a geometry
 type Geometry = any;
@@ -33,6 +34,15 @@ function mended(geometry: Geometry): Geometry {
     SimplePointInAreaLocator.locate(InteriorPointArea.getInteriorPoint(face), geometry) !== EXTERIOR;
   const faces = polygonizer.getPolygons().toArray().filter(isCovered);
   return faces.length > 0 ? UnaryUnionOp.union(geometry.getFactory().createGeometryCollection(faces)) : edges;
+}
+
+const merged = new WeakMap<Geometry, Geometry>();
+
+/** An invalid multipolygon stands for the union of its parts, as in widget/wheredeck/geometry/parts.py. */
+export function withPartsMerged(geometry: Geometry): Geometry {
+  if (geometry.getGeometryType() !== 'MultiPolygon' || geometry.getNumGeometries() < 2) return geometry;
+  if (!merged.has(geometry)) merged.set(geometry, IsValidOp.isValid(geometry) ? geometry : mended(geometry));
+  return merged.get(geometry);
 }
 
 /** As in GEOS, every edge has the outside on one side, so whatever crosses one is both in and out. */

@@ -4,11 +4,12 @@ import GeometryFactory from 'jsts/org/locationtech/jts/geom/GeometryFactory.js';
 import DistanceOp from 'jsts/org/locationtech/jts/operation/distance/DistanceOp.js';
 import RelateOp from 'jsts/org/locationtech/jts/operation/relate/RelateOp.js';
 import UnaryUnionOp from 'jsts/org/locationtech/jts/operation/union/UnaryUnionOp.js';
-import {relationOfInvalid} from './invalid.js';
+import {relationOfInvalid, withPartsMerged} from './invalid.js';
 import {COLLECTION, LINE, POINT, POLYGON, ringsOf, type Shape} from './shapes.js';
-import type {Relation} from './topology.js';
 
 export type Jts = object;
+export type Relation =
+  'intersects' | 'disjoint' | 'within' | 'contains' | 'touches' | 'crosses' | 'overlaps' | 'equals';
 
 const MULTI = ['createMultiPoint', 'createMultiLineString', 'createMultiPolygon'] as const;
 const factory = new GeometryFactory();
@@ -47,7 +48,12 @@ export function relateInJts(relation: Relation, a: Jts, b: Jts): boolean {
   if (relation === 'disjoint') return !relateInJts('intersects', a, b);
   if (relation === 'intersects') return orNull(() => RelateOp.intersects(a, b)) ?? DistanceOp.distance(a, b) === 0;
   const relate = RelateOp[relation === 'equals' ? 'equalsTopo' : relation];
-  return orNull(() => relate(a, b)) ?? relationOfInvalid(relation, a, b);
+  const [left, right] = [a, b].map(withPartsMerged);
+  return orNull(() => relate(left, right)) ?? relationOfInvalid(relation, left, right);
+}
+
+export function isInteriorInJts(shape: Shape, x: number, y: number): boolean {
+  return relateInJts('contains', toJts(shape), factory.createPoint(new Coordinate(x, y)));
 }
 
 export const distanceInJts = (a: Jts, b: Jts): number => DistanceOp.distance(a, b);

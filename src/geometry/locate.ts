@@ -1,5 +1,6 @@
 /** Points against polygons, by counting crossings with an exact test of orientation. */
 import {orient2d} from 'robust-predicates';
+import {JSTS} from './jsts-loader.js';
 import {type Box, boundsOf} from './measures.js';
 import {POLYGON, type Shape} from './shapes.js';
 
@@ -35,19 +36,46 @@ function edgesOf({shapes, row}: Shape): number[] {
   return edges;
 }
 
-function locateAmong(xy: Float64Array, edges: Uint32Array, from: number, to: number, x: number, y: number): Location {
-  let inside = 0;
+/** The part that holds the edge that starts at `xy[i]`. */
+function partAt({shapes, row}: Shape, i: number): number {
+  const {rowStarts, partStarts, ringStarts} = shapes;
+  let [low, high] = [rowStarts[row], rowStarts[row + 1] - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >>> 1;
+    if (2 * ringStarts[partStarts[middle]] <= i) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Crossings are counted part by part, since a point is inside where parts overlap. A part's edges come together. */
+function locateAmong(shape: Shape, edges: Uint32Array, from: number, to: number, x: number, y: number): Location {
+  const {xy} = shape.shapes;
+  let part = -1;
+  let inPart = 0;
+  let partsTouched = 0;
   for (let k = from; k < to; k++) {
     const crossed = crossing(xy, edges[k], x, y);
-    if (crossed === ON_EDGE) return 0;
-    inside ^= crossed;
+    if (crossed === 0) continue;
+    const owner = partAt(shape, edges[k]);
+    if (owner !== part) {
+      if (inPart === 1) return 1;
+      part = owner;
+      inPart = 0;
+    }
+    if (inPart === ON_EDGE) continue;
+    if (crossed === ON_EDGE) partsTouched++;
+    inPart = crossed === ON_EDGE ? ON_EDGE : inPart ^ 1;
   }
-  return inside === 1 ? 1 : -1;
+  if (inPart === 1) return 1;
+  // An edge that two parts share lies inside their union.
+  if (partsTouched > 1 && JSTS.request()) return JSTS.get().isInteriorInJts(shape, x, y) ? 1 : 0;
+  return partsTouched > 0 ? 0 : -1;
 }
 
 export function locate(shape: Shape, x: number, y: number): Location {
   const edges = Uint32Array.from(edgesOf(shape));
-  return locateAmong(shape.shapes.xy, edges, 0, edges.length, x, y);
+  return locateAmong(shape, edges, 0, edges.length, x, y);
 }
 
 /** The most entries that the index holds for each edge, on average. */
@@ -113,7 +141,7 @@ export function locator(shape: Shape): (x: number, y: number) => Location {
     const known = cells[cell];
     if (known & 1) return known as Location;
     const band = bandOf(y);
-    const location = locateAmong(xy, entries, starts[band], starts[band + 1], x, y);
+    const location = locateAmong(shape, entries, starts[band], starts[band + 1], x, y);
     if (known === UNSEEN) cells[cell] = location;
     return location;
   };

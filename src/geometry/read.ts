@@ -7,6 +7,7 @@ import {ID, typeOf} from '../columns/schema.js';
 import {encodingOf} from '../columns/spatial-fields.js';
 import {DOUBLE, isSpatial, sameType, type Value} from '../types/type.js';
 import {ShapeBuilder} from './builder.js';
+import {degreesOf, isReprojected} from './degrees.js';
 import {nativeReader, type RowReader} from './geoarrow.js';
 import {coordinateOf, POINT, type Shapes} from './shapes.js';
 import {WkbReader} from './wkb.js';
@@ -54,6 +55,7 @@ export function readShapes(column: Column): Shapes {
     throw new Error(`Row ${row} of ${column.name} is malformed ${form}: ${(cause as Error).message}.`, {cause});
   }
   shapes = builder.finish();
+  if (isReprojected(column.type)) shapes.inDegrees = () => readShapes(degreesOf(column));
   shapesOf.set(column, shapes);
   return shapes;
 }
@@ -97,4 +99,10 @@ const pointColumns = new WeakMap<Column, Points | undefined>();
 export function pointsOf(column: Column): Points | undefined {
   if (!pointColumns.has(column)) pointColumns.set(column, splitPoints(column));
   return pointColumns.get(column);
+}
+
+/** Of a column of points: `x` or `y` in its own system, or `lon` or `lat` if it is reprojected. */
+export function coordinateColumn(column: Column, axis: string): Column {
+  const {x, y} = pointsOf(axis === 'lon' || axis === 'lat' ? degreesOf(column) : column) as Points;
+  return axis === 'x' || axis === 'lon' ? x : y;
 }

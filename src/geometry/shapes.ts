@@ -34,6 +34,8 @@ export interface Shapes {
   /** Present if any vertex has one; NaN for those that do not. */
   z?: Float64Array;
   m?: Float64Array;
+  /** The same rows in longitude and latitude, if they are of a column that is reprojected. */
+  inDegrees?(): Shapes;
 }
 
 /** One geometry, as the value of a row. */
@@ -68,4 +70,10 @@ export function coordinateOf({shapes, row}: Shape, axis: number): number | null 
   const part = shapes.rowStarts[row];
   if (shapes.types[row] !== POINT || part === shapes.rowStarts[row + 1]) return null;
   return shapes.xy[2 * shapes.ringStarts[shapes.partStarts[part]] + axis];
+}
+
+/** A row of a reprojected column, in longitude and latitude. Null if it is off the Earth. */
+export function rowInDegrees({shapes, row}: Shape): Shape | null {
+  const inDegrees = shapes.inDegrees?.();
+  return inDegrees?.types[row] ? {shapes: inDegrees, row} : null;
 }

@@ -1,14 +1,11 @@
 /** Planar relations and distance: a test of bounds, then our own loop for a point and a polygon, then JSTS. */
-import {OnDemand} from '../types/on-demand.js';
-import type {Jts} from './jsts.js';
+import type {Jts, Relation} from './jsts.js';
+import {JSTS} from './jsts-loader.js';
 import {type Location, locate, locator} from './locate.js';
 import {type Box, boundsOf, boxesMeet, planeDistance} from './measures.js';
 import {coordinateOf, isEmptyShape, isPolygonal, type Shape} from './shapes.js';
 
-export type Relation =
-  'intersects' | 'disjoint' | 'within' | 'contains' | 'touches' | 'crosses' | 'overlaps' | 'equals';
-
-export const JSTS = new OnDemand('spatial relations', () => import('./jsts.js'));
+export {JSTS, type Relation};
 
 const toJts = (shape: Shape): Jts => JSTS.get().toJts(shape);
 

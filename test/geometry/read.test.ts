@@ -39,7 +39,7 @@ describe.skipIf(!hasCorpus)('GeoArrow files', () => {
   test.each(streams('natural-earth'))('%s equals its WKB twin', file => {
     const column = open('natural-earth', file).table.column('geometry');
     const twin = open('natural-earth', file.replace(/(_wkb|_interleaved|_box)?\.arrows/, '_wkb.arrows'));
-    expect(column.type).toEqual({kind: file.includes('geography') ? 'geography' : 'geometry'});
+    expect(column.type).toMatchObject({kind: file.includes('geography') ? 'geography' : 'geometry'});
     // The WKB twins of the boxes were written with 16 digits.
     const sorted = ({xy}) => [...new Set(file.includes('_box') ? xy.map(Math.fround) : xy)].sort((a, b) => a - b);
     expect(sorted(readShapes(column))).toEqual(sorted(readShapes(twin.table.column('geometry'))));
@@ -47,7 +47,7 @@ describe.skipIf(!hasCorpus)('GeoArrow files', () => {
 
   test.each(streams('example-crs'))('%s is in degrees, or says what it is in', file => {
     const filter = () => open('example-crs', file).filter('ST_Contains(geometry, ST_Point(-72.6, 44))').count();
-    if (/utm|custom/.test(file)) expect(filter).toThrow(/this column is in .* Reproject/);
+    if (/utm|custom/.test(file)) expect(filter).toThrow(/but geometry is in .* Reproject/);
     else expect(filter()).toBe(1);
   });
 });

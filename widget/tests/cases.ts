@@ -41,7 +41,18 @@ const SHAPES = [
   'POLYGON EMPTY',
   'POLYGON ((0 0, 6 0, 6 6, 0 6, 0 0), (0.5 0.5, 3 0.5, 0.5 3, 0.5 0.5))',
   'MULTIPOLYGON (((4 0, 5 0, 5 1, 4 0)), ((2 2, 7 2, 2 7, 2 2)))',
-  'GEOMETRYCOLLECTION (POINT (9 9), LINESTRING (5 5, 8 8), POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0)))'
+  'GEOMETRYCOLLECTION (POINT (9 9), LINESTRING (5 5, 8 8), POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0)))',
+  // Parts that overlap, that share an edge, that lie one in another, and that also cross themselves.
+  'MULTIPOLYGON (((0 0, 2 0, 2 2, 0 2, 0 0)), ((0.5 0.5, 5 0.5, 5 5, 0.5 5, 0.5 0.5)))',
+  'MULTIPOLYGON (((0 0, 1 0, 1 4, 0 4, 0 0)), ((1 0, 4 0, 4 4, 1 4, 1 0)))',
+  'MULTIPOLYGON (((1 1, 2 1, 2 2, 1 1)), ((-1 -1, 8 -1, 8 8, -1 8, -1 -1)))',
+  'MULTIPOLYGON (((0 -1, 4 3, 4 -1, 0 3, 0 -1)), ((0.5 0, 3 0, 3 2, 0.5 2, 0.5 0)))',
+  'MULTIPOINT (EMPTY, (1 1))',
+  'MULTILINESTRING ((0 0, 3 3), EMPTY)',
+  'MULTIPOLYGON (EMPTY, ((0 0, 3 0, 3 3, 0 0)))',
+  'MULTIPOINT (EMPTY)',
+  'POLYGON ((0 0, 5 0, 5 5, 0 0), EMPTY)',
+  'GEOMETRYCOLLECTION (POLYGON EMPTY, GEOMETRYCOLLECTION (MULTIPOINT (EMPTY, (4 0)), LINESTRING EMPTY))'
 ];
 const shapeTable = spatialTable('wkt', [...SHAPES, null]);
 const shapeFile = join(folder, 'shapes.arrows');
@@ -56,12 +67,13 @@ const shapes = [
     `NOT ST_DWithin(geom, '${wkt}', 1)`,
     `ST_Distance_Sphere(geom, '${wkt}') < 200000`
   ]),
+  "ST_Within(ST_GeomFromText('MULTIPOINT (EMPTY, (' || CAST(ST_X(geom) AS VARCHAR) || ' 1))'), 'POLYGON ((0 0, 2 0, 0 4, 0 0))')",
   'ST_Area(geom) BETWEEN 1 AND 16 OR NOT ST_Length(geom) < 5',
   "CASE WHEN ST_IsEmpty(geom) THEN ST_GeometryType(geom) = 'POINT' ELSE ST_X(geom) IS NULL END",
   'geom IS NULL OR ST_Point(ST_X(geom), 1) IS NOT NULL',
   'ST_Contains(ST_MakeEnvelope(0, 0, ST_X(geom) + 1, 2), geom)',
   "ST_IsEmpty(ST_GeomFromText(ST_GeometryType(geom) || ' EMPTY'))"
-].map(where => ({file: shapeFile, where, rows: [...DataFrame.from(shapeTable).filter(where).indices()]}));
+].map(where => ({file: shapeFile, where, rows: rowsOf(DataFrame.from(shapeTable), where)}));
 
 writeFileSync(
   join(folder, 'cases.json'),

@@ -12,6 +12,7 @@ import pyarrow as pa
 from . import bundles
 from .errors import WhereError
 from .isolation import isolated_copy
+from .sources.dataset import Dataset
 from .state import State
 from .wire.column_server import ipc_stream
 
@@ -25,7 +26,9 @@ _PAGE = """<!doctype html>
 <title>wheredeck</title>
 <link rel="icon" href="data:,">
 <style>:root {{color-scheme: light dark; font: 13px/1.5 system-ui, sans-serif}} body {{margin: 16px}}</style>
-<main><noscript>This page needs JavaScript.</noscript></main>
+<main>This page needs JavaScript. Under a Content-Security-Policy, it needs
+script-src 'unsafe-inline' 'unsafe-eval' blob: and style-src 'unsafe-inline'.</main>
+<script>document.querySelector("main").replaceChildren()</script>
 <footer>{notes}</footer>
 <script type="application/json" id="wheredeck-data">{data}</script>
 <script type="application/json" id="wheredeck-code">{code}</script>
@@ -38,11 +41,19 @@ def _in_script(value: Any) -> str:
     return json.dumps(value).replace("<", "\\u003c")
 
 
-def _arrow(state: State, names: list[str], rows: Any) -> str:
-    fields = [state.dataset.schema.field(name) for name in names]
-    arrays = [isolated_copy(state.dataset.column(name), rows) for name in names]
-    schema = pa.schema([field.with_type(array.type) for field, array in zip(fields, arrays, strict=True)])
-    return b64encode(ipc_stream(pa.record_batch(arrays, schema=schema), "zstd")).decode()
+def _arrow(columns: Iterable[tuple[pa.Field, pa.ChunkedArray]], rows: Any) -> str:
+    copies = [(field, isolated_copy(column, rows)) for field, column in columns]
+    schema = pa.schema([field.with_type(array.type) for field, array in copies])
+    return b64encode(ipc_stream(pa.record_batch([array for _, array in copies], schema=schema), "zstd")).decode()
+
+
+def _tables(dataset: Dataset, names: list[str], rows: Any) -> dict[str, str]:
+    """The columns as they are, and under `degrees` those that are reprojected, in longitude and latitude."""
+    tables = {"arrow": _arrow([(dataset.schema.field(name), dataset.column(name)) for name in names], rows)}
+    if reprojected := [name for name in names if dataset.is_reprojected(name)]:
+        columns = [(pa.field(name, pa.large_binary()), dataset.in_degrees(name)) for name in reprojected]
+        tables["degrees"] = _arrow(columns, rows)
+    return tables
 
 
 def _extra_columns(states: Sequence[State], columns: str | Iterable[str]) -> set[str]:
@@ -70,7 +81,7 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
         if rows != "all":
             options["slice"] = None
-        layers.append({"options": options, "arrow": _arrow(state, names, kept)})
+        layers.append({"options": options, **_tables(dataset, names, kept)})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"
         notes.append(f"{holder} holds {which}, and these columns: {', '.join(names)}.")

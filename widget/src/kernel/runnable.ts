@@ -1,12 +1,18 @@
 // Splits a bound clause between an engine, which has no spatial functions that we trust, and shapely.
+import proj4 from 'proj4';
 import type {Bound, BoundCall} from '../../../src/functions/bound.js';
+import {PROJ4} from '../../../src/functions/spatial-projection.js';
 import {valueText} from '../../../src/geometry/text.js';
 import {BINARY, BOOLEAN, isSpatial} from '../../../src/types/type.js';
+
+// A step holds a fixed shape as text, so any move between systems is made while the clause is bound.
+PROJ4.provide(proj4);
 
 export type Print = (root: Bound) => string;
 
 /** What widget/wheredeck/geometry/spatial_steps.py computes. */
-export type Step = {op: string; args: Step[]} | {column: string} | {wkt: string | null} | {sql: string; type: string};
+export type Step =
+  {op: string; args: Step[]} | {column: string; inDegrees?: true} | {wkt: string | null} | {sql: string; type: string};
 
 /** DuckDB cannot tell `a` from `A`, so its SQL calls the columns `c0`, `c1` and so on, and the steps `s0`, `s1`. */
 export interface Runnable {
@@ -40,6 +46,7 @@ export function splitter(
 
   function forShapely(node: Bound): Step {
     if (isStep(node)) {
+      if (node.op === 'st_transform') return {...forShapely(node.args[0]), inDegrees: true};
       const fromGeography = node.op === 'cast' && isSpatial(node.args[0].type);
       return fromGeography ? forShapely(node.args[0]) : {op: node.op, args: node.args.map(forShapely)};
     }

@@ -2,6 +2,7 @@ import type {Field as ArrowField} from 'apache-arrow';
 import {typeOfField} from '../../../src/columns/spatial-fields.js';
 import {Table} from '../../../src/columns/table.js';
 import type {Loaded, Need, Source} from '../../../src/data/source.js';
+import {fieldInDegrees, isReprojected, linkDegrees} from '../../../src/geometry/degrees.js';
 import type {Field} from '../../../src/types/type.js';
 import {ArrivingColumn} from './arriving-column.js';
 import {type Decode, fetchChunk} from './chunks.js';
@@ -20,6 +21,8 @@ export class KernelSource implements Source {
   readonly #declared: Map<string, ArrowField>;
   readonly #exact = new Map<string, ArrivingColumn>();
   readonly #drawn = new Map<string, ArrivingColumn>();
+  /** The geometry columns that are drawn, and may be tested, in another form than their own. */
+  readonly #reprojected: Map<string, Field>;
   readonly #listeners = new Set<() => void>();
   #manifest: Manifest;
   /** The views of one widget share their options, so the latest need is everyone's. */
@@ -41,6 +44,7 @@ export class KernelSource implements Source {
       const reason = problems.get(name);
       return {name, type: reason === undefined ? typeOfField(field) : {kind: 'unsupported', reason}};
     });
+    this.#reprojected = new Map(this.fields.filter(({type}) => isReprojected(type)).map(field => [field.name, field]));
   }
 
   get id(): string {
@@ -69,9 +73,11 @@ export class KernelSource implements Source {
   load(need: Need): Loaded {
     const exact = need.exact.map(name => this.#exactColumn(name));
     const drawn = need.drawn.map(name => this.#drawnColumn(name));
-    this.#wanted = [...drawn, ...exact];
+    const inDegrees = need.exact.filter(name => this.#reprojected.has(name)).map(name => this.#drawnColumn(name));
+    this.#wanted = [...drawn, ...exact, ...inDegrees];
     this.#fetchMore();
     const rows = Math.min(this.numRows, ...this.#wanted.map(column => column.rows));
+    for (const column of inDegrees) linkDegrees(this.#exactColumn(column.field.name).first(rows), column.first(rows));
     const table = (columns: ArrivingColumn[]): Table =>
       new Table(
         columns.map(column => column.first(rows)),
@@ -102,20 +108,25 @@ export class KernelSource implements Source {
   }
 
   #drawnColumn(name: string): ArrivingColumn {
-    let column = this.#drawn.get(name);
-    if (!column) {
-      const mayRound = !this.#manifest.whole && !this.#exact.has(name);
-      column = mayRound ? new ArrivingColumn(this.#declared.get(name) as ArrowField, true) : this.#exactColumn(name);
-      this.#drawn.set(name, column);
-    }
+    const column = this.#drawn.get(name) ?? this.#newDrawnColumn(name);
+    this.#drawn.set(name, column);
     return column;
+  }
+
+  #newDrawnColumn(name: string): ArrivingColumn {
+    const reprojected = this.#reprojected.get(name);
+    if (reprojected) return new ArrivingColumn(fieldInDegrees(reprojected), true);
+    const mayRound = !this.#manifest.whole && !this.#exact.has(name);
+    return mayRound ? new ArrivingColumn(this.#declared.get(name) as ArrowField, true) : this.#exactColumn(name);
   }
 
   /** The column that is furthest behind, so that all of them fill in together. */
   #next(): ArrivingColumn | undefined {
     const behind = (columns: readonly ArrivingColumn[]): ArrivingColumn | undefined =>
       columns.filter(({asked, failure}) => asked < this.numRows && !failure).sort((a, b) => a.asked - b.asked)[0];
-    const wanted = behind(this.#wanted);
+    // A lasso tests the column that is drawn, so its own form follows the picture, before any clause asks for it.
+    const ownForms = [...this.#reprojected.keys()].filter(name => this.#drawn.has(name));
+    const wanted = behind(this.#wanted) ?? behind(ownForms.map(name => this.#exactColumn(name)));
     if (wanted || !this.#manifest.whole) return wanted;
     return behind(this.fields.filter(({type}) => type.kind !== 'unsupported').map(({name}) => this.#exactColumn(name)));
   }

@@ -1,6 +1,7 @@
 """Puts questions to a table that stays in its engine. The core checks each one and prints its SQL."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -76,6 +77,8 @@ class Pushdown:
             form = self.dataset.spatial.get(name)
             # The wire finds the labels again, and text needs no cast.
             plain = kind.value_type if pa.types.is_dictionary(kind) else kind
+            # That these rows have no points would say nothing of the table's.
+            form = form and replace(form, has_no_points=bool(form.has_no_points))
             metadata = form.metadata if form else self.dataset.schema.field(name).metadata
             fields.append(pa.field(name, _nullable(plain), metadata=metadata))
         columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]

@@ -3,68 +3,142 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 _NAME, _DETAILS = b"ARROW:extension:name", b"ARROW:extension:metadata"
-_DEGREES = re.compile(r"(OGC:CRS84|EPSG:4326)?", re.IGNORECASE)
+#: What GeoArrow has no place for. src/columns/spatial-fields.ts reads it.
+_EXTRAS = b"wheredeck:geometry"
+_LON_LAT = "OGC:CRS84"
+_LON_LAT_NAMES = re.compile(r"(urn:ogc:def:crs:)?(OGC:([\d.]*:)?CRS84|EPSG::?4326)", re.IGNORECASE)
+_NEVER_POINTS = ("linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "box")
+
+Metadata = Mapping[bytes, bytes]
 
 
 @dataclass(frozen=True)
 class Spatial:
+    """The form of a geometry column. Two are equal if their values can share a column."""
+
     #: `wkb`, `wkt`, `box`, or a GeoArrow type such as `multipolygon`.
     encoding: str
     #: As text that pyproj reads. None for longitude and latitude, or where none is stated.
     crs: str | None = None
     edges: str = "planar"
+    #: It states that it is in longitude and latitude.
+    is_lon_lat: bool = field(default=False, compare=False)
+    #: It is the frame's active geometry, or the file's primary column.
+    is_primary: bool = field(default=False, compare=False)
+    #: Whether all its shapes are other than single points. None if only its values can tell.
+    has_no_points: bool | None = field(default=None, compare=False)
 
     @property
-    def shown(self) -> "Spatial":
-        """The form in which clauses and browsers get the column."""
-        return Spatial("wkb", None, self.edges) if self.crs else self
+    def stated_crs(self) -> str | None:
+        return _LON_LAT if self.is_lon_lat else self.crs
 
     @property
     def metadata(self) -> dict[bytes, bytes]:
-        details = {"crs": self.crs, "edges": None if self.edges == "planar" else self.edges}
-        stated = {key: value for key, value in details.items() if value}
-        return {_NAME: f"geoarrow.{self.encoding}".encode(), _DETAILS: json.dumps(stated).encode()}
+        return self.metadata_with()
+
+    def metadata_with(self, **extras: Any) -> dict[bytes, bytes]:
+        """GeoArrow's field metadata, and under a key of our own `extras` and the rest of this form."""
+        crs = json.loads(self.crs) if self.crs and self.crs.startswith("{") else self.stated_crs
+        details = _stated(crs=crs, edges=None if self.edges == "planar" else self.edges)
+        extras = _stated(isPrimary=self.is_primary or None, hasNoPoints=self.has_no_points, **extras)
+        metadata = {_NAME: f"geoarrow.{self.encoding}".encode(), _DETAILS: json.dumps(details).encode()}
+        return metadata | ({_EXTRAS: json.dumps(extras).encode()} if extras else {})
 
 
-def spatial(encoding: str, crs: Any = None, edges: Any = None, stored: Mapping[bytes, bytes] | None = None) -> Spatial:
-    """`crs` may be spelled in any of GeoArrow's and Parquet's ways. `stored` is the file's metadata."""
+def _stated(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _crs_text(crs: Any, stored: Metadata | None) -> str | None:
+    """From any of GeoArrow's and Parquet's spellings. `stored` is the file's metadata."""
     if isinstance(crs, str) and crs.startswith("projjson:"):
         crs = (stored or {}).get(crs.removeprefix("projjson:").encode(), crs.encode()).decode()
     if isinstance(crs, str) and crs.lstrip().startswith("{"):
         crs = json.loads(crs)
     if isinstance(crs, dict):
-        code = "{authority}:{code}".format(**crs["id"]) if "id" in crs else "unknown"
-        crs = code if _DEGREES.fullmatch(code) else json.dumps(crs)
-    crs = re.sub(r"^(srid:)?(?=\d+$)", "EPSG:", str(crs or ""))
-    return Spatial(encoding.lower(), None if _DEGREES.fullmatch(crs) else crs, str(edges or "planar"))
+        code = "{authority}:{code}".format(**crs["id"]) if "id" in crs else ""
+        crs = code if _LON_LAT_NAMES.fullmatch(code) else json.dumps(crs)
+    text = re.sub(r"^(srid:)?(?=\d+$)", "EPSG:", str(crs or "").strip(), flags=re.IGNORECASE)
+    if text.upper() in ("", "EPSG:0"):
+        return None
+    return _LON_LAT if _LON_LAT_NAMES.fullmatch(text) else text
 
 
-def spatial_field(field: pa.Field, table: Mapping[bytes, bytes] | None) -> Spatial | None:
-    """From the field's GeoArrow metadata, or else the table's GeoParquet metadata."""
-    name, details = ((field.metadata or {}).get(key, b"") for key in (_NAME, _DETAILS))
-    if isinstance(field.type, pa.ExtensionType):
-        name, details = field.type.extension_name.encode(), field.type.__arrow_ext_serialize__()
+def spatial(encoding: str, crs: Any = None, edges: Any = None, stored: Metadata | None = None) -> Spatial:
+    text, encoding = _crs_text(crs, stored), encoding.lower()
+    return Spatial(
+        encoding,
+        None if text == _LON_LAT else text,
+        str(edges or "planar"),
+        is_lon_lat=text == _LON_LAT,
+        has_no_points=None if encoding in ("wkb", "wkt") else encoding in _NEVER_POINTS,
+    )
+
+
+def spatial_field(column: pa.Field, table: Metadata | None) -> Spatial | None:
+    """From the field's GeoArrow metadata. The table's GeoParquet metadata supplies what that leaves out."""
+    name, details, extras = ((column.metadata or {}).get(key, b"") for key in (_NAME, _DETAILS, _EXTRAS))
+    if isinstance(column.type, pa.ExtensionType):
+        name, details = column.type.extension_name.encode(), column.type.__arrow_ext_serialize__()
+    geo = json.loads((table or {}).get(b"geo", "{}"))
+    listed = geo.get("columns", {}).get(column.name, {})
     if name.startswith((b"geoarrow.", b"ogc.")):
-        stated = json.loads(details or "{}")
-        return spatial(name.decode().partition(".")[2], stated.get("crs"), stated.get("edges"), table)
-    stated = json.loads((table or {}).get(b"geo", "{}")).get("columns", {}).get(field.name)
-    return spatial(stated["encoding"], stated.get("crs"), stated.get("edges")) if stated else None
+        encoding, own = name.decode().partition(".")[2], json.loads(details or "{}")
+    elif listed:
+        encoding, own = listed["encoding"], {}
+    else:
+        return None
+    # In GeoParquet a null crs is unstated, and a missing one is longitude and latitude.
+    crs = _crs_text(own.get("crs"), table) or (listed.get("crs", _LON_LAT) if listed else None)
+    form = spatial(encoding, crs, own.get("edges") or listed.get("edges"), table)
+    ours = json.loads(extras or "{}")
+    lists_points = any(kind.startswith("Point") for kind in listed.get("geometry_types") or ())
+    return replace(
+        form,
+        is_primary=geo.get("primary_column") == column.name or ours.get("isPrimary", False),
+        has_no_points=False if lists_points or ours.get("hasNoPoints") is False else form.has_no_points,
+    )
+
+
+def geopandas_form(values: Any, is_primary: bool = False) -> Spatial:
+    """The form of a GeoPandas geometry array, once it is WKB."""
+    import shapely
+
+    kinds = shapely.get_type_id(values[:1].to_numpy())
+    if not (kinds == 0).any():
+        kinds = shapely.get_type_id(values.to_numpy())
+    form = spatial("wkb", values.crs and values.crs.to_json_dict())
+    return replace(form, is_primary=is_primary, has_no_points=bool((kinds > 0).any() and not (kinds == 0).any()))
+
+
+def lacks_points(column: pa.ChunkedArray, encoding: str) -> bool:
+    """Whether a column of WKB or WKT has some shapes, and none is a single point."""
+    if column.null_count == len(column) or pa.types.is_dictionary(column.type):
+        return False
+    if encoding == "wkt":
+        return not pc.any(pc.match_substring_regex(column, r"(?i)^\s*(SRID=\d+;)?\s*POINT")).as_py()
+    headers = pc.binary_slice(column, 0, 5).drop_null().unique().to_pylist()
+    codes = [int.from_bytes(header[1:], "little" if header[:1] == b"\1" else "big") for header in headers]
+    return all((code & 0xFFFF) % 1000 != 1 for code in codes)
 
 
 def parquet_schema(file: Any) -> pa.Schema:
     """A Parquet file's Arrow schema, with its GEOMETRY and GEOGRAPHY columns marked as GeoArrow."""
-    schema = file.schema_arrow
+    schema, stored = file.schema_arrow, file.metadata.metadata
     for column in file.schema:
         index = schema.get_field_index(column.path)
         if column.logical_type.type in ("GEOMETRY", "GEOGRAPHY") and index >= 0:
             stated = json.loads(column.logical_type.to_json())
             edges = stated.get("algorithm", "spherical") if stated["Type"] == "Geography" else None
-            found = spatial("wkb", stated.get("crs"), edges, file.metadata.metadata)
+            described = spatial_field(schema.field(index), stored)
+            crs = stated.get("crs") or (described.stated_crs if described else _LON_LAT)
+            found = spatial("wkb", crs, edges or (described and described.edges), stored)
             schema = schema.set(index, schema.field(index).with_metadata(found.metadata))
     return schema

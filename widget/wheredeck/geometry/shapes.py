@@ -1,4 +1,4 @@
-"""Geometry columns to and from shapely, and into longitude and latitude."""
+"""Geometry columns to and from shapely."""
 
 from typing import Any
 
@@ -8,9 +8,7 @@ import pyarrow.compute as pc
 import shapely
 from numpy.typing import NDArray
 
-from .geo_fields import Spatial
-
-Shapes = NDArray[np.object_]
+from .parts import Shapes, without_empty_members
 
 #: By shapely's id of the type: point, line, ring, polygon.
 _WKB_CODES = np.array([1, 2, 2, 3])
@@ -57,7 +55,7 @@ def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int 
     shapes[missing] = None
     for row in np.flatnonzero(shapely.is_missing(shapes) & ~missing)[:1]:
         raise ValueError(f"Row {first_row + row} of {name} is malformed {encoding.upper()}.")
-    return shapes
+    return without_empty_members(shapes)
 
 
 def _binary(values: NDArray[Any], sizes: NDArray[np.int64]) -> pa.Array:
@@ -87,14 +85,3 @@ def to_wkb(shapes: Any) -> pa.ChunkedArray:
     others = pa.array(shapely.to_wkb(shapes[~plain], flavor="iso"), pa.large_binary())
     places = np.where(plain, np.cumsum(plain), np.count_nonzero(plain) + np.cumsum(~plain)) - 1
     return pa.chunked_array([pa.concat_arrays([_plain_wkb(shapes[plain]), others]).take(places)])
-
-
-def in_degrees(column: pa.ChunkedArray, form: Spatial, name: str) -> pa.ChunkedArray:
-    """The column as WKB in longitude and latitude."""
-    import pyproj
-
-    try:
-        transformer = pyproj.Transformer.from_crs(form.crs, "OGC:CRS84", always_xy=True)
-    except pyproj.exceptions.ProjError as error:
-        raise ValueError(f"Cannot reproject {name}, because its coordinate system is not known: {error}") from error
-    return to_wkb(shapely.transform(to_shapes(column, form.encoding, name), transformer.transform, interleaved=False))

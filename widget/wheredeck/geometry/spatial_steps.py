@@ -4,19 +4,21 @@ The steps come from widget/src/kernel/runnable.ts, already bound and typed.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import shapely
-from numpy.typing import NDArray
 
 from .geo_fields import Spatial
-from .shapes import Shapes, in_degrees, to_shapes
+from .parts import Numbers, Shapes, with_parts_merged, without_empty_members
+from .reprojection import column_to_degrees
+from .shapes import to_shapes
 
-Numbers = NDArray[np.float64]
+#: Gives a column's shapes from its name, and whether they are wanted in longitude and latitude.
+ShapesOf = Callable[[str, bool], Shapes]
 
 _EARTH_RADIUS = 6_371_000
 _TYPE_NAMES = np.array([shapely.GeometryType(code).name for code in range(8)])
@@ -65,7 +67,12 @@ def _relate(relation: str, a: Any, b: Any) -> Any:
             return shapely.contains_xy(a, *b)
         if relation in ("intersects", "disjoint"):
             return shapely.intersects_xy(a, *b) == (relation == "intersects")
-    return getattr(shapely, relation)(_objects(a), _objects(b))
+    sides = [_objects(a), _objects(b)]
+    if relation not in ("intersects", "disjoint"):
+        # Only the rows that meet the other side can need it. A constant has had it done already.
+        meets = cache(partial(shapely.intersects, *sides))
+        sides = [with_parts_merged(side, meets) if np.ndim(side) else side for side in sides]
+    return getattr(shapely, relation)(*sides)
 
 
 def _sphere_distance(a: Any, b: Any) -> Any:
@@ -88,7 +95,7 @@ def _envelope(*sides: Numbers) -> Any:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "cast": lambda texts: shapely.from_wkt(texts, on_invalid="fix"),
+    "cast": lambda texts: without_empty_members(shapely.from_wkt(texts, on_invalid="fix")),
     "st_point": _point,
     "st_makeenvelope": _envelope,
     "st_x": lambda a: _points(a).x,
@@ -96,8 +103,6 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "st_distance_sphere": _sphere_distance,
     "st_distance": lambda a, b: shapely.distance(_objects(a), _objects(b)),
     "st_dwithin": lambda a, b, limit: shapely.distance(_objects(a), _objects(b)) <= limit,
-    "centre_x": lambda a: shapely.bounds(a)[:, 0::2].mean(axis=1),
-    "centre_y": lambda a: shapely.bounds(a)[:, 1::2].mean(axis=1),
     "st_area": lambda a: shapely.area(_objects(a)),
     "st_length": lambda a: _length(_objects(a)),
     "st_isempty": lambda a: shapely.is_empty(_objects(a)),
@@ -108,14 +113,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 @lru_cache(64)
 def _prepared(text: str | None, thread: int) -> Any:
     """Each thread has its own, since GEOS builds a prepared geometry's index as it is used."""
-    shapely.prepare(shape := shapely.from_wkt(text))
+    [shape] = with_parts_merged(shapely.from_wkt([text]))
+    shapely.prepare(shape)
     return shape
 
 
-def _evaluate(step: dict[str, Any], shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> Values:
+def _evaluate(step: dict[str, Any], shapes_of: ShapesOf, run: Callable[[str], Any]) -> Values:
     match step:
         case {"column": name}:
-            return Values(shapes := shapes_of(name), shapely.is_missing(shapes))
+            return Values(shapes := shapes_of(name, step.get("inDegrees", False)), shapely.is_missing(shapes))
+        case {"op": "centre_x" | "centre_y", "args": [{"column": name}]}:
+            # The middle of a shape's bounds, which is where the map places it.
+            sides = shapely.bounds(shapes_of(name, True))[:, int(step["op"] == "centre_y") :: 2]
+            return Values(middles := sides.mean(axis=1), np.isnan(middles))
         case {"wkt": text}:
             return Values(_prepared(text, get_ident()), np.bool_(text is None))
         case {"sql": sql}:
@@ -132,7 +142,7 @@ def _evaluate(step: dict[str, Any], shapes_of: Callable[[str], Shapes], run: Cal
     return Values(data, missing)
 
 
-def compute(step: dict[str, Any], rows: int, shapes_of: Callable[[str], Shapes], run: Callable[[str], Any]) -> pa.Array:
+def compute(step: dict[str, Any], rows: int, shapes_of: ShapesOf, run: Callable[[str], Any]) -> pa.Array:
     """`run` gives the values of some SQL. Of a geometry, SQL can ask only whether it is NULL."""
     with np.errstate(invalid="ignore"):
         data, missing = _evaluate(step, shapes_of, run)
@@ -147,8 +157,9 @@ def compute_batch(
     columns = [pa.chunked_array([array]) if isinstance(array, pa.Array) else array for array in arrays]
     given = {(each.get("column"), each["sql"]): column for each, column in zip(arguments, columns, strict=True)}
 
-    def shapes_of(name: str) -> Shapes:
+    def shapes_of(name: str, in_degrees: bool) -> Shapes:
         column, form = next(column for (key, _), column in given.items() if key == name), forms[name]
-        return to_shapes(in_degrees(column, form, name) if form.crs else column, form.shown.encoding, name)
+        shapes = to_shapes(column, form.encoding, name)
+        return column_to_degrees(shapes, form, name) if in_degrees and form.crs else shapes
 
     return compute(step, len(columns[0]), shapes_of, lambda sql: given[None, sql])

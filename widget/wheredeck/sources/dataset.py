@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 from copy import copy
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 
-from ..arrow_types import convert, describe, portable
-from ..geometry.geo_fields import Spatial
-from .appending import AppendedRows, fit_rows, join_columns
+from ..arrow_types import convert, describe, join_columns, portable
+from ..geometry.geo_fields import Spatial, lacks_points
+from .appending import AppendedRows, fit_rows
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
 
@@ -29,6 +30,18 @@ def _distinct_names(labels: Iterable[Any]) -> list[str]:
     return list(names)
 
 
+def _portable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return convert(column, portable(column.type))
+
+
+def _system_of(form: Spatial) -> dict[str, Any]:
+    if not form.crs:
+        return {}
+    from ..geometry.systems import describe_system
+
+    return describe_system(form.crs)
+
+
 class Dataset:
     """Immutable: `append` gives a new one, which shares the old one's memory and `id`."""
 
@@ -45,7 +58,14 @@ class Dataset:
         self.problems: dict[str, str] = {}
         #: The form of each geometry column, as the frame has it.
         self.spatial: dict[str, Spatial] = {}
-        self.schema = pa.schema([self._field(name) for name in self.positions])
+        self._converted: dict[str, pa.ChunkedArray] = {}
+        self._shapes: dict[tuple[str, bool], Any] = {}
+        self._in_degrees: dict[str, pa.ChunkedArray] = {}
+        self._appended: tuple[AppendedRows, ...] = ()
+        self._describe([self._field(name) for name in self.positions])
+
+    def _describe(self, fields: list[pa.Field]) -> None:
+        self.schema = pa.schema(fields)
         self.fields = [
             {
                 "name": field.name,
@@ -55,48 +75,57 @@ class Dataset:
             }
             for field in self.schema
         ]
-        self._converted: dict[str, pa.ChunkedArray] = {}
-        self._shapes: dict[str, Any] = {}
-        self._appended: tuple[AppendedRows, ...] = ()
 
     def _field(self, name: str) -> pa.Field:
         try:
             kind = portable(self.frame.type(self.positions[name]))
             if not (form := self.frame.spatial(self.positions[name])):
                 return pa.field(name, kind, metadata=self.frame.metadata(self.positions[name]))
+            if form.has_no_points is None and not self.engine:
+                form = replace(form, has_no_points=lacks_points(self.column(name), form.encoding))
             self.spatial[name] = form
-            return pa.field(name, pa.large_binary() if form.crs else kind, metadata=form.shown.metadata)
+            return pa.field(name, kind, metadata=form.metadata_with(**_system_of(form)))
         except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
             self.problems[name] = str(error.args[0] if error.args else error).rstrip(".")
             return pa.field(name, pa.null())
 
     def is_reprojected(self, name: str) -> bool:
-        return name in self.spatial and self.spatial[name].crs is not None
+        """Whether it is geometry in another system than longitude and latitude, which can be put into those."""
+        return name in self.spatial and bool(_system_of(self.spatial[name]))
 
-    def _convert(self, name: str, column: pa.ChunkedArray) -> pa.ChunkedArray:
-        column = convert(column, portable(column.type))
-        if not self.is_reprojected(name):
-            return column
-        from ..geometry.shapes import in_degrees
-
-        return in_degrees(column, self.spatial[name], name)
-
-    def shapes(self, name: str) -> Any:
-        """A geometry column as shapely objects in longitude and latitude, made once."""
+    def shapes(self, name: str, in_degrees: bool = False) -> Any:
+        """A geometry column as shapely objects, in its own system or in longitude and latitude. They are made once."""
         from ..geometry.shapes import to_shapes
 
-        known = self._shapes.get(name, ())
+        in_degrees = in_degrees and self.is_reprojected(name)
+        known = self._shapes.get((name, in_degrees), ())
         if len(known) < self.num_rows:
-            added = to_shapes(self.column(name)[len(known) :], self.spatial[name].shown.encoding, name, len(known))
+            column = self.in_degrees(name) if in_degrees else self.column(name)
+            encoding = "wkb" if in_degrees else self.spatial[name].encoding
+            added = to_shapes(column[len(known) :], encoding, name, len(known))
             known = np.concatenate([known, added]) if len(known) else added
-            self._shapes = self._shapes | {name: known}
+            self._shapes = self._shapes | {(name, in_degrees): known}
+        return known
+
+    def in_degrees(self, name: str) -> pa.ChunkedArray:
+        """A column that `is_reprojected`, as WKB in longitude and latitude. It is made once."""
+        from ..geometry.reprojection import column_to_degrees
+        from ..geometry.shapes import to_shapes, to_wkb
+
+        known = self._in_degrees.get(name, pa.chunked_array([], pa.large_binary()))
+        if len(known) < self.num_rows:
+            form = self.spatial[name]
+            shapes = to_shapes(self.column(name)[len(known) :], form.encoding, name, len(known))
+            added = to_wkb(column_to_degrees(shapes, form, name, len(known)))
+            known = pa.chunked_array(known.chunks + added.chunks)
+            self._in_degrees = self._in_degrees | {name: known}
         return known
 
     def column(self, name: str) -> pa.ChunkedArray:
         if name in self.problems:
             raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
         if name not in self._converted:
-            self._converted[name] = self._convert(name, self.frame.column(self.positions[name]))
+            self._converted[name] = _portable(self.frame.column(self.positions[name]))
         return join_columns([self._converted[name], *(rows.columns[name] for rows in self._appended)])
 
     def native(self, mask: Mask | None = None) -> Any:
@@ -122,9 +151,19 @@ class Dataset:
                     f"Cannot append these values to the column {name}: "
                     "they are not geometry in the same encoding and coordinate system."
                 )
-        fitted = fit_rows(self.frame, self.positions, self.problems, self._appended, added.frame, added.positions, rows)
-        columns = {name: self._convert(name, column) for name, column in fitted.columns.items()}
+        fitted = fit_rows(self.frame, self.positions, self.problems, self._appended, added.frame, added.positions)
+        columns = {name: _portable(column) for name, column in fitted.columns.items()}
         grown = copy(self)
         grown.num_rows += added.num_rows
         grown._appended += (fitted._replace(columns=columns),)
+        for name, form in self.spatial.items():
+            if form.has_no_points and not added.spatial[name].has_no_points:
+                grown._allow_points(name)
         return grown
+
+    def _allow_points(self, name: str) -> None:
+        """This changes the schema, so browsers must take it for another table."""
+        form = replace(self.spatial[name], has_no_points=False)
+        self.id, self.spatial = uuid4().hex, self.spatial | {name: form}
+        changed = self.schema.field(name).with_metadata(form.metadata_with(**_system_of(form)))
+        self._describe([changed if field.name == name else field for field in self.schema])

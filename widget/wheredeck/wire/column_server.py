@@ -107,8 +107,7 @@ class ColumnServer:
         dataset = self.dataset
         kind = dataset.schema.field(name).type
         is_as_stored = name not in dataset.problems and kind == dataset.frame.type(dataset.positions[name])
-        is_changed = pa.types.is_nested(kind) or dataset.is_reprojected(name)
-        return self._compressed is not None and is_as_stored and not is_changed
+        return self._compressed is not None and is_as_stored and not pa.types.is_nested(kind)
 
     def _narrowing(self, name: str) -> Narrowing:
         column = self.dataset.column(name)
@@ -123,6 +122,10 @@ class ColumnServer:
             return self.dataset.schema.field(name).type if self._forwards(name) else self._narrowing(name).type
 
     def _encode(self, name: str, drawn: bool, start: int, end: int) -> tuple[dict[str, Any], Any]:
+        if drawn and self.dataset.is_reprojected(name):
+            shapes = self.dataset.in_degrees(name)
+            payload, compressed = _pack(Narrowing(shapes.type).apply(shapes.slice(start, end - start)))
+            return {"compressed": compressed, "exact": False}, payload
         if self._compressed and self._forwards(name):
             if forwarded := self._compressed.forward(self.dataset.positions[name], start, end):
                 return {"compressed": True, "exact": True}, forwarded

@@ -1,0 +1,3 @@
+import {OnDemand} from '../types/on-demand.js';
+
+export const JSTS = new OnDemand('spatial relations', () => import('./jsts.js'));
