@@ -20,11 +20,13 @@ export interface PointTest {
   onNumbers: BoundCall;
 }
 
-function coordinatesOf(node: Bound, layoutOf: LayoutOf): readonly Bound[] | undefined {
+function coordinatesOf(node: Bound, layoutOf: LayoutOf, axes = ['x', 'y']): readonly Bound[] | undefined {
   if (isCall(node, 'st_point')) return node.args;
-  if (isCall(node, 'cast') && node.args[0].type.kind === 'geography') return coordinatesOf(node.args[0], layoutOf);
+  if (isCall(node, 'cast') && node.args[0].type.kind === 'geography')
+    return coordinatesOf(node.args[0], layoutOf, axes);
+  if (isCall(node, 'st_transform')) return coordinatesOf(node.args[0], layoutOf, ['lon', 'lat']);
   if (node.kind !== 'column' || !layoutOf(node.path).points) return undefined;
-  return ['x', 'y'].map(axis => ({kind: 'column', type: DOUBLE, path: [...node.path, axis], layout: {storage: 'f64'}}));
+  return axes.map(axis => ({kind: 'column', type: DOUBLE, path: [...node.path, axis], layout: {storage: 'f64'}}));
 }
 
 export function pointTestOf(expr: BoundCall, layoutOf: LayoutOf): PointTest | undefined {

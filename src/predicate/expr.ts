@@ -211,6 +211,14 @@ export function lit(value: Operand): Expr {
   return literalAt(value, 1);
 }
 
+/** GeoJSON is in longitude and latitude, unless it says otherwise. */
+function shapeLiteral(json: GeoJson): Expr {
+  const shapeOf = (shape: GeoJson): Expr => lit(geoJsonToWkt(shape)).cast('GEOMETRY');
+  const {crs, original} = json;
+  if (original) return call('st_setcrs', shapeOf(original.geometry), original.crs, shapeOf(json));
+  return crs === null ? shapeOf(json) : call('st_setcrs', shapeOf(json), crs?.properties?.name ?? 'EPSG:4326');
+}
+
 function literalAt(value: Operand, depth: number): Expr {
   if (value instanceof Expr) return value;
   if (value === null || typeof value === 'boolean' || typeof value === 'string') {
@@ -224,7 +232,7 @@ function literalAt(value: Operand, depth: number): Expr {
       return lit({type: 'TIMESTAMPTZ', value: value.toISOString()});
     }
     if (Symbol.iterator in value) return callAt('list', itemsOf(value, depth));
-    if (isGeoJson(value) && !('value' in value)) return lit(geoJsonToWkt(value)).cast('GEOMETRY');
+    if (isGeoJson(value) && !('value' in value)) return shapeLiteral(value);
     if (typeof value.type === 'string' && 'value' in value && typeof value.value === 'string') {
       return value.type === 'NUMBER' ? numeral(value.value) : lit(value.value).cast(value.type);
     }

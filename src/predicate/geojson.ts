@@ -8,6 +8,10 @@ export interface GeoJson {
   geometries?: readonly GeoJson[];
   geometry?: GeoJson | null;
   features?: readonly GeoJson[];
+  /** As in GeoJSON of 2008: it names another system than longitude and latitude, or is null to state none. */
+  crs?: {properties?: {name?: string}} | null;
+  /** The same shape in the coordinate system that it came from. */
+  original?: {crs: string; geometry: GeoJson};
 }
 
 /** How many lists lie around a position in each type. */
