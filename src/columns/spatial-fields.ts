@@ -1,5 +1,6 @@
 /** Recognises geometry columns by their GeoArrow and GeoParquet metadata. */
 import type {SpatialType, Type} from '../types/type.js';
+import {annotated} from './annotations.js';
 import {type ArrowType, typeOf} from './schema.js';
 
 const NAME = 'ARROW:extension:name';
@@ -48,7 +49,7 @@ export function readCrs(crs: unknown): Pick<SpatialType, 'crs' | 'isLonLat'> {
 
 export function typeOfField(field: ArrowField): Type {
   const encoding = encodingOf(field);
-  if (!encoding) return typeOf(field.type);
+  if (!encoding) return annotated(typeOf(field.type), field.metadata);
   const read = (key: string): Record<string, unknown> =>
     parseObject(field.metadata?.get(key), `The GeoArrow metadata of ${field.name}`);
   const [{edges, crs}, extras] = [read(DETAILS), read(EXTRAS)];

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 from . import bundles
 from .errors import WhereError
 from .isolation import isolated_copy
+from .sources.annotations import exported_fields
 from .sources.dataset import Dataset
 from .state import State
 from .wire.column_server import ipc_stream
@@ -41,15 +42,16 @@ def _in_script(value: Any) -> str:
     return json.dumps(value).replace("<", "\\u003c")
 
 
-def _arrow(columns: Iterable[tuple[pa.Field, pa.ChunkedArray]], rows: Any) -> str:
+def _arrow(columns: Iterable[tuple[pa.Field, pa.ChunkedArray]], rows: Any, categories: Collection[str] = ()) -> str:
     copies = [(field, isolated_copy(column, rows)) for field, column in columns]
-    schema = pa.schema([field.with_type(array.type) for field, array in copies])
-    return b64encode(ipc_stream(pa.record_batch([array for _, array in copies], schema=schema), "zstd")).decode()
+    arrays = [array for _, array in copies]
+    fields = exported_fields([field.with_type(array.type) for field, array in copies], arrays, categories)
+    return b64encode(ipc_stream(pa.record_batch(arrays, schema=pa.schema(fields)), "zstd")).decode()
 
 
-def _tables(dataset: Dataset, names: list[str], rows: Any) -> dict[str, str]:
+def _tables(dataset: Dataset, names: list[str], rows: Any, categories: Collection[str]) -> dict[str, str]:
     """The columns as they are, and under `degrees` those that are reprojected, in longitude and latitude."""
-    tables = {"arrow": _arrow([(dataset.schema.field(name), dataset.column(name)) for name in names], rows)}
+    tables = {"arrow": _arrow([(dataset.schema.field(name), dataset.column(name)) for name in names], rows, categories)}
     if reprojected := [name for name in names if dataset.is_reprojected(name)]:
         columns = [(pa.field(name, pa.large_binary()), dataset.in_degrees(name)) for name in reprojected]
         tables["degrees"] = _arrow(columns, rows)
@@ -81,7 +83,7 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
         if rows != "all":
             options["slice"] = None
-        layers.append({"options": options, **_tables(dataset, names, kept)})
+        layers.append({"options": options, **_tables(dataset, names, kept, uses["categories"])})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"
         notes.append(f"{holder} holds {which}, and these columns: {', '.join(names)}.")

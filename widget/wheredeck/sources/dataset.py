@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ..arrow_types import convert, describe, join_columns, portable
 from ..geometry.geo_fields import Spatial, lacks_points
+from .annotations import annotations
 from .appending import AppendedRows, fit_rows
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
@@ -80,7 +81,9 @@ class Dataset:
         try:
             kind = portable(self.frame.type(self.positions[name]))
             if not (form := self.frame.spatial(self.positions[name])):
-                return pa.field(name, kind, metadata=self.frame.metadata(self.positions[name]))
+                index = self.positions[name]
+                read = None if self.engine else lambda: self.frame.column(index)
+                return pa.field(name, kind, metadata=annotations(kind, self.frame.metadata(index), read))
             if form.has_no_points is None and not self.engine:
                 form = replace(form, has_no_points=lacks_points(self.column(name), form.encoding))
             self.spatial[name] = form
