@@ -55,6 +55,11 @@ export class KernelSource implements Source {
     return this.#manifest.rows;
   }
 
+  /** How many rows the table had before any were appended. */
+  get firstRows(): number {
+    return 'firstRows' in this.#manifest ? Number(this.#manifest.firstRows) : this.numRows;
+  }
+
   get stalled(): string | undefined {
     return this.wire.stalled ?? this.failure;
   }

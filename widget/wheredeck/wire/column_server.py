@@ -38,6 +38,7 @@ def manifest_of(dataset: Dataset, cuts: list[int], whole: bool) -> dict[str, Any
     return {
         "id": dataset.id,
         "rows": dataset.num_rows,
+        "firstRows": dataset.frame.num_rows,
         "cuts": cuts,
         "whole": whole,
         "problems": list(map(list, dataset.problems.items())),
