@@ -3,6 +3,9 @@ import {defineConfig} from 'vitest/config';
 // Tests import the core's parts one by one, without the entry point that brings its libraries.
 const setupFiles = ['src/functions/preload.ts'];
 
+const inBrowser = {setupFiles, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false};
+const SPARK = 'test/widget/spark.browser.test.ts';
+
 export default defineConfig({
   test: {
     maxWorkers: '100%',
@@ -16,16 +19,8 @@ export default defineConfig({
           testTimeout: 60_000
         }
       },
-      {
-        test: {
-          name: 'browser',
-          setupFiles,
-          include: ['test/**/*.browser.test.ts'],
-          testTimeout: 300_000,
-          hookTimeout: 300_000,
-          fileParallelism: false
-        }
-      }
+      {test: {...inBrowser, name: 'browser', include: ['test/**/*.browser.test.ts'], exclude: [SPARK]}},
+      {test: {...inBrowser, name: 'spark', include: [SPARK]}}
     ]
   }
 });

@@ -15,9 +15,12 @@ export const ENV = {
 
 /** Runs a program in the project's root. If it fails, so does this process. */
 export function run(program, ...args) {
-  // On Windows, npm and the programs that it installs are batch files.
-  const shell = WINDOWS && !program.endsWith('.exe');
-  const {status, error} = spawnSync(program, args, {cwd: ROOT, env: ENV, stdio: 'inherit', shell});
+  const options = {cwd: ROOT, env: ENV, stdio: 'inherit'};
+  // On Windows, npm and the programs that it installs are batch files, which need a shell.
+  const {status, error} =
+    WINDOWS && !program.endsWith('.exe')
+      ? spawnSync([program, ...args.map(arg => `"${arg}"`)].join(' '), {...options, shell: true})
+      : spawnSync(program, args, options);
   if (status === 0) return;
   console.error(`\nFailed: ${[program, ...args].join(' ')}${error ? `\n${error.message}` : ''}`);
   process.exit(status ?? 1);

@@ -12,5 +12,5 @@ class BuildBrowserCode(BuildHookInterface):
         if not Path(self.root, "src").is_dir():
             return
         if not (node := shutil.which("node")):
-            raise RuntimeError("Building wheredeck from its source needs Node 20 or later. A built wheel does not.")
+            raise RuntimeError("Building wheredeck from its source needs Node. A built wheel does not.")
         subprocess.run([node, "scripts/setup.js"], cwd=self.root, check=True)
