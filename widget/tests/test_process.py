@@ -1,9 +1,23 @@
-"""The process outlives whatever is done to wheredeck. Each case has a Python of its own."""
+"""The process outlives whatever is done to wheredeck."""
 
+import gc
+import json
+import os
+import signal
 import subprocess
 import sys
+import tempfile
+import threading
+import time
+import weakref
 
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+
+import wheredeck as wd
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs fork, signals or resource limits")
 
@@ -94,3 +108,49 @@ resource.setrlimit(resource.RLIMIT_AS, (2 << 40, resource.RLIM_INFINITY))
 print(wd.explore({"a": [1]}, "a > 0").count)
 """
     assert run(code) == ["True", "1"]
+
+
+@posix
+@pytest.mark.parametrize("source", ["table", "file", "relation", "unopened relation"])
+def test_ctrl_c_in_duckdb_is_a_keyboard_interrupt(source, tmp_path):
+    table = pa.table({"n": np.arange(1_000_000)})
+    pq.write_table(table, path := tmp_path / "a.parquet", row_group_size=5000)
+    slow = " OR ".join(f"regexp_matches((n + {i})::VARCHAR, '^(..)+x$')" for i in range(5))
+    relation = duckdb.connect().read_parquet(str(path))
+    data = {"table": pa.Table.from_batches(table.to_batches(5000)), "file": path}.get(source, relation)
+    m = wd.explore(data, slow, budget=10)
+    press = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+
+    def count():
+        press.start()
+        try:
+            return wd.explore(relation.filter(slow)).count if source == "unopened relation" else m.count
+        finally:
+            press.cancel()
+
+    with pytest.raises(KeyboardInterrupt):
+        count()
+    m.where = "n < 3"
+    assert m.count == 3
+
+
+@pytest.mark.parametrize("closed", [True])
+def test_a_dropped_explorer_gives_back_its_threads_and_its_folder(closed, towns, tmp_path, monkeypatch):
+    pq.write_table(towns, path := tmp_path / "a.parquet")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    before = set(threading.enumerate())
+    m = wd.explore(path, budget=0)
+    question = json.dumps({"kind": "counts", "scopes": [{}], "where": "people > 0"})
+    m._server.chunk({"type": "ask", "id": "a", "table": m._table["id"], "text": question, "piece": 0, "pieces": 1})
+    m._server._open["a"].future.result()
+    [thread] = [each for each in set(threading.enumerate()) - before if each.name.startswith("wheredeck-query")]
+    [folder] = tmp_path.glob("wheredeck-*")
+    database = weakref.ref(m._state.pushdown.engine._database)
+    if closed:
+        m.close()
+    del m
+    deadline = time.monotonic() + 10
+    while (thread.is_alive() or database()) and time.monotonic() < deadline:
+        gc.collect()
+        thread.join(0.05)
+    assert (thread.is_alive(), database(), folder.exists()) == (False, None, False)
