@@ -10,6 +10,9 @@ from functools import cache
 
 import pytest
 
+pyspark = pytest.importorskip("pyspark", reason="PySpark is not installed. `npm run test:spark` installs it.")
+
+VERSION = tuple(map(int, pyspark.__version__.split(".")[:2]))
 HAS_JAVA = bool(os.environ.get("JAVA_HOME") or shutil.which("java"))
 if not HAS_JAVA and os.environ.get("CI") == "true":
     raise RuntimeError("CI needs Java, to run Spark.")
@@ -54,6 +57,7 @@ def _start():
         # Thousands of clauses would fill the heap with the parser's cache.
         "spark.sql.parser.manageParserCaches": "true",
         "spark.sql.parser.parserDfaCacheFlushThreshold": 20_000,
+        "spark.sql.geospatial.enabled": "true",
         "spark.sql.shuffle.partitions": 2,
         "spark.sql.timeType.enabled": "true",
         "spark.sql.warehouse.dir": folder.name,

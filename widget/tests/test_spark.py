@@ -2,8 +2,10 @@
 
 import datetime as dt
 import math
+import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,10 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
-from spark_sessions import needs_spark, session
+from spark_sessions import VERSION, needs_spark, session
 
 import wheredeck as wd
-from wheredeck.engines import Job
+from wheredeck.engines import Function, Job, Query
 
 pytestmark = [*needs_spark, pytest.mark.integration]
 
@@ -176,6 +178,14 @@ def test_executors_need_no_wheredeck(file):
     assert subprocess.check_output([sys.executable, "-c", code], input=packed(function)).strip() == b"[True, False]"
 
 
+def test_a_function_tells_null_from_nan(spark):
+    engine = wd.explore(spark.range(3), budget=0)._state.pushdown.engine
+    same = Function("wheredeck_same", [pa.string(), pa.float64()], pa.float64(), lambda _, x: x)
+    sql = "SELECT wheredeck_same(concat('),', c0), array(1D, double('NaN'), NULL)[int(c0)]) FROM source ORDER BY c0"
+    assert str(engine.run(Query(sql, [0], [same]), Job()).column(0).to_pylist()) == "[1.0, nan, None]"
+
+
+@pytest.mark.skipif(VERSION < (4, 1), reason="Spark 4.0 has no geometry types.")
 @pytest.mark.parametrize("budget", [0, 10])
 def test_geometry_and_geography(spark, budget):
     def wkb(*texts):
@@ -216,3 +226,39 @@ def test_a_query_shows_progress_and_can_be_cancelled(spark):
         with pytest.raises(wd.WhereError, match=r"(?i)cancel"):
             counted.result()
     assert spark.range(3).count() == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_is_a_keyboard_interrupt_and_stops_the_job(spark):
+    slow = "reflect('java.lang.Thread', 'sleep', 20L) AS slow"
+    m = wd.explore(spark.range(0, 10_000, 1, 100).selectExpr("id", slow), where="slow = 'null'", budget=0)
+    running = session().sparkContext.statusTracker().getActiveStageIds
+
+    def until(condition):
+        deadline = time.monotonic() + 45
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    def press():
+        until(running)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    until(lambda: not running())
+    # As in a notebook. In a script, PySpark's own handler cancels every job of the context.
+    theirs = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        threading.Thread(target=press).start()
+        with pytest.raises(KeyboardInterrupt):
+            _ = m.count
+    finally:
+        signal.signal(signal.SIGINT, theirs)
+    until(lambda: not running())
+    assert spark.range(3).count() == 3
+
+
+def test_an_old_spark_is_refused_by_its_version(spark, monkeypatch):
+    frame = spark.range(3)
+    monkeypatch.setattr(type(spark), "version", property(lambda _: "3.5.1-amzn-0"))
+    with pytest.raises(TypeError, match=r"Spark 4\.0 or later, and this is Spark 3\.5\. .*toPandas"):
+        wd.explore(frame)

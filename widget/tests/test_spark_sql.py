@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 import spark_expressions
 from node_cases import bundle, shared_cases
-from spark_sessions import needs_spark, session
+from spark_sessions import VERSION, needs_spark, session
 
 from wheredeck.arrow_types import map_leaves
 
@@ -21,6 +22,8 @@ pytestmark = [*needs_spark, pytest.mark.integration]
 ALL = os.environ.get("WHEREDECK_ALL") == "1"
 SEED = int(os.environ.get("WHEREDECK_SEED", "0"))
 BATCH = 25
+#: Spark 4.0 has no type for a time of day, so no DataFrame has such a column.
+HAS_TIMES = VERSION >= (4, 1)
 
 
 def read(file):
@@ -51,9 +54,9 @@ def to_spark(table, spark, folder):
     pq.write_table(stored, folder / "table.parquet")
     frame = spark.read.parquet(str(folder / "table.parquet"))
     for field in table.schema:
-        if field.type != storable(field.type):
-            form = "time_from_micros({})" if pa.types.is_time(field.type) else "INTERVAL '0.000001' SECOND * {}"
-            frame = frame.withColumn(field.name, expr(form.format(field.name)))
+        if pa.types.is_duration(field.type) or (pa.types.is_time(field.type) and HAS_TIMES):
+            start = "TIME '00:00:00' + " if pa.types.is_time(field.type) else ""
+            frame = frame.withColumn(field.name, expr(f"{start}INTERVAL '0.000001' SECOND * {field.name}"))
     return frame
 
 
@@ -101,6 +104,9 @@ def by_file(cases):
     files = {}
     for case in cases:
         files.setdefault(case["file"], []).append(case["where"])
+    for file, clauses in () if HAS_TIMES else files.items():
+        times = {field.name.lower() for field in read(file).schema if pa.types.is_time(field.type)}
+        clauses[:] = [where for where in clauses if times.isdisjoint(re.findall(r"\w+", where.lower()))]
     return files
 
 

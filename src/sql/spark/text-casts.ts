@@ -69,7 +69,8 @@ function writtenOffsetSql(written: string, seconds: string): string {
       '0L',
       is(zone, '[+-][0-9]{2}(?::?[0-9]{2})?(?::[0-9]{2})?'),
       `(${size}) * int(left(${zone}, 1) || '1')`,
-      `NOT ${zone} RLIKE '^(GMT|UTC?)?[+-]' AND try_make_timestamp_ltz(2000, 1, 1, 0, 0, 0, ${zone}) IS NOT NULL`,
+      // A cast tells whether Java knows the zone. Spark 4.0's `try_make_timestamp_ltz` raises if it does not.
+      `${zone} RLIKE '^(?!(GMT|UTC?)?[+-]).' AND try_cast('2000-01-01 00:00:00 ' || ${zone} AS TIMESTAMP_LTZ) IS NOT NULL`,
       wallClockOffsetSql(zone, seconds)
     ]);
   });

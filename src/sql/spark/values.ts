@@ -133,7 +133,11 @@ export function ticksSql(held: string, type: Type): string {
   }
   if (type.kind === 'date') return `unix_date(${held})`;
   if (!('unit' in type)) return held;
-  if (type.kind === 'time') return type.unit === 'ns' ? `(time_to_micros(${held}) * 1000L)` : `time_to_micros(${held})`;
+  if (type.kind === 'time') {
+    // Spark 4.1 has times, but no `time_to_micros`.
+    const micros = elapsedMicros(`${held} - TIME '00:00:00'`);
+    return type.unit === 'ns' ? `(${micros} * 1000L)` : micros;
+  }
   if (type.unit !== 'us') throw new WhereError('unsupported', `Spark has no column of ${typeName(type)}.`);
   if (type.kind === 'duration') return elapsedMicros(`CAST(${held} AS INTERVAL DAY TO SECOND)`);
   return isZoned(type) ? `unix_micros(${held})` : wallClockMicros(held);

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql.types import StructField, StructType
+from pyspark.sql.types import DataType, StructField, StructType
 
 from ..sources.frames import ArrowFrame, EngineFrame, Frame, Mask
 from . import spark_types as types
 from .base import Engine, Job, Query
-from .spark_jobs import is_connect, watched
+from .spark_jobs import is_connect, run_action
+from .spark_versions import check_version
 
 #: A driver holds a result whole, and by default has 1 GB.
 _MAX_COLLECTED_BYTES = 256 << 20
@@ -35,18 +36,24 @@ def _numbered(count: int) -> list[str]:
     return [f"b{index}" for index in range(count)]
 
 
+def _unwrapped(struct: Any, kind: DataType) -> Any:
+    """The one field of a struct, cast to `kind`. PySpark 4.0 drops a collation from a type that is not a field's."""
+    return struct.cast(StructType([StructField("value", kind)]))["value"]
+
+
 class SparkEngine(Engine):
     name = "Spark"
     dialect = "spark"
     unordered = "A Spark DataFrame has no row order, so it cannot be sliced. Filter on a column that numbers its rows."
 
     def __init__(self, frame: Any) -> None:
+        self.session = frame.sparkSession
+        check_version(self.session)
         if frame.isStreaming:
             raise TypeError("A streaming DataFrame has no rows to explore. Read the table that it is written to.")
-        self.session = frame.sparkSession
         self.fields: Sequence[StructField] = frame.schema.fields
         self.schema = pa.schema(map(types.arrow_field, self.fields))
-        self.num_rows = frame.count()
+        self.num_rows: int = run_action(self.session, frame.count)
         collated = [field.name for field in self.fields if "collate" in field.dataType.simpleString()]
         self.printing = {"collated": collated}
         self._frame = frame.toDF(*_numbered(len(self.fields)))
@@ -70,12 +77,13 @@ class SparkEngine(Engine):
             columns += [f"c{index}", f"{'b' if is_lazy else 'v'}{index} AS v{index}"]
             if self.schema.field(index).metadata:
                 columns += [f"double(NULL) AS {axis}{index}" for axis in "xy"]
-        text = query.sql.replace("{", "{{").replace("}", "}}")
+        sql = query.sql
         try:
             for function in query.functions:
                 from .spark_functions import register
 
-                register(self.session, function)
+                sql = register(self.session, function, sql)
+            text = sql.replace("{", "{{").replace("}", "}}")
             source = self.outward(query.columns).selectExpr(*columns)
             yield self.session.sql(f"WITH source AS (SELECT * FROM {{rows}}) {text}", rows=source)
         finally:
@@ -90,24 +98,20 @@ class SparkEngine(Engine):
             with self._prepared(query._replace(sql=select) if is_long else query) as frame:
                 if is_long:
                     return self._in_parts(frame, int(limit), job)
-                with watched(self.session, job):
-                    return frame.toArrow()
+                return run_action(self.session, frame.toArrow, job)
         except Exception as error:  # Py4J, gRPC and PySpark each have their own.
             raise RuntimeError(_cause(error)) from error
 
     def _in_parts(self, frame: Any, limit: int, job: Job) -> pa.Table:
         """A LIMIT brings all its rows through one task, and millions of them would exhaust the driver's heap."""
-        with watched(self.session, job):
-            first = frame.limit(_TASK_ROWS).toArrow()
+        first = run_action(self.session, frame.limit(_TASK_ROWS).toArrow, job)
         if first.num_rows < _TASK_ROWS:
             return first
-        with watched(self.session, job):
-            count = frame.count()
+        count = run_action(self.session, frame.count, job)
         if count >= limit:
             # Of an answer that reaches its limit, only the length is read.
             return pa.table({name: pa.nulls(limit) for name in first.column_names})
-        with watched(self.session, job):
-            return frame.repartition(count // _TASK_ROWS + 1).toArrow()
+        return run_action(self.session, frame.repartition(count // _TASK_ROWS + 1).toArrow, job)
 
     def explain(self, query: Query) -> str:
         with self._prepared(query) as frame:
@@ -145,10 +149,10 @@ class _Collected(ArrowFrame):
         rows = super().native(appended, mask).rename_columns(list(kinds))
         # PySpark cannot take a table that has no chunks.
         sent = self._session.createDataFrame(rows if len(rows) else [], schema)
-        read = sent.selectExpr(*(f"{types.inward(name, kind)} AS {name}" for name, kind in kinds.items()))
+        read = sent.selectExpr(*(f"struct({types.inward(name, kind)}) AS {name}" for name, kind in kinds.items()))
         return read.select(
             *(
-                read[name].cast(field.dataType).alias(field.name, metadata=field.metadata)
+                _unwrapped(read[name], field.dataType).alias(field.name, metadata=field.metadata)
                 for name, field in zip(kinds, self._fields, strict=True)
             )
         )
@@ -165,7 +169,7 @@ def open_spark(frame: Any, budget: int | None) -> Frame:
         if not all(types.returns_whole(field.dataType) for field in engine.fields):
             return _Distributed(engine)
         if engine.num_rows > _ROWS_TO_WEIGH:
-            row_bytes = values.limit(_ROWS_TO_WEIGH).toArrow().nbytes / _ROWS_TO_WEIGH
+            row_bytes = run_action(engine.session, values.limit(_ROWS_TO_WEIGH).toArrow).nbytes / _ROWS_TO_WEIGH
             if row_bytes * engine.num_rows > _MAX_COLLECTED_BYTES:
                 return _Distributed(engine)
-    return _Collected(engine, values.toArrow())
+    return _Collected(engine, run_action(engine.session, values.toArrow))

@@ -1,20 +1,21 @@
-"""Spatial calls as Arrow UDFs. They carry their code with them, so that executors need shapely but not wheredeck."""
+"""Spatial calls as UDFs. They carry their code with them, so that executors need shapely but not wheredeck."""
 
 import pickle
+import re
 from functools import lru_cache
 from io import BytesIO
 from typing import Any
 
 import pyarrow as pa
 from pyspark import cloudpickle
-from pyspark.sql.pandas.functions import arrow_udf
+from pyspark.sql.pandas import functions as udfs
 from pyspark.sql.pandas.types import from_arrow_type
 
-from ..geometry import geo_fields, shapes, spatial_steps
+from .. import geometry
 from .base import Function
+from .spark_versions import spark_version
 
-for _module in (geo_fields, shapes, spatial_steps):
-    cloudpickle.register_pickle_by_value(_module)  # type: ignore[no-untyped-call]
+cloudpickle.register_pickle_by_value(geometry)  # type: ignore[no-untyped-call]
 
 
 class _Pickler(cloudpickle.Pickler):
@@ -30,13 +31,48 @@ def packed(function: Function) -> bytes:
     return file.getvalue()
 
 
-def register(session: Any, function: Function) -> None:
-    code, result = packed(function), function.result
+def _with_null_flags(sql: str, function: Function) -> str:
+    """Gives each call of the function more arguments, which say whether each of its floats is NULL."""
+    done, *calls = sql.split(f"{function.name}(")
+    for text in calls:
+        arguments, start, depth = [], 0, 0
+        for token in re.finditer(r"'[^']*'|`[^`]*`|[(,)]", text):
+            if depth == 0 and token[0] in (",", ")"):
+                arguments.append(text[start : token.start()])
+                start = token.end()
+            depth += {"(": 1, ")": -1}.get(token[0], 0)
+            if depth < 0:
+                break
+        floats = [each for each, kind in zip(arguments, function.arguments, strict=True) if pa.types.is_floating(kind)]
+        done += f"{function.name}({', '.join([*arguments, *(f'isnull({each})' for each in floats)])}){text[start:]}"
+    return done
+
+
+def register(session: Any, function: Function, sql: str) -> str:
+    """Gives `sql` as it must be to call the function."""
+    code, kinds, result = packed(function), function.arguments, function.result
     loaded: list[Any] = []
 
-    def call(*arrays: pa.Array) -> pa.Array:
+    def on_arrow(*arrays: pa.Array) -> pa.Array:
         if not loaded:
             loaded.append(pickle.loads(code))
         return loaded[0](*arrays).cast(result)
 
-    session.udf.register(function.name, arrow_udf(call, from_arrow_type(result)))  # type: ignore[call-overload]
+    def on_pandas(*columns):  # type: ignore[no-untyped-def]  # PySpark takes a UDF with no hints as one on Series.
+        import pandas as pd
+
+        flags = iter(columns[len(kinds) :])
+        arrays = [
+            pa.array(column.to_numpy(float), kind, mask=next(flags).to_numpy())
+            if pa.types.is_floating(kind)
+            else pa.array(column, kind)
+            for column, kind in zip(columns, kinds, strict=False)
+        ]
+        return pd.Series(pd.arrays.ArrowExtensionArray(on_arrow(*arrays)))
+
+    if spark_version(session) >= (4, 1):
+        session.udf.register(function.name, udfs.arrow_udf(on_arrow, from_arrow_type(result)))  # type: ignore[call-overload]
+        return sql
+    # Spark 4.0 has no Arrow UDFs, and pandas cannot tell NULL from NaN.
+    session.udf.register(function.name, udfs.pandas_udf(on_pandas, from_arrow_type(result)))  # type: ignore[call-overload]
+    return _with_null_flags(sql, function)

@@ -1,12 +1,19 @@
-"""Watches and stops a query's Spark jobs, and no others of the session."""
+"""Runs, watches and stops a query's Spark jobs, and no others of the session."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from threading import get_ident
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from threading import Thread, get_ident
+from typing import Any, TypeVar
 from uuid import uuid4
 
+from pyspark import InheritableThread
+
 from .base import Job
+
+T = TypeVar("T")
+#: On Windows, Ctrl-C is heard only between waits.
+_WAIT_SECONDS = 0.2
 
 
 def is_connect(session: Any) -> bool:
@@ -28,17 +35,9 @@ def _as_group(context: Any, name: str, job: Job) -> Iterator[None]:
         stages = filter(None, (tracker.getStageInfo(stage) for each in jobs for stage in each.stageIds))
         return _share((stage.numCompletedTasks, stage.numTasks) for stage in stages)
 
-    # These belong to the thread, which may be the user's.
-    ours = {"spark.jobGroup.id": name, "spark.job.description": "wheredeck"}
-    theirs = {key: context.getLocalProperty(key) for key in ours}
-    try:
-        for key, value in ours.items():
-            context.setLocalProperty(key, value)
-        with job.running(lambda: context.cancelJobGroup(name), progress):
-            yield
-    finally:
-        for key, value in theirs.items():
-            context.setLocalProperty(key, value)
+    context.setJobGroup(name, "wheredeck")
+    with job.running(lambda: context.cancelJobGroup(name), progress):
+        yield
 
 
 @contextmanager
@@ -59,9 +58,36 @@ def _as_tag(session: Any, name: str, job: Job) -> Iterator[None]:
             yield
     finally:
         session.removeProgressHandler(hear)
-        session.removeTag(name)
 
 
-def watched(session: Any, job: Job) -> AbstractContextManager[None]:
-    name = f"wheredeck-{uuid4().hex}"
-    return _as_tag(session, name, job) if is_connect(session) else _as_group(session.sparkContext, name, job)
+def run_action(session: Any, action: Callable[[], T], job: Job | None = None) -> T:
+    """Waits for an action such as `frame.count`, which has the calling thread's tags and scheduler pool.
+
+    It runs on a thread of its own. Interrupted in the middle of an action, PySpark waits for the cluster to finish,
+    or raises some other error than KeyboardInterrupt.
+    """
+    job = job or Job()
+    name, tags = f"wheredeck-{uuid4().hex}", session.getTags()
+    result: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            for tag in tags:
+                session.addTag(tag)
+            with _as_tag(session, name, job) if is_connect(session) else _as_group(session.sparkContext, name, job):
+                value = action()
+            result.set_result(value)
+        except BaseException as error:
+            result.set_exception(error)
+
+    try:
+        if is_connect(session):
+            Thread(target=run, daemon=True).start()
+        else:
+            InheritableThread(run, daemon=True).start()
+        while not wait([result], _WAIT_SECONDS).done:
+            pass
+    except BaseException:
+        job.cancel()
+        raise
+    return result.result()

@@ -1,5 +1,6 @@
 """How each column of a Spark DataFrame is compared, and how it travels as Arrow."""
 
+from inspect import signature
 from typing import Any
 
 import pyarrow as pa
@@ -8,7 +9,10 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from ..geometry.geo_fields import spatial
 
-_READERS = {T.GeometryType: "st_geomfromwkb", T.GeographyType: "st_geogfromwkb"}
+#: By the type's name, since Spark 4.0 has neither class.
+_READERS = {"geometry": "st_geomfromwkb", "geography": "st_geogfromwkb"}
+#: Older releases take no zone, and use UTC.
+_IN_UTC: dict[str, Any] = {"timezone": "UTC"} if "timezone" in signature(to_arrow_type).parameters else {}
 
 
 def plain(kind: T.DataType) -> T.DataType:
@@ -23,7 +27,7 @@ def plain(kind: T.DataType) -> T.DataType:
 
 
 def _is_spatial(kind: T.DataType) -> bool:
-    return type(kind) in _READERS
+    return kind.typeName() in _READERS
 
 
 def _has_any_srid(kind: Any) -> bool:
@@ -40,7 +44,7 @@ def _travels(kind: T.DataType) -> bool:
     if isinstance(kind, T.YearMonthIntervalType | T.VariantType | T.UserDefinedType) or _is_spatial(kind):
         return False
     try:
-        to_arrow_type(plain(kind), timezone="UTC")
+        to_arrow_type(plain(kind), **_IN_UTC)
     except TypeError:
         return False
     return True
@@ -59,9 +63,9 @@ def returns_whole(kind: T.DataType) -> bool:
 def arrow_field(field: T.StructField) -> pa.Field:
     kind: Any = field.dataType
     if not _is_spatial(kind):
-        return pa.field(field.name, pa.null() if problem(kind) else to_arrow_type(plain(kind), timezone="UTC"))
+        return pa.field(field.name, pa.null() if problem(kind) else to_arrow_type(plain(kind), **_IN_UTC))
     crs = None if _has_any_srid(kind) or kind.srid == 0 else kind.jsonValue().strip(")").split("(")[1].split(",")[0]
-    form = spatial("wkb", crs, "spherical" if isinstance(kind, T.GeographyType) else None)
+    form = spatial("wkb", crs, "spherical" if kind.typeName() == "geography" else None)
     return pa.field(field.name, pa.binary(), metadata=form.metadata)
 
 
@@ -75,7 +79,7 @@ def outward(name: str, kind: T.DataType) -> str:
 
 def inward(name: str, kind: Any) -> str:
     """The reverse of `outward`."""
-    return f"st_setsrid({_READERS[type(kind)]}({name}), {kind.srid})" if _is_spatial(kind) else name
+    return f"st_setsrid({_READERS[kind.typeName()]}({name}), {kind.srid})" if _is_spatial(kind) else name
 
 
 def outward_type(kind: T.DataType) -> T.DataType:
