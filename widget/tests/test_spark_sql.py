@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+from itertools import cycle
 from pathlib import Path
 
 import pyarrow as pa
@@ -115,11 +116,10 @@ def test_corpus(check):
         pytest.skip("There is no corpus at ../shared/corpus.")
     files = by_file(shared_cases()["corpus"])
     pick = random.Random(SEED)
-    for file in (
-        files if ALL else [*pick.sample([f for f in files if "slt" in f], 2), max(files, key=lambda f: "places" in f)]
-    ):
+    some = [*pick.sample([file for file in files if "slt" in file], 2), max(files, key=lambda file: "places" in file)]
+    for file, kind in zip(files if ALL else some, cycle(["classic", "connect"])):
         clauses = files[file] if ALL else pick.sample(files[file], min(len(files[file]), 50))
-        assert check(read(file), "classic", clauses=clauses) == ([], [], len(clauses))
+        assert check(read(file), kind, clauses=clauses) == ([], [], len(clauses))
 
 
 def test_random_clauses(check):
