@@ -10,6 +10,11 @@ export type Read = (name: string) => Promise<Uint8Array>;
 const STATIC_IMPORT = /(\bfrom|\bimport)"\.\/([\w.-]+\.js)"/g;
 const DYNAMIC_IMPORT = /\bimport\("\.\/([\w.-]+\.js)"\)/g;
 
+const BLOB_FORBIDDEN =
+  "this page's Content-Security-Policy forbids its code. The script-src directive needs blob: and 'unsafe-eval'.";
+
+const moduleUrl = (code: string): string => URL.createObjectURL(new Blob([code], {type: 'text/javascript'}));
+
 class Modules {
   readonly #readers = new Set<Read>();
   /** The files that have been asked for and have not come. */
@@ -17,7 +22,12 @@ class Modules {
   readonly #urls = new Map<string, Promise<string>>();
 
   async load(name: string): Promise<unknown> {
-    return import(await this.#url(name));
+    const url = await this.#url(name);
+    return import(url).catch(async cause => {
+      // The browser's error does not say why. If an empty module is refused too, the page's policy is the cause.
+      if (await import(moduleUrl('')).catch(() => undefined)) throw cause;
+      throw new Error(BLOB_FORBIDDEN, {cause});
+    });
   }
 
   /** An earlier reader may have lost its kernel, so the latest is the one to ask. */
@@ -61,7 +71,7 @@ class Modules {
     const linked = text
       .replace(STATIC_IMPORT, (_, word, file) => `${word}"${urls[file]}"`)
       .replace(DYNAMIC_IMPORT, `globalThis["${PORTABLE_FILE}"].load("$1")`);
-    return URL.createObjectURL(new Blob([linked], {type: 'text/javascript'}));
+    return moduleUrl(linked);
   }
 }
 

@@ -5,7 +5,7 @@ import {loadPortable} from './modules.js';
 /** Bytes are in base64. */
 interface Stored {
   version: 1;
-  layers: {options: Options; arrow: string}[];
+  layers: {options: Options; arrow: string; degrees?: string}[];
 }
 
 function bytesOf(base64: string): Uint8Array {
@@ -21,8 +21,12 @@ async function open(): Promise<HTMLElement> {
   const {version, layers} = stored<Stored>('wheredeck-data');
   if (version !== 1) throw new Error(`its data is in version ${version} of the format, and its code reads version 1.`);
   const files = stored<Record<string, string>>('wheredeck-code');
-  const {explore, layer} = await loadPortable(async name => bytesOf(files[name]));
-  return explore(layers.map(({arrow, options}) => layer(bytesOf(arrow), options)));
+  const {explore, layer, storedSource} = await loadPortable(async name => bytesOf(files[name]));
+  return explore(
+    layers.map(({arrow, degrees, options}) =>
+      layer(storedSource(bytesOf(arrow), degrees ? bytesOf(degrees) : undefined), options)
+    )
+  );
 }
 
 open()
