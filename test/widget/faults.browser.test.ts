@@ -107,10 +107,11 @@ m`;
 
   test('an edit that is dropped is sent again, and so are those after it', async () => {
     up = (frame, send) => {
-      if (frame.includes('"method":"update"')) up = passOn;
+      if (frame.includes('"type":"edit"')) up = passOn;
       else send(frame);
     };
     await part('clause').fill('a < 3');
+    await poll(() => up).toBe(passOn);
     await poll(() => notebook.python('print(m.count)')).toBe('3');
     await part('clause').fill('a < 4');
     await poll(() => notebook.python('print(m.count)')).toBe('4');

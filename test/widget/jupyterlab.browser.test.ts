@@ -190,7 +190,9 @@ m`;
         }
       });
     await python('print(m.count)').toBe('3');
-    expect(traffic.up.slice(before).filter(frame => frame.includes('"method":"update"')).length).toBeLessThanOrEqual(2);
+    const edits = traffic.up.slice(before).filter(frame => frame.includes('"type":"edit"'));
+    expect(edits.length).toBeGreaterThan(0);
+    expect(edits.length).toBeLessThan(10);
     await notebook.python('m.slice = None');
   });
 
@@ -253,6 +255,7 @@ m`;
     await notebook.ready();
     await notebook.runCell(0);
     await shows('10 of 600,000 rows');
+    expect(await notebook.page.locator('.wheredeck-live').count()).toBeGreaterThan(0);
   });
 
   test('a compressed file is decoded on a worker', async () => {

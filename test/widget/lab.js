@@ -3,6 +3,7 @@ import {spawn} from 'node:child_process';
 import {randomUUID} from 'node:crypto';
 import {once} from 'node:events';
 import {cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {createServer} from 'node:net';
 import {tmpdir} from 'node:os';
 import {dirname, join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
@@ -19,7 +20,40 @@ function write(path, json) {
   writeFileSync(path, JSON.stringify(json));
 }
 
-async function startServer(home) {
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const {port} = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** An environment in which Jupyter reads and writes none of the user's own settings. */
+export function envWithin(home) {
+  const folders = {
+    JUPYTER_PATH: 'data',
+    JUPYTER_CONFIG_DIR: 'config',
+    JUPYTER_DATA_DIR: 'data',
+    JUPYTER_RUNTIME_DIR: 'run',
+    IPYTHONDIR: 'ipython'
+  };
+  return {...ENV, ...Object.fromEntries(Object.entries(folders).map(([key, name]) => [key, join(home, name)]))};
+}
+
+export function notebookOf(cells) {
+  const cell = (source, i) => ({
+    id: `c${i}`,
+    cell_type: 'code',
+    source,
+    metadata: {},
+    outputs: [],
+    execution_count: null
+  });
+  const kernelspec = {name: 'python3', display_name: 'Python 3'};
+  return {nbformat: 4, nbformat_minor: 5, metadata: {kernelspec}, cells: cells.map(cell)};
+}
+
+export async function startServer(home) {
   const token = randomUUID();
   for (const [plugin, values] of Object.entries(SETTINGS)) {
     write(join(home, `config/lab/user-settings/@jupyterlab/${plugin}.jupyterlab-settings`), values);
@@ -46,15 +80,7 @@ async function startServer(home) {
   symlinkSync(join(ROOT, 'node_modules'), join(home, 'node_modules'), 'junction');
   // Voilà does not follow the link that set-up makes, so the extension is copied, as installing does.
   cpSync(join(ROOT, 'widget/labextension'), join(home, 'data/labextensions/wheredeck'), {recursive: true});
-  const folders = {
-    JUPYTER_PATH: 'data',
-    JUPYTER_CONFIG_DIR: 'config',
-    JUPYTER_DATA_DIR: 'data',
-    JUPYTER_RUNTIME_DIR: 'run',
-    IPYTHONDIR: 'ipython'
-  };
-  const env = {...ENV, ...Object.fromEntries(Object.entries(folders).map(([key, name]) => [key, join(home, name)]))};
-  const server = spawn(PYTHON, ['-m', 'jupyterlab'], {env, stdio: ['ignore', 'ignore', 'pipe']});
+  const server = spawn(PYTHON, ['-m', 'jupyterlab'], {env: envWithin(home), stdio: ['ignore', 'ignore', 'pipe']});
   let log = '';
   server.stderr.on('data', text => {
     log += text;
@@ -135,20 +161,9 @@ export async function startLab() {
     /** `source` is the code of each cell, or a notebook's path in the project. `prepare` sees the page first. */
     async open(source, {prepare, app = 'lab', viewport = {width: 1280, height: 900}} = {}) {
       const name = Array.isArray(source) ? `notebook-${opened}.ipynb` : source.split('/').at(-1);
-      const cell = (code, i) => ({
-        id: `c${i}`,
-        cell_type: 'code',
-        source: code,
-        metadata: {},
-        outputs: [],
-        execution_count: null
-      });
-      const kernelspec = {name: 'python3', display_name: 'Python 3'};
       write(
         join(home, 'notebooks', name),
-        Array.isArray(source)
-          ? {nbformat: 4, nbformat_minor: 5, metadata: {kernelspec}, cells: source.map(cell)}
-          : JSON.parse(readFileSync(join(ROOT, source), 'utf8'))
+        Array.isArray(source) ? notebookOf(source) : JSON.parse(readFileSync(join(ROOT, source), 'utf8'))
       );
       const page = await (await browser.newContext({viewport})).newPage();
       page.setDefaultTimeout(90_000);

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import product
+from uuid import UUID
 
 import duckdb
 import ipywidgets
@@ -97,6 +98,7 @@ def test_deep_nesting(towns, before, after):
         (pa.decimal128(22, 20), Decimal("0.1"), Decimal("0.10000000000000000001"), Decimal("0.10000000000000000001")),
         (pa.bool_(), False, True, np.True_),
         (pa.string(), "a", "b", np.str_("b")),
+        (pa.string(), "a", str(UUID(int=10)), UUID(int=10)),
         (pa.binary(), b"a", b"\0\\'\xff", b"\0\\'\xff"),
         (pa.date32(), 0, 1, date(1970, 1, 2)),
         (pa.date32(), 0, 1, np.datetime64("1970-01-02")),
@@ -204,15 +206,6 @@ def test_a_bad_edit_is_undone(show, towns, edit):
     answer = browser.edit(**edit, _table={"rows": 1})[-1]
     assert (answer["method"], answer["state"]) == ("update", {name: before[name] for name in edit})
     assert (m.get_state(), m.count) == (before, 2)
-
-
-def test_a_long_edit_comes_in_pieces(show, towns):
-    m, browser = show(towns)
-    text = json.dumps({"where": "people > 10000"}).encode()
-    assert browser.send([text[9:]], type="edit", at=9, size=len(text))[0][0]["state"]["where"] == ""
-    browser.send([text[:9]], type="edit", at=0, size=len(text))
-    browser.send([text[9:]], type="edit", at=9, size=len(text))
-    assert m.count == 2
 
 
 def test_explain_has_figures_only_for_the_current_clause(show, towns):

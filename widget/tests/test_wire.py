@@ -14,6 +14,11 @@ from wheredeck.wire.column_server import CHUNK_ROWS
 random = np.random.default_rng(0)
 
 
+@pytest.fixture(autouse=True)
+def extension(monkeypatch):
+    monkeypatch.setenv("WHEREDECK_HOST", "jupyter")
+
+
 @pytest.mark.parametrize(
     ("column", "narrow"),
     [
@@ -79,6 +84,19 @@ def test_no_message_exceeds_4_mib(show):
     assert [browser.column(name) for name in table.column_names] == table.columns
     sizes = [len(json.dumps(data)) + sum(map(len, buffers)) for data, buffers in browser.heard]
     assert 3 << 20 < max(sizes) < (4 << 20) - 4096
+
+
+def test_the_shells_messages_fit_in_5_mb_as_lists_of_numbers(show, monkeypatch):
+    monkeypatch.setenv("WHEREDECK_HOST", "anywidget")
+    table = pa.table({"blob": [random.bytes(9 << 20), b""]})
+    _, browser = show(table)
+    header, payload = browser.chunk("blob", 0, 2)
+    assert pa.ipc.open_stream(payload).read_all().column(0) == table["blob"]
+    assert header["checksum"] == (len(payload) + int(np.frombuffer(payload, "<u4").sum(dtype=np.uint32))) % 2**32
+    assert max(len(json.dumps(data)) + len("255,") * len(part) for data, [part] in browser.heard) < 5e6
+    [_, second] = [part for _, [part] in browser.heard[:2]]
+    assert browser.pull("blob", 0, 2, part=1)[1] == second
+    assert browser.pull("blob", 0, 2, part=header["parts"])[0]["type"] == "refused"
 
 
 def test_append_sends_new_rows_widens_and_extends(show):

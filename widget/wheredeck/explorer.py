@@ -1,71 +1,81 @@
 """The widget."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Iterable
+from difflib import get_close_matches
 from html import escape
-from importlib.metadata import version
-from pathlib import Path
-from threading import RLock
+from inspect import isfunction
 from typing import Any, Literal
 
 import ipywidgets
 import traitlets
 
 from . import core, export
+from .atomic_write import replacing
 from .jupyter import reruns
-from .jupyter.bound_controls import BoundControls, split_controls
-from .jupyter.observed_count import ObservedCount
-from .jupyter.traits import Computed, Option
-from .options import SHARED, OptionTraits
+from .jupyter.bound_controls import split_controls
+from .jupyter.hosts import VERSION
+from .jupyter.internals import hold_weakly
+from .jupyter.synced_state import KEYS, SyncedState
+from .jupyter.traits import Computed
 from .sources.dataset import Dataset
 from .sources.frames import Mask
 from .sources.inputs import BUDGET, checked_budget
 from .state import State
-from .wire.comm_handler import CommHandler
+from .wire.held_schema import saved_manifest
 
-_VERSION = version("wheredeck")
+#: Some hosts fetch a module that they do not know from npm, where no name can start with an underscore.
+_MODULE = "_wheredeck"
 core.start()
 
 
-class Explorer(OptionTraits, CommHandler):
+class Explorer(SyncedState):
     """A dataframe, a clause, and a picture of the rows that match. Made by `explore`."""
 
     _model_name = traitlets.Unicode("ExplorerModel").tag(sync=True)
     _view_name = traitlets.Unicode("ExplorerView").tag(sync=True)
-    _model_module = traitlets.Unicode("wheredeck").tag(sync=True)
-    _view_module = traitlets.Unicode("wheredeck").tag(sync=True)
-    _model_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
-    _view_module_version = traitlets.Unicode(_VERSION).tag(sync=True)
-    _table = Computed[dict[str, Any]](lambda self: self._server.manifest()).tag(sync=True)
+    _model_module = traitlets.Unicode(_MODULE).tag(sync=True)
+    _view_module = traitlets.Unicode(_MODULE).tag(sync=True)
+    _model_module_version = traitlets.Unicode(VERSION).tag(sync=True)
+    _view_module_version = traitlets.Unicode(VERSION).tag(sync=True)
+    _table = Computed[dict[str, Any]](lambda self: saved_manifest(self._server.manifest(), self._state.dataset)).tag(
+        sync=True
+    )
     #: The layers that are drawn over this one.
-    _over = traitlets.List[Any]().tag(sync=True, **ipywidgets.widget_serialization)
-    _options = Computed[dict[str, str]](lambda self: _KEYS).tag(sync=True)
+    _over: Any = traitlets.List().tag(sync=True, **ipywidgets.widget_serialization)
     #: A browser's model would show `tooltip` as the element's title.
     _tooltip = Computed[Any](lambda self: self._state.json("tooltip")).tag(sync=True)
-    #: Whether the browser's model takes in an edit that it did not send as its own update.
-    _assumes_edits = True
-
-    #: How many rows match. It is worked out when read, or on each change while it is observed.
-    count = Computed[int](lambda self: self._state.count())
+    #: ipywidgets 7 displays a widget by this method, which IPython would prefer to `_repr_mimebundle_`.
+    _ipython_display_ = None
 
     def __init__(self, data: Any, *over: "Explorer", budget: int = BUDGET, **options: Any) -> None:
         options["params"], controls = split_controls(options.get("params"))
-        state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(_KEYS), options)
+        state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(KEYS), options)
         state.check_in_engine()
-        self._serve(state)
-        self._observed_count = ObservedCount(partial(self._announce, "count"))
-        # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
-        self._lock = RLock()
-        self._controls = BoundControls(self._set_params)
-        #: Every layer of the picture, this one included. Each has its own data and clause.
-        self.layers: tuple[Explorer, ...] = (self, *over)
-        for other in over:
-            other.layers, other._lock = self.layers, self._lock
-        for number, each in enumerate(self.layers if over else (), 1):
-            each._state.check_on_map(number)
-        super().__init__(_over=list(over))
-        self._controls.connect(controls)
+        super().__init__(state, over, controls, _over=list(over))
+        # Until it is shown, it lasts only as long as the user's own references do.
+        hold_weakly(self)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            if not hasattr(type(self), name):
+                close = get_close_matches(name, [*KEYS, "data", "budget"], 1)
+                hint = f" Did you mean {close[0]}?" if close else ""
+                raise AttributeError(f"An explorer has no option called {name}.{hint}")
+            if isfunction(getattr(type(self), name)) and not callable(value):
+                raise AttributeError(f"{name} is a method of an explorer, not an option.")
+        super().__setattr__(name, value)
+
+    @property
+    def layers(self) -> tuple["Explorer", ...]:
+        """Every layer of the picture, this one included. Each has its own data and clause."""
+        return self._layers
+
+    @layers.setter
+    def layers(self, layers: Any) -> None:
+        raise AttributeError(
+            "layers cannot be assigned. Change one, as in m.layers[1].data = …, or call explore with a new list."
+        )
 
     def __repr__(self) -> str:
         return f"Explorer({self._state.dataset.num_rows:,} rows, where={self.where[:200]!r})"
@@ -104,22 +114,25 @@ class Explorer(OptionTraits, CommHandler):
     def update(self, **changes: Any) -> None:
         """Changes any options, `data` and `budget` in one step. If it raises, nothing has changed."""
         budget = checked_budget(changes.pop("budget", self.budget))
-        dataset = self._state.dataset.within(budget) if budget != self.budget and "data" not in changes else None
-        if "data" in changes:
-            dataset = Dataset(changes.pop("data"), budget)
+        replacement = Dataset(changes.pop("data"), budget) if "data" in changes else None
         controls: dict[str, Any] = {}
         if "params" in changes:
             changes["params"], controls = split_controls(changes["params"])
-        self._change(changes, dataset)
-        self._controls.connect(controls)
+
+        def data_of(old: State) -> Dataset:
+            return replacement or (old.dataset if budget == self.budget else old.dataset.within(budget))
+
+        self._change(lambda old: (changes, data_of(old)), controls)
 
     def append(self, rows: Any) -> None:
         """Adds rows that have the same columns, in any form that `explore` takes. Only they are sent."""
-        with self._lock:
-            self._change({}, self._state.dataset.append(rows))
+        self._change(lambda old: ({}, old.dataset.append(rows)))
 
     def bind(self, **controls: Any) -> None:
-        """Ties parameters to widgets that have a `value`, both ways: `m.bind(min=slider)`."""
+        """Ties parameters to widgets that have a `value`, both ways: `m.bind(min=slider)`.
+
+        A widget that the parameter was tied to before is let go.
+        """
         for name, control in controls.items():
             if not isinstance(control, ipywidgets.ValueWidget):
                 raise TypeError(f"{name} must be a widget that has a value, not {type(control).__name__}.")
@@ -165,7 +178,9 @@ class Explorer(OptionTraits, CommHandler):
             states = [each._state for each in self.layers]
         columns = columns if columns == "all" else [columns] if isinstance(columns, str) else list(columns)
         states = [state.collected(rows, columns) for state in states]
-        Path(path).write_bytes(export.page(states, rows, columns).encode())
+        page = export.page(states, rows, columns).encode()
+        with replacing(path) as draft:
+            draft.write_bytes(page)
 
     def _caption(self) -> str:
         """What a saved notebook shows with no kernel, until a view adds its picture."""
@@ -173,101 +188,25 @@ class Explorer(OptionTraits, CommHandler):
         return f"<div>{clauses}<p>Run the cell to explore.</p></div>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        if self.comm is None:
+            return {"text/plain": repr(self)}
         reruns.note_shown(self)
-        saved = {"text/html": self._caption(), "application/vnd.wheredeck+json": {"version": 1}}
-        return super()._repr_mimebundle_(**kwargs) | saved
+        data, metadata = self._view_bundle()
+        data |= {"text/plain": repr(self), "text/html": self._caption()}
+        return (data, metadata) if metadata else data
 
-    def _set_params(self, values: dict[str, Any]) -> None:
-        with self._lock:
-            self._change({"params": self.params | values})
-
-    def _is_observed(self, name: str) -> bool:
-        return any(any(self._trait_notifiers.get(key, {}).values()) for key in (name, traitlets.All))
-
-    def _change(self, changes: Mapping[str, Any], dataset: Dataset | None = None) -> None:
-        with self._lock:
-            announcements = self._adopt_all(changes, dataset)
-        for announce in announcements:
-            announce()
-
-    def _adopt_all(
-        self, changes: Mapping[str, Any], dataset: Dataset | None = None, known: Mapping[str, Any] | None = None
-    ) -> list[Callable[[], None]]:
-        """Every layer takes its new state before any observer hears of one. `known` is what an editing page has."""
-        old = self._state
-        new = State(dataset or old.dataset, old.options, changes)
-        if len(self.layers) > 1:
-            new.check_on_map(self.layers.index(self) + 1)
-        shared = {name: new.options[name] for name in SHARED if name in changes}
-        others = [other for other in self.layers if other is not self and shared]
-        states = [new, *(State(other._state.dataset, other._state.options, shared) for other in others)]
-        # A browser shows the engine's refusal itself, beside the text as it was typed.
-        for state in states if known is None else ():
-            state.check_in_engine()
-        return [
-            each._adopt(state, known if each is self or self._assumes_edits else None, waits=known is None)
-            for each, state in zip([self, *others], states, strict=True)
-        ]
-
-    def _adopt(self, new: State, known: Mapping[str, Any] | None, waits: bool) -> Callable[[], None]:
-        """Gives the way to tell observers, which is done without the lock. `waits` is for an engine's count."""
-        old = self._state
-        new.inherit(old)
-        # Counted first, so that a failure changes nothing.
-        tell_count = self._observed_count.follow(old, new, self._is_observed("count"), waits)
-        changed = [name for name in _KEYS if name != "params" and old.options[name] != new.options[name]]
-        if old.params.text != new.params.text:
-            changed.insert(0, "params")
-        self._serve(new)
-        unsent = [_KEYS[name] for name in changed if not known or name not in known or known[name] != new.sent(name)]
-        self.send_state(unsent + ([] if new.dataset is old.dataset else ["_table"]))
-        return partial(self._announce_all, old, new, changed, tell_count)
-
-    def _announce_all(self, old: State, new: State, changed: list[str], tell_count: Callable[[], None]) -> None:
-        self._controls.keep(new.params)
-        for name in changed:
-            self._announce(name, old.options[name], new.options[name])
-        tell_count()
-        if "params" in changed:
-            self._controls.show(lambda name: self.params[name])
-
-    def _announce(self, name: str, old: Any, new: Any) -> None:
-        # Widget's own method would send each trait in a message of its own, and a browser needs them together.
-        change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
-        traitlets.HasTraits.notify_change(self, change)
-
-    def set_state(self, sync_data: Any) -> None:
-        self._take_edit(sync_data, is_update=True)
-
-    def _take_edit(self, sent: Any, is_update: bool) -> None:
-        """Takes a browser's edit. One that is refused is answered with the state that stands."""
-        edit = {name: sent[key] for name, key in _KEYS.items() if key in sent} if isinstance(sent, dict) else {}
-        echo = {_KEYS[name]: value for name, value in edit.items()}
-        # Under the lock, so that browsers hear of edits from both sides in the order in which they took effect.
-        with self._lock:
-            # The echo tells the page that made the edit to heed updates again, and gives the edit to other pages.
-            self._send({"method": "echo_update", "state": echo, "buffer_paths": []})
-            try:
-                changes = edit | {"params": self._state.params.edited(edit["params"])} if "params" in edit else edit
-                announcements = self._adopt_all(changes, known=edit if is_update or self._assumes_edits else {})
-            except Exception:  # Whatever was wrong with it, the page must not go on showing it.
-                for each in self.layers:
-                    each.send_state([key for key in echo if each is self or key in SHARED])
-                return
-        for announce in announcements:
-            announce()
+    def _view_bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The output's data and metadata by which a host makes a view."""
+        view = self.get_view_spec()
+        return {"application/vnd.jupyter.widget-view+json": view, "application/vnd.wheredeck+json": {"version": 1}}, {}
 
     def close(self) -> None:
         """Removes every view, and stops following bound widgets, so that the data can be freed."""
-        if controls := vars(self).get("_controls"):
-            controls.close()
-        for other in vars(self).get("_trait_values", {}).get("_over", ()):
-            other.close()
+        # This is also called on an explorer whose constructor raised.
+        if "_controls" in vars(self) and self._layers[0] is self:
+            self._controls.replace({})
+            for other in self._layers[1:]:
+                other.close()
         self._stop_queries()
+        reruns.note_closed(self)
         super().close()
-
-
-#: Each option, and its key in the widget's state.
-_KEYS: dict[str, str] = {
-    name: trait.key or name for name, trait in vars(OptionTraits).items() if isinstance(trait, Option)
-}

@@ -3,22 +3,28 @@
 import json
 import math
 import sys
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from hashlib import sha256
+from itertools import islice
 from typing import Any, NoReturn
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 
 from .errors import WhereError
+from .param_objects import python_value, zoned_like
 
 _MAX_SAFE_INTEGER = 2**53 - 1
 #: A list or a geometry whose JSON is longer than this is not widget state. A browser pulls it, in parts.
 _HELD_CHARS = 1 << 20
+#: An iterator may be endless.
+_MAX_ITERATED = 2_000_000
+#: The immutable types that a control's text can become.
+_SPELLED = (date, time, timedelta, Decimal, np.generic, pa.MonthDayNano)
 
 
 def _typed(kind: str, value: object) -> dict[str, str]:
@@ -33,7 +39,8 @@ def _is_missing(value: object) -> bool:
 
 
 def _is_geometry(value: object) -> bool:
-    return hasattr(value, "__geo_interface__")
+    # Asked of the class, because reading the property converts every vertex.
+    return hasattr(type(value), "__geo_interface__") or hasattr(value, "__geo_interface__")
 
 
 def _timestamp(value: datetime) -> dict[str, str]:
@@ -52,7 +59,10 @@ def _numpy_scalar(value: "np.generic[Any]") -> Any:
     item = value.item()
     # `item` gives a bare count for a time that Python's own types cannot hold.
     if isinstance(value, np.datetime64) and isinstance(item, int):
-        return _typed("TIMESTAMP_NS", value)
+        unit = np.datetime_data(value.dtype)[0]
+        if unit in ("Y", "M", "W", "D"):
+            return _typed("DATE", value.astype("datetime64[D]"))
+        return _typed("TIMESTAMP_NS" if unit in ("ns", "ps", "fs", "as") else "TIMESTAMP", value)
     if isinstance(value, np.timedelta64) and isinstance(item, int):
         unit = np.datetime_data(value.dtype)[0]
         if unit in ("Y", "M"):
@@ -71,6 +81,8 @@ def _scalar(value: Any) -> Any:
             return _scalar(value.as_py())
         case Enum():
             return _scalar(value.value)
+        case UUID():
+            return str(value)
         case bool() | str():
             return value
         case int():
@@ -91,6 +103,9 @@ def _scalar(value: Any) -> Any:
         case timedelta():
             micros = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
             return _interval(micros * 1000 + getattr(value, "nanoseconds", 0))
+        case pa.MonthDayNano():
+            clock = _interval(value.nanoseconds)["value"]
+            return _typed("INTERVAL", f"{value.months} months {value.days} days {clock}")
         case bytes() | bytearray():
             return _typed("BLOB", "".join(f"\\x{byte:02X}" for byte in value))
         case {"type": str(kind), "value": str(text)}:
@@ -98,7 +113,9 @@ def _scalar(value: Any) -> Any:
         case {"type": str()}:
             return json.loads(json.dumps(value))
         case _ if _is_geometry(value):
-            return _scalar(value.__geo_interface__)
+            from .geometry.shape_params import encode_shape
+
+            return encode_shape(value)
     raise TypeError(
         f"expected a number, text, boolean, date, time, duration, geometry, None or list, not {type(value).__name__}"
     )
@@ -110,12 +127,10 @@ def _encode(name: object, value: Any) -> Any:
     try:
         if isinstance(value, np.ndarray) and value.ndim == 0:
             return _scalar(value[()])
-        if _is_geometry(value) and getattr(value, "crs", None):
-            return _scalar(value.to_crs(4326).geometry.union_all())
         if (
             isinstance(value, Iterable)
             and not _is_geometry(value)
-            and not isinstance(value, str | bytes | bytearray | Mapping)
+            and not isinstance(value, str | bytes | bytearray | Mapping | pa.MonthDayNano)
         ):
             return [_scalar(item) for item in value]
         return _scalar(value)
@@ -123,36 +138,30 @@ def _encode(name: object, value: Any) -> Any:
         raise WhereError(f"Cannot use the parameter ${name}: {error}.") from None
 
 
-_READERS: dict[str, Any] = {
-    "NUMBER": (int, float, Decimal),
-    "DOUBLE": (float,),
-    "DATE": (date.fromisoformat,),
-    "TIME": (time.fromisoformat,),
-    "TIMESTAMP": (datetime.fromisoformat,),
-    "TIMESTAMPTZ": (datetime.fromisoformat,),
-}
+def _kept(name: str, value: Any) -> Any:
+    if not isinstance(value, Iterator):
+        return value
+    items = list(islice(value, _MAX_ITERATED + 1))
+    if len(items) > _MAX_ITERATED:
+        raise WhereError(f"The limit is {_MAX_ITERATED:,} values, and ${name} gives more.", "limit")
+    return items
 
 
-def _decode(value: Any) -> Any:
-    """The Python object that means just the same. Where there is none, the tagged form stays."""
-    if isinstance(value, list):
-        return [_decode(item) for item in value]
-    if isinstance(value, dict):
-        for read in _READERS.get(str(value.get("type")), ()):
-            with suppress(ValueError, TypeError, ArithmeticError):
-                if _scalar(found := read(value.get("value"))) == value:
-                    return found
-    return value
+def read_once(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters with a list in place of each iterator, which would be empty when it was read again."""
+    return {name: _kept(name, value) for name, value in values.items()}
 
 
 class Params(dict[str, Any]):
     """The parameters as they were given. It is read-only, since a change in place would reach nobody."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], encoded: Mapping[str, Any] | None = None) -> None:
+        """`encoded` has the JSON form of any values whose form is already settled."""
         if not isinstance(values, Mapping):
             raise WhereError(f"params is a dict of names and values, not {type(values).__name__}.")
-        super().__init__(values)
-        self.encoded = {name: _encode(name, value) for name, value in values.items()}
+        super().__init__(read_once(values))
+        known = encoded or {}
+        self.encoded = {name: known[name] if name in known else _encode(name, value) for name, value in self.items()}
         #: As a browser gets them: each large value is held here, and its digest stands for it.
         self.sent = dict(self.encoded)
         self._held: dict[str, bytes] = {}
@@ -176,12 +185,29 @@ class Params(dict[str, Any]):
             for name, value in sent.items()
         }
 
-    def edited(self, sent: Any) -> "Params":
-        """The set that a browser sent, with the original object wherever a value is unchanged."""
+    def replaced(self, values: Any) -> "Params":
+        """A new set. A time or a number that stays keeps its spelling, since `1 day` is not always 24 hours."""
+        if isinstance(values, Params):
+            return values
+        given = values.items() if isinstance(values, Mapping) else ()
+        same = [name for name, value in given if name in self and value is self[name] and isinstance(value, _SPELLED)]
+        return Params({} if values is None else values, {name: self.encoded[name] for name in same})
+
+    def edited(self, sent: Any, zone: str | None = None) -> "Params":
+        """The set that a browser sent, with the original object wherever a value is unchanged.
+
+        `zone` is that of the clause's timestamp columns.
+        """
         if not isinstance(sent, dict):
             return Params(sent)
-        same = {name for name in self if name in sent and json.dumps(sent[name]) == json.dumps(self.sent[name])}
-        return Params({name: self[name] if name in same else _decode(value) for name, value in sent.items()})
+        values, encoded = {}, {}
+        for name, value in sent.items():
+            if name in self and json.dumps(value) == json.dumps(self.sent[name]):
+                values[name], encoded[name] = self[name], self.encoded[name]
+            else:
+                encoded[name] = _encode(name, value)
+                values[name] = zoned_like(python_value(encoded[name]), self.get(name), zone)
+        return Params(values, encoded)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Params, (dict(self),)

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from .arrow_types import describe
 from .core import ask
@@ -49,8 +50,7 @@ class State:
         where = "" if merged["where"] is None else merged["where"]
         if not isinstance(where, str):
             raise WhereError(f"where is a clause as text, not {type(where).__name__}.", "type")
-        params = merged["params"]
-        self.params = params if isinstance(params, Params) else Params({} if params is None else params)
+        self.params: Params = (before["params"] or Params({})).replaced(merged["params"])
         self.where = where
         self.dataset = dataset
         if len(json.dumps(where)) + len(self.params.text) > PART_BYTES:
@@ -91,6 +91,13 @@ class State:
     @property
     def clause(self) -> dict[str, Any]:
         return {name: self.json(name) for name in ("where", "params", "slice")}
+
+    @property
+    def zone(self) -> str | None:
+        """The time zone of the timestamp columns that the clause reads, if they have the same one."""
+        kinds = [self.dataset.schema.field(name).type for name in self._columns]
+        zones = {kind.tz for kind in kinds if pa.types.is_timestamp(kind)}
+        return zones.pop() if len(zones) == 1 else None
 
     def json(self, name: str) -> Any:
         return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)

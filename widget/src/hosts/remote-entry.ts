@@ -1,7 +1,8 @@
 // The one file that JupyterLab loads on every page. It is a module federation container, which is two
 // functions; written out, it lets esbuild make the extension, with no second bundler.
 import type * as Base from '@jupyter-widgets/base';
-import {keepStills, type Notebooks} from './saved-output.js';
+import {greetKernels, type SessionContext} from './greeting.js';
+import {keepStills, type Renderers} from './saved-output.js';
 
 /** Set by the build. */
 declare const VERSION: string;
@@ -9,6 +10,17 @@ declare const WIDGET_FILE: string;
 
 /** For each package that the page shares, each version that is on offer. */
 type ShareScope = Record<string, Record<string, {loaded?: unknown; get(): Promise<() => unknown>}>>;
+
+interface Panel {
+  content: {rendermime: Renderers};
+  sessionContext: SessionContext;
+}
+
+/** The part of JupyterLab's INotebookTracker that is used. */
+interface Notebooks {
+  forEach(visit: (panel: Panel) => void): void;
+  widgetAdded: {connect(slot: (sender: unknown, panel: Panel) => void): void};
+}
 
 const page = globalThis as {_JUPYTERLAB?: Record<string, unknown>; wheredeckWidgetBase?: unknown};
 const widgetUrl = new URL(WIDGET_FILE, (document.currentScript as HTMLScriptElement).src).href;
@@ -20,6 +32,11 @@ async function sharedPackage<Package>(name: string): Promise<Package | undefined
     .sort(([a], [b]) => b.localeCompare(a, 'en', {numeric: true}))
     .map(([, offer]) => offer);
   return (await (offers.find(offer => offer.loaded) ?? offers[0])?.get())?.() as Package | undefined;
+}
+
+function prepare({content, sessionContext}: Panel): void {
+  keepStills(content.rendermime);
+  greetKernels(sessionContext, VERSION);
 }
 
 page._JUPYTERLAB ??= {};
@@ -39,8 +56,10 @@ page._JUPYTERLAB.wheredeck = {
       requires: [base.IJupyterWidgetRegistry],
       optional: notebook ? [notebook.INotebookTracker] : [],
       activate(_app: unknown, registry: Base.IJupyterWidgetRegistry, notebooks?: Notebooks | null): void {
-        if (notebooks) keepStills(notebooks);
-        registry.registerWidget({name: 'wheredeck', version: VERSION, exports: () => import(widgetUrl)});
+        // The name is `_MODULE` in widget/wheredeck/explorer.py.
+        registry.registerWidget({name: '_wheredeck', version: VERSION, exports: () => import(widgetUrl)});
+        notebooks?.forEach(prepare);
+        notebooks?.widgetAdded.connect((_, panel) => prepare(panel));
       }
     };
     return () => ({__esModule: true, default: plugin});

@@ -3,34 +3,39 @@ import {EngineSource} from '../engine/engine-source.js';
 import {decompress} from '../wire/decompress.js';
 import {HeldParams, sentJson} from '../wire/held-params.js';
 import {KernelSource} from '../wire/kernel-source.js';
-import {MAX_UPWARD_BYTES, type Manifest} from '../wire/protocol.js';
+import {MAX_UPWARD_BYTES, type Manifest, type State} from '../wire/protocol.js';
 import {Wire} from '../wire/wire.js';
+import type {AnyModel} from './any-model.js';
+import {Channel} from './channel.js';
 
-export type State = Record<string, unknown>;
-
-/** A widget's state and messages, as a host carries them. */
-export interface Channel {
-  get(key: string): unknown;
-  /** Changes the state here and in the kernel. */
-  save(state: State): void;
-  /** Changes it here alone, since the kernel hears of it in another way. */
-  assume(state: State): void;
-  send(content: object, buffers?: ArrayBuffer[]): void;
-  /** Returns the way to stop. */
-  subscribe(listener: () => void): () => void;
-}
-
-/** One layer in the kernel, and the columns that have arrived from it. The host gives replies to `wire`. */
+/** One layer in the kernel, and the columns that have arrived from it. */
 export class Remote {
   readonly wire = new Wire(
-    request => this.channel.send(request),
+    request => this.model.send(request),
     () => this.#loaded?.notify()
   );
-  readonly held = new HeldParams(this.wire, () => this.channel.get('params') ?? {});
+  readonly channel: Channel;
+  readonly held = new HeldParams(
+    this.wire,
+    () => this.channel.get('params') ?? {},
+    () => [(this.channel.get('_table') as Manifest).wholeSchema]
+  );
   #loaded?: KernelSource;
   #openViews = 0;
 
-  constructor(readonly channel: Channel) {}
+  /** It follows `model` until `signal` aborts. `onConfirmed` is called when the kernel has taken an edit. */
+  constructor(
+    private readonly model: AnyModel,
+    signal: AbortSignal,
+    onConfirmed?: () => void
+  ) {
+    this.channel = new Channel(model, this.wire, signal, onConfirmed);
+  }
+
+  /** Makes them the layers of one picture. */
+  static join(layers: readonly Remote[]): void {
+    for (const {channel} of layers) channel.layers = layers.map(layer => layer.channel);
+  }
 
   /** The kernel lists the options, with the key of each in the state. */
   get #keys(): Record<string, string> {
@@ -51,9 +56,16 @@ export class Remote {
     return Object.fromEntries(Object.entries(sent).map(([name, value]) => [this.#keys[name], value]));
   }
 
+  /** Whole once nothing that is `held` is pending. */
+  get #manifest(): Manifest {
+    const manifest = this.channel.get('_table') as Manifest;
+    const {base64} = Object(this.held.inFull(manifest.wholeSchema));
+    return base64 ? {...manifest, schema: Uint8Array.from(atob(base64), byte => byte.charCodeAt(0))} : manifest;
+  }
+
   /** The same object for as long as rows are only appended. */
   source(): KernelSource {
-    const manifest = this.channel.get('_table') as Manifest;
+    const manifest = this.#manifest;
     if (this.#loaded?.id !== manifest.id) {
       this.wire.cancel();
       this.#loaded = manifest.engine
@@ -75,21 +87,12 @@ export class Remote {
   }
 
   edit(changes: Options): void {
-    const state = this.#stateOf(changes);
-    const json = new TextEncoder().encode(JSON.stringify(state));
-    if (json.length <= MAX_UPWARD_BYTES) {
-      this.channel.save(state);
-      return;
-    }
-    for (let at = 0; at < json.length; at += MAX_UPWARD_BYTES) {
-      this.channel.send({type: 'edit', at, size: json.length}, [json.slice(at, at + MAX_UPWARD_BYTES).buffer]);
-    }
-    this.channel.assume(state);
+    this.channel.save(this.#stateOf(changes));
   }
 
   /** Takes options that another layer's edit gives to the kernel. */
   follow(changes: Options): void {
-    this.channel.assume(this.#stateOf(changes));
+    this.channel.share(Object.keys(changes).map(name => this.#keys[name]));
   }
 
   /** Tells the kernel the figures of a run, for `explain(analyze=True)`. */
@@ -98,6 +101,6 @@ export class Remote {
     const {where, params, slice} = this.#sent;
     const {id, rows} = this.channel.get('_table') as Manifest;
     const report = {type: 'report', table: id, rows, where, params, slice, plan};
-    if (new Blob([JSON.stringify(report)]).size <= MAX_UPWARD_BYTES) this.channel.send(report);
+    if (new Blob([JSON.stringify(report)]).size <= MAX_UPWARD_BYTES) this.model.send(report);
   }
 }

@@ -19,19 +19,9 @@ interface Renderer {
   renderModel(output: Output): Promise<void>;
 }
 
-interface Renderers {
+export interface Renderers {
   createRenderer(mimeType: string): Renderer;
   addFactory(factory: {safe: boolean; mimeTypes: string[]; createRenderer(): Renderer}, rank: number): void;
-}
-
-interface Panel {
-  content: {rendermime: Renderers};
-}
-
-/** The part of JupyterLab's INotebookTracker that is used. */
-export interface Notebooks {
-  forEach(visit: (panel: Panel) => void): void;
-  widgetAdded: {connect(slot: (sender: unknown, panel: Panel) => void): void};
 }
 
 /** It is the widget manager's own renderer, since the manager looks for those when a kernel connects. */
@@ -59,9 +49,6 @@ function rendererWithStill(renderers: Renderers): Renderer {
   return renderer;
 }
 
-export function keepStills(notebooks: Notebooks): void {
-  const add = ({content: {rendermime}}: Panel): void =>
-    rendermime.addFactory({safe: false, mimeTypes: [OURS], createRenderer: () => rendererWithStill(rendermime)}, -20);
-  notebooks.forEach(add);
-  notebooks.widgetAdded.connect((_, panel) => add(panel));
+export function keepStills(renderers: Renderers): void {
+  renderers.addFactory({safe: false, mimeTypes: [OURS], createRenderer: () => rendererWithStill(renderers)}, -20);
 }

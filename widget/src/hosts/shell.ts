@@ -1,7 +1,7 @@
 // anywidget's `_esm`. It is sent with every widget, so it only fetches the view, once for the page.
 
 import {Wire} from '../wire/wire.js';
-import type {AnyModel} from './any-channel.js';
+import type {AnyModel, Listener} from './any-model.js';
 import {loadPortable, pageModules, type Read} from './modules.js';
 
 function render({model, el}: {model: AnyModel; el: HTMLElement}): () => void {
@@ -12,7 +12,7 @@ function render({model, el}: {model: AnyModel; el: HTMLElement}): () => void {
     note.textContent = `WHERE ${model.get('where') || 'TRUE'}\n${wire.stalled ?? 'loading'}`;
   };
   const wire = new Wire(request => model.send(request), show);
-  const receive: Parameters<AnyModel['on']>[1] = (reply, buffers) => wire.receive(reply, buffers?.[0]);
+  const receive: Listener = (reply, buffers) => wire.receive(reply, buffers?.[0]);
   const read: Read = async name => (await wire.pull({type: 'code', name})).bytes;
   model.on('msg:custom', receive);
   show();

@@ -12,10 +12,11 @@ const digestOf = (value: unknown): string | undefined => (value as {held?: strin
 export class HeldParams {
   readonly #pulls = new Map<string, {arrival: Promise<void>; value?: object}>();
 
-  /** `sent` gives the parameters as the state has them now. */
+  /** `sent` gives the parameters as the state has them now, and `others` any other stand-ins that it has. */
   constructor(
     private readonly wire: Wire,
-    private readonly sent: () => object
+    private readonly sent: () => object,
+    private readonly others: () => unknown[] = () => []
   ) {}
 
   /** Pulls what is missing. Settles when one has arrived, and is undefined if all have. */
@@ -28,8 +29,11 @@ export class HeldParams {
 
   /** To be read when nothing is pending. */
   get params(): object {
-    const inFull = (value: unknown): unknown => this.#pulls.get(digestOf(value) ?? '')?.value ?? value;
-    return Object.fromEntries(Object.entries(this.sent()).map(([name, value]) => [name, inFull(value)]));
+    return Object.fromEntries(Object.entries(this.sent()).map(([name, value]) => [name, this.inFull(value)]));
+  }
+
+  inFull(value: unknown): unknown {
+    return this.#pulls.get(digestOf(value) ?? '')?.value ?? value;
   }
 
   clear(): void {
@@ -37,7 +41,7 @@ export class HeldParams {
   }
 
   #wanted(): string[] {
-    return Object.values(this.sent()).flatMap(value => digestOf(value) ?? []);
+    return [...Object.values(this.sent()), ...this.others()].flatMap(value => digestOf(value) ?? []);
   }
 
   async #pull(digest: string): Promise<void> {

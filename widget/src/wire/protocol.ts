@@ -5,6 +5,8 @@ export interface Manifest {
   /** Stays the same while rows are only appended. */
   id: string;
   rows: number;
+  /** The rows that it had before any were appended. */
+  firstRows?: number;
   /** Rows at which a chunk ends, in order. One also ends at `rows`. */
   cuts: readonly number[];
   /** It is small, so every column should be fetched. */
@@ -13,6 +15,8 @@ export interface Manifest {
   problems: readonly (readonly [name: string, reason: string])[];
   /** The declared types, as an Arrow IPC message. */
   schema: ArrayBufferView;
+  /** Present if `schema` leaves out metadata that has values of rows. It is pulled like a large parameter. */
+  wholeSchema?: {held: string};
   /** Present if the rows stay in an engine. None can then be pulled under this `id`. */
   engine?: EngineInfo;
 }
@@ -75,6 +79,19 @@ export interface ChunkHeader {
   /** Of the rows that a question found, which can now be pulled. The bytes are their schema. */
   manifest?: Omit<Manifest, 'schema'>;
 }
+
+/** Some of a widget's state, by key. */
+export type State = Record<string, unknown>;
+
+/** All that a page has changed and not seen confirmed. A long one comes as pieces of its JSON, each in a buffer. */
+export type Edit = {
+  type: 'edit';
+  client: string;
+  /** For each key, the number of the edit that last set it. */
+  serials: Record<string, number>;
+  /** Another edit is in flight, so the kernel need not take this one until something else is about to run. */
+  ahead: boolean;
+} & ({state: State} | {at: number; size: number});
 
 /** Every page that shows the widget hears every reply, so a reply names the page that asked. */
 export interface Envelope {

@@ -13,7 +13,7 @@ interface Pending {
 
 /** Silence for this long means that the kernel is busy, or that a message was lost. */
 export const PATIENCE_MS = 1500;
-const LONGEST_WAIT_MS = 15_000;
+export const LONGEST_WAIT_MS = 15_000;
 
 const WAITING = 'waiting for the kernel, which is busy or out of reach';
 const GONE = 'the kernel has restarted or stopped, so run the cell again';

@@ -1,33 +1,23 @@
-"""Lets go of the explorers that a cell showed before it was run again.
+"""Keeps the explorers that are shown, and lets go of a cell's when it is run again.
 
-ipywidgets and IPython's `Out` would each keep them, and their data, for as long as the kernel lives.
+IPython's `Out` would keep them, and their data, for as long as the kernel lives.
 """
 
 import gc
-import weakref
 from typing import Any
 
 import ipywidgets
 from IPython.core.getipython import get_ipython
-from ipywidgets.widgets.widget import _instances
+
+from .internals import open_widgets
 
 #: For each cell, its latest run and the explorers that this showed. Those under None are shown elsewhere, and stay.
 _shown: dict[str | None, tuple[str | None, list[Any]]] = {}
 
 
-def _hold_weakly(widget: Any) -> None:
-    """It goes on working for as long as anything else refers to it, and closes itself after that."""
-    if widget.comm is not None:
-        handler = weakref.WeakMethod(widget._handle_msg)
-        widget.comm.on_msg(lambda message: (handle := handler()) and handle(message))
-        _instances[widget.model_id] = weakref.proxy(widget)
-
-
 def _let_go(explorers: list[Any], shell: Any) -> None:
-    outputs = shell.user_ns.get("_oh", {})
+    outputs = shell.history_manager.output_hist
     for explorer in explorers:
-        for layer in explorer.layers:
-            _hold_weakly(layer)
         for number in [number for number, value in outputs.items() if value is explorer]:
             del outputs[number]
             for names in (shell.user_ns, shell.user_ns_hidden):
@@ -35,15 +25,19 @@ def _let_go(explorers: list[Any], shell: Any) -> None:
                     del names[f"_{number}"]
 
 
+def note_closed(explorer: Any) -> None:
+    for _, explorers in list(_shown.values()):
+        while explorer in explorers:
+            explorers.remove(explorer)
+
+
 def note_shown(explorer: Any) -> None:
     shell: Any = get_ipython()
-    if not hasattr(shell, "get_parent"):
-        return
-    request = shell.get_parent()
+    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
     cell, run = request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
     # What an Output widget captures outlives the cell's own output.
     if cell is None or any(
-        issubclass(type(each), ipywidgets.Output) and each.msg_id for each in list(_instances.values())
+        issubclass(type(each), ipywidgets.Output) and each.msg_id for each in list(open_widgets().values())
     ):
         cell = run = None
     last_run, earlier = _shown.setdefault(cell, (run, []))

@@ -1,5 +1,6 @@
 """The explorer for hosts that load no JupyterLab extension."""
 
+import sys
 from typing import Any
 
 import anywidget
@@ -7,31 +8,31 @@ import traitlets
 
 from .. import bundles
 from ..explorer import Explorer
-from . import reruns
+from ..wire.small_parts import SmallParts
 
 
 class ShellExplorer(anywidget.AnyWidget, Explorer):
     _esm = traitlets.Unicode(bundles.script("shell.js")).tag(sync=True)
-    #: Notice of an edit that is not an update of this widget, so that marimo reruns cells.
-    _edits = traitlets.Dict(default_value={"serial": 0}).tag(sync=True)
-    _assumes_edits = False
+    #: marimo reruns cells only after an update of the model, so there a view adds one to this for each edit.
+    _reruns = traitlets.Int(allow_none=True).tag(sync=True)
 
     __repr__ = Explorer.__repr__
+    _repr_mimebundle_ = Explorer._repr_mimebundle_
 
-    def set_state(self, sync_data: Any) -> None:
-        match sync_data:
-            case {"_edits": {"layer": int(layer), "state": dict(state)}} if state and 0 < layer < len(self.layers):
-                self.layers[layer].set_state(state)
-        super().set_state(sync_data)
+    def __init__(self, data: Any, *over: Explorer, **options: Any) -> None:
+        self._small_parts = SmallParts()
+        super().__init__(data, *over, **options)
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        reruns.note_shown(self)
-        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        return data | {"text/html": self._caption()}, metadata
+    @traitlets.default("_reruns")
+    def _reruns_in_marimo(self) -> int | None:
+        return 0 if (marimo := sys.modules.get("marimo")) and marimo.running_in_notebook() else None
+
+    def _view_bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return anywidget.AnyWidget._repr_mimebundle_(self) or ({}, {})
 
     def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
         if request["type"] != "code":
-            return super()._answer(request)
+            return self._small_parts.answer(request, super()._answer)
         if request.get("name") not in bundles.modules():
             raise ValueError("The page and the kernel have different versions of wheredeck. Run the cell again.")
         return {"parts": 1}, memoryview(bundles.modules()[request["name"]])

@@ -1,14 +1,22 @@
 """Traits that hold nothing: they read an explorer's state, and assigning one goes through its checks."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from traitlets import TraitType
 
 Value = TypeVar("Value")
 
+if TYPE_CHECKING:
 
-class Option(TraitType[Value, Any]):
+    class _Trait(TraitType[Value, Any]): ...
+
+else:
+    # Colab's traitlets is older than TraitType's type parameters.
+    class _Trait(TraitType, Generic[Value]): ...
+
+
+class Option(_Trait[Value]):
     def __init__(self, key: str | None = None) -> None:
         """`key` is the trait that carries it to the browser, if its own name means something else there."""
         super().__init__()
@@ -22,7 +30,7 @@ class Option(TraitType[Value, Any]):
         obj.update(**{str(self.name): value})
 
 
-class Computed(TraitType[Value, Any]):
+class Computed(_Trait[Value]):
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         super().__init__(read_only=True)
         self._compute = compute

@@ -1,30 +1,37 @@
 """The part of the widget that answers a browser's messages. See docs/wire.md."""
 
-import json
-from contextlib import suppress
+from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import ipywidgets
+import traitlets
 
+from ..jupyter.traits import Computed
 from ..state import State
-from .column_server import PART_BYTES, ColumnServer, part_of
+from .column_server import ColumnServer, part_of
+from .edits import EditLog, postponed
+from .held_schema import held_schema
 from .query_server import QueryServer
 
 
 class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
     _state: State
     _server: ColumnServer | QueryServer
-    #: Each option, and its key in the widget's state.
-    _options: Any
+    #: anywidget does not tell a view the id of its model.
+    _comm_id = traitlets.Unicode().tag(sync=True)
+    #: A page shows its own edits until it sees them confirmed here, beside the state that they led to.
+    _confirmed = Computed[dict[str, int]](lambda self: self._edit_log.confirmed).tag(sync=True)
 
     def __init__(self, **traits: Any) -> None:
         #: What a browser last ran.
         self._report: dict[str, Any] = {}
-        self._long_edit = bytearray()
-        super().__init__(**traits)
+        self._edit_log = EditLog()
+        comm_id = uuid4().hex
+        super().__init__(model_id=comm_id, _comm_id=comm_id, **traits)
         self.on_msg(CommHandler._receive)
 
-    def _take_edit(self, sent: Any, is_update: bool) -> None:
+    def _take_edit(self, sent: dict[str, Any], message: dict[str, Any] | None) -> None:
         raise NotImplementedError
 
     def _serve(self, state: State) -> None:
@@ -61,24 +68,24 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
                 self.send({"type": "pong", **envelope})
             case "report":
                 self._report = content
-            case "edit" if buffers:
-                self._take_piece(content.get("at"), content.get("size"), buffers[0])
+            case "edit":
+                self._receive_edit(content, buffers)
 
     def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
         if request["type"] == "param":
-            return part_of({}, self._state.params.held(request.get("digest")), request.get("part"))
+            digest, dataset = request.get("digest"), self._state.dataset
+            held = held_schema(dataset) if digest == dataset.id else self._state.params.held(digest)
+            return part_of({}, held, request.get("part"))
         if request["type"] != "pull" and isinstance(self._server, ColumnServer):
             raise ValueError("The data has been replaced.")
         return self._server.chunk(request)
 
-    def _take_piece(self, at: object, size: object, piece: memoryview) -> None:
-        """An edit too long for one message comes in pieces."""
-        if at == 0:
-            self._long_edit.clear()
-        if at == len(self._long_edit) and len(self._long_edit) <= PART_BYTES:
-            self._long_edit += piece
-            if len(self._long_edit) != size:
-                return
-            with suppress(json.JSONDecodeError, UnicodeDecodeError, RecursionError):
-                return self._take_edit(json.loads(self._long_edit), is_update=False)
-        self.send_state(list(self._options.values()))
+    def _receive_edit(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        sent = self._edit_log.state_of(message, buffers)
+        if not isinstance(sent, dict):
+            return
+        if message.get("ahead"):
+            postponed.put(self.model_id, message.get("client"), partial(self._take_edit, sent, message))
+        else:
+            postponed.flush()
+            self._take_edit(sent, message)
