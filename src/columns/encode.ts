@@ -3,6 +3,7 @@ import * as arrow from 'apache-arrow';
 import type {Exact} from '../types/exact.js';
 import {MAX_PRECISION, MIXED_ZONES, type Type, typeName, type Value} from '../types/type.js';
 import {bitmapOf, viewAs} from './bits.js';
+import {buildVector} from './build-vector.js';
 import {layoutOf} from './layout.js';
 import {UNITS} from './schema.js';
 import {allocate, bitsOf, isFloat, type Storage} from './storage.js';
@@ -70,5 +71,5 @@ export function encodeChunk(type: arrow.DataType, values: readonly Value[]): arr
   if (arrow.DataType.isDecimal(type) || (layoutOf(type).storage ?? 'bit') !== 'bit') {
     return new arrow.Data(type, 0, length, -1, [undefined, fixedWidth(type, values), nullBitmap]);
   }
-  return arrow.vectorFromArray(values, type).data[0];
+  return buildVector(values, type).data[0];
 }

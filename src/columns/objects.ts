@@ -1,5 +1,6 @@
 /** Columns from arrays of objects, and from what can give one: Arquero and DuckDB for Node. */
 import * as arrow from 'apache-arrow';
+import {buildVector} from './build-vector.js';
 import {Column} from './column.js';
 
 interface ArqueroTable {
@@ -75,7 +76,7 @@ export function objectColumns(
     const [kind = 'null', ...more] = kinds;
     const plain = more.length === 0 ? TYPES[kind]?.() : undefined;
     const type = plain ?? new arrow.Utf8();
-    const chunks = (): readonly arrow.Data[] => arrow.vectorFromArray(plain ? values : values.map(asText), type).data;
+    const chunks = (): readonly arrow.Data[] => buildVector(plain ? values : values.map(asText), type).data;
     const column = new Column(new arrow.Field(name, type, true), chunks);
     return {column, odd: plain ? undefined : [kind, ...more].join(' and ')};
   });

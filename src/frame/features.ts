@@ -1,4 +1,5 @@
-import {Field, Utf8, vectorFromArray} from 'apache-arrow';
+import {Field, Utf8} from 'apache-arrow';
+import {buildVector} from '../columns/build-vector.js';
 import {Column} from '../columns/column.js';
 import {Table} from '../columns/table.js';
 import {type GeoJson, geoJsonToWkt, isGeoJson} from '../predicate/geojson.js';
@@ -35,5 +36,5 @@ export function featureTable(input: unknown): Table | undefined {
   while (columns.some(column => column.name.toLowerCase() === name)) name += '_';
   const field = new Field(name, new Utf8(), true, new Map(GEOJSON_METADATA));
   const texts = features.map(({geometry}) => (geometry ? geoJsonToWkt(geometry) : null));
-  return new Table([...columns, new Column(field, vectorFromArray(texts, field.type).data)], features.length);
+  return new Table([...columns, new Column(field, buildVector(texts, field.type).data)], features.length);
 }

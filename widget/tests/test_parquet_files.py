@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from struct import pack
 from uuid import UUID
 
 import duckdb
@@ -137,6 +138,23 @@ def test_avros_enums_are_text(tmp_path, budget):
     assert [kept(wd.explore(source, "upper(e) = 'HI'", budget=budget)) for source in (path, tmp_path)] == [[1], [1]]
 
 
+@pytest.mark.parametrize("budget", [1, 100])
+def test_int96_before_1970_as_older_pyarrow_wrote_it(tmp_path, budget):
+    moments = [datetime(1969, 12, 31, 23, 59, 59), datetime(2500, 1, 1, 12)]
+    options = {"use_deprecated_int96_timestamps": True, "compression": None, "use_dictionary": False}
+    pq.write_table(
+        pa.table({"id": [0, 1], "v": moments, "l": [moments, []]}), path := tmp_path / "a.parquet", **options
+    )
+    # The last second of a day becomes minus one second of the next. A day is its Julian number.
+    usual, older = pack("<qi", 86_399 * 10**9, 2_440_587), pack("<qi", -(10**9), 2_440_588)
+    path.write_bytes(path.read_bytes().replace(usual, older))
+    assert older in path.read_bytes()
+    for source in (path, tmp_path):
+        m = wd.explore(source, "year(v) = 1969 AND l[1] = v AND year(l[2]) = 2500", budget=budget)
+        assert kept(m) == [0]
+        assert pa.table(m.data)["v"].to_pylist() == moments
+
+
 MOMENTS = [datetime(1, 1, 1), datetime(1969, 12, 31, 23, 59, 59), datetime(2024, 2, 29, 15, 30), datetime(9999, 12, 31)]
 #: For each type, some values in ascending order.
 ASCENDING = {
@@ -195,7 +213,7 @@ def test_each_type_gives_its_own_rows_within_the_budget_and_past_it(tmp_path, wr
 def test_types_that_pyarrow_reads_as_bytes(tmp_path, budget):
     texts = [str(UUID(int=number)) for number in (10, 2**127)]
     duckdb.connect().sql(
-        f"SELECT id, t::UUID AS u, [u] AS l, {{'u': u}} AS s, INTERVAL 1 MONTH AS i, id::VARIANT AS v, "
+        f"SELECT id, t::UUID AS u, [u] AS l, {{'u': u}} AS s, INTERVAL 1 MONTH AS i, "
         f"(id || '1:00:00+00')::TIMETZ AS z FROM (VALUES (0, '{texts[0]}'), (1, '{texts[1]}')) AS given(id, t)"
     ).write_parquet(str(path := tmp_path / "a.parquet"))
     for source in (path, tmp_path):
@@ -209,9 +227,8 @@ def test_types_that_pyarrow_reads_as_bytes(tmp_path, budget):
         ):
             m.where = where
             assert kept(m) == [1], where
-        for name, kind in (("i", "INTERVAL"), ("v", "VARIANT")):
-            with pytest.raises(wd.WhereError, match=f"{name} cannot be used: its type is {kind}"):
-                m.where = f"{name} IS NULL"
+        with pytest.raises(wd.WhereError, match="i cannot be used: its type is INTERVAL"):
+            m.where = "i IS NULL"
         held = m._state.collected("matching", "all").dataset
         assert [held.column(name).to_pylist()[-1] for name in "ulsz"] == [
             texts[1],

@@ -206,6 +206,8 @@ class NarwhalsFrame(Frame):
             series = columns[index] if alike is None else alike
             if not isinstance(series, nw.Series):
                 series = nw.from_arrow(pa.table({"values": series}), backend=backend)["values"]
+            if series.dtype != kind and kind == nw.Enum:
+                series = series.cast(nw.String)
             adopted[name] = (series if series.dtype == kind else series.cast(kind)).to_native()
         return NarwhalsFrame(nw.from_dict(adopted, backend=backend))
 

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..geometry.geo_fields import Spatial, spatial_field
 from .hive_folders import folder_values, partition_column
 from .joint_types import joint_type, may_overflow
-from .parquet_reading import READ_OPTIONS, count_rows, extremes, logical_schema, open_parquet
+from .parquet_reading import cast_column, count_rows, extremes, has_int96, logical_schema, mend_int96, open_parquet
 
 
 class File(NamedTuple):
@@ -83,7 +83,7 @@ def _check_ranges(files: Sequence[File], joint: pa.Schema) -> None:
             if may_overflow(field.type, kind := joint.field(field.name).type):
                 try:
                     with open_parquet(file.path) as opened:
-                        extremes(opened, index).cast(kind)
+                        cast_column(extremes(opened, index), kind)
                 except pa.ArrowInvalid as error:
                     raise ValueError(
                         f"The column {field.name} is {field.type} in {file.path}, with values that do not fit the "
@@ -105,11 +105,22 @@ class ParquetFiles:
         added = [pa.field(name, values.type) for name, values in self.partitions.items()]
         self.schema = pa.schema([*self.stored, *added], self.stored.metadata)
 
+    def _read_file(self, file: File) -> pa.Table:
+        with open_parquet(file.path) as opened:
+            columns = opened.read().columns
+            if has_int96(opened):
+                columns = [mend_int96(column, file.path, index) for index, column in enumerate(columns)]
+        if file.schema.names != self.stored.names:
+            by_name, missing = dict(zip(file.schema.names, columns, strict=True)), [pa.nulls(file.num_rows)]
+            columns = [by_name.get(name, pa.chunked_array(missing)) for name in self.stored.names]
+        return pa.Table.from_arrays(list(map(cast_column, columns, self.stored.types)), schema=self.stored)
+
     def read(self) -> pa.Table:
-        paths = [file.path for file in self.files]
-        stored = pq.read_table(paths, schema=self.stored, partitioning=None, **READ_OPTIONS).columns if paths else []
+        with ThreadPoolExecutor(pa.io_thread_count(), "wheredeck-read") as threads:
+            tables = list(threads.map(self._read_file, self.files))
+        stored = pa.concat_tables(tables).columns if tables else []
         counts = np.array([file.num_rows for file in self.files], np.int64)
-        added = [values.take(np.repeat(np.arange(len(paths)), counts)) for values in self.partitions.values()]
+        added = [values.take(np.repeat(np.arange(len(tables)), counts)) for values in self.partitions.values()]
         return pa.Table.from_arrays([*stored, *added], schema=self.schema)
 
     def check_unchanged(self) -> None:

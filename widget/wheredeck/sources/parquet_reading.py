@@ -5,22 +5,23 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import types
 
-from ..arrow_types import leaves, map_leaves
+from ..arrow_types import leaves, map_leaves, rebuild
 from ..geometry.geo_fields import parquet_schema
 from .frames import ArrowFrame
 
-#: Spark's and Hive's INT96 timestamps. Read as nanoseconds, 9999-12-31 would wrap round to 1816.
-READ_OPTIONS = {"coerce_int96_timestamp_unit": "us"}
 #: Parquet's logical types that pyarrow may show as plain bytes.
 _LOGICAL_TYPES = {"UUID": pa.uuid(), "Enum": pa.string(), "Interval": pa.opaque(pa.binary(12), "INTERVAL", "Parquet")}
 
 
 def open_parquet(source: Any) -> pq.ParquetFile:
-    return pq.ParquetFile(source, **READ_OPTIONS)
+    """Spark's and Hive's INT96 timestamps are read as microseconds. In nanoseconds, 9999-12-31 would wrap to 1816."""
+    return pq.ParquetFile(source, coerce_int96_timestamp_unit="us")
 
 
 def _row_groups(file: pq.ParquetFile) -> Iterator[Any]:
@@ -47,7 +48,67 @@ def logical_schema(file: pq.ParquetFile) -> pa.Schema:
     return pa.schema([field.with_type(map_leaves(field.type, restate)) for field in schema], schema.metadata)
 
 
-def extremes(file: pq.ParquetFile, index: int) -> pa.Array | pa.ChunkedArray:
+def _cast_leaf(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    return values.cast(kind)
+
+
+def cast_column(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """To its logical type, or to one that it shares with other files."""
+    if column.type == kind:
+        return column
+    return pa.chunked_array([rebuild(chunk, kind, _cast_leaf) for chunk in column.chunks], kind)
+
+
+def _innermost(column: pa.ChunkedArray) -> list[pa.Array]:
+    found: list[pa.Array] = []
+
+    def note(values: pa.Array, _: pa.DataType) -> pa.Array:
+        found.append(values)
+        return values
+
+    for chunk in column.chunks:
+        rebuild(chunk, column.type, note)
+    return found
+
+
+def _may_have_wrapped(values: pa.Array) -> pa.Array:
+    """Whether each lies 2^64 nanoseconds after a time before 1970, which is from 2262 to 2554."""
+    ticks = values.cast(pa.int64())
+    return pc.and_(pc.greater(ticks, 2**63 // 1000), pc.less_equal(ticks, 2**64 // 1000))
+
+
+def mend_int96(column: pa.ChunkedArray, source: Any, index: int) -> pa.ChunkedArray:
+    """Older pyarrow wrote an INT96 before 1970 with a negative time of day, which it reads rightly only in nanoseconds.
+
+    Such a value is told from a true far date by the odd nanoseconds that 2^64 leaves over.
+    """
+
+    def is_suspect(values: pa.Array) -> bool:
+        return (
+            types.is_timestamp(values.type) and values.type.unit == "us" and pc.any(_may_have_wrapped(values)).as_py()
+        )
+
+    if not any(map(types.is_timestamp, leaves(column.type))) or not any(map(is_suspect, _innermost(column))):
+        return column
+    with pq.ParquetFile(source) as file:
+        twins = iter(_innermost(pa.chunked_array([file.reader.read_column(index).combine_chunks()])))
+
+    def mend(values: pa.Array, kind: pa.DataType) -> pa.Array:
+        twin = next(twins)
+        if twin.type == kind or not is_suspect(values):
+            return values
+        micros, nanos = (each.cast(pa.int64()).fill_null(0).to_numpy() for each in (values, twin))
+        is_wrapped = pc.and_(_may_have_wrapped(values), pa.array(micros * np.int64(1000) != nanos))
+        return pc.if_else(is_wrapped, pa.array(nanos // 1000).cast(kind), values)
+
+    return pa.chunked_array([rebuild(column.combine_chunks(), column.type, mend)])
+
+
+def has_int96(file: pq.ParquetFile) -> bool:
+    return any(column.physical_type == "INT96" for column in file.schema)
+
+
+def extremes(file: pq.ParquetFile, index: int) -> pa.ChunkedArray:
     """Values of a column of 64-bit numbers or times, with its least and greatest. Without statistics, all of them."""
     kinds = file.schema_arrow.types
     leaf = sum(1 for kind in kinds[:index] for _ in leaves(kind))
@@ -55,19 +116,23 @@ def extremes(file: pq.ParquetFile, index: int) -> pa.Array | pa.ChunkedArray:
     is_plain = kinds[index] == pa.int64() or types.is_timestamp(kinds[index]) or types.is_duration(kinds[index])
     if not is_plain or not all(each is not None and each.has_min_max for each in found):
         return file.reader.read_column(index)
-    return pa.array([end for each in found for end in (each.min_raw, each.max_raw)], pa.int64()).cast(kinds[index])
+    ends = [end for each in found for end in (each.min_raw, each.max_raw)]
+    return pa.chunked_array([ends], pa.int64()).cast(kinds[index])
 
 
 class ParquetFrame(ArrowFrame):
     """One file, whose columns are decoded only when something needs their values."""
 
     def __init__(self, path: Path) -> None:
-        self._file = open_parquet(pa.py_buffer(path.read_bytes()))
+        self._data = pa.py_buffer(path.read_bytes())
+        self._file = open_parquet(self._data)
+        self._has_int96 = has_int96(self._file)
         self._reading = Lock()
         self._describe(logical_schema(self._file), count_rows(self._file))
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:
             column = self._file.reader.read_column(index)
-        kind = self.schema.field(index).type
-        return column if column.type == kind else column.cast(kind)
+        if self._has_int96:
+            column = mend_int96(column, self._data, index)
+        return cast_column(column, self.schema.field(index).type)
