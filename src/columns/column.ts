@@ -2,6 +2,7 @@ import * as arrow from 'apache-arrow';
 import type {Type, Value} from '../types/type.js';
 import {BinaryView} from './binary-view.js';
 import {bitAt, bitmapOf, validityOf} from './bits.js';
+import {withDictionaryOrder} from './categories.js';
 import {Chunked, ChunkReader} from './chunked.js';
 import {decodeChunk, decodeRows} from './decode.js';
 import {repeats, withSharedLabels} from './dictionary.js';
@@ -69,8 +70,8 @@ export class Column {
     private readonly isLabels = false
   ) {
     this.name = field.name;
-    this.type = typeOfField(field);
     this.#source = chunks;
+    this.type = withDictionaryOrder(typeOfField(field), field, () => this.chunks);
   }
 
   get rows(): Chunked {

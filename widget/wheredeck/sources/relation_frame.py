@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from ..database import connect, quote_name, quote_text
+from .annotations import with_enum_orders
 from .collations import collation_metadata, collation_of
 from .frames import ArrowFrame, Frame, Mask
 
@@ -85,7 +86,7 @@ def relation_schema(relation: Any, exported: pa.Schema) -> pa.Schema:
             )
         else:
             fields.append(field.with_name(name).with_metadata((field.metadata or {}) | collation_metadata(collation)))
-    return pa.schema(fields, exported.metadata)
+    return with_enum_orders(pa.schema(fields, exported.metadata), relation.types)
 
 
 class RelationFrame(ArrowFrame):
