@@ -13,6 +13,7 @@ import {Expr, lit, type Node, type Params} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
 import {BOOLEAN, type Field, isNumeric, isZoned, NULL, TEXT, typeName} from '../types/type.js';
 import {isZone} from '../types/zones.js';
+import {collated, withoutUuid} from './collation.js';
 import {findPath} from './names.js';
 import {SizeGuard} from './size.js';
 
@@ -82,8 +83,10 @@ class Binder {
         return numeralConstant(node.text, span);
       case 'param':
         return this.#fromParam(node.name, span, this.#valueOf(node.name, span));
-      case 'cast':
-        return {...explicitCast({...this.bind(node.arg), span}, typeFromSql(node.type, span), node.orNull), span};
+      case 'cast': {
+        const arg = {...withoutUuid(this.bind(node.arg)), span};
+        return {...explicitCast(arg, typeFromSql(node.type, span), node.orNull), span};
+      }
       case 'call':
         return this.#call(node.op, node.args, span);
       case 'custom':
@@ -165,9 +168,10 @@ class Binder {
       this.#listed(args[1]);
     if (items) {
       const subject = this.bind(args[0]);
-      return name === 'in' && items.length > 0
-        ? this.#apply(operator, [subject].concat(items), span)
-        : listedMembership(keepingInfinities(subject), items, this.#site(operator, [subject], span));
+      if (name === 'in' && items.length > 0) return this.#apply(operator, [subject].concat(items), span);
+      const site = this.#site(operator, [subject], span);
+      const compared = collated('in', [subject].concat(items), site);
+      return listedMembership(keepingInfinities(compared[0]), compared.slice(1), site);
     }
     const bound: Bound[] = [];
     for (const arg of args) {
@@ -192,7 +196,9 @@ class Binder {
     refuseInfinities(operator, args);
     const site = this.#site(operator, args, span);
     const inOwnOrder = operator.orders && bindInOwnOrder(operator.name, args, site);
-    return inOwnOrder || operator.bind(operator.compares ? args.map(keepingInfinities) : args, site);
+    if (inOwnOrder) return inOwnOrder;
+    const compared = collated(operator.name, args, site);
+    return operator.bind(operator.compares ? compared.map(keepingInfinities) : compared, site);
   }
 
   #site(operator: Operator, args: readonly Bound[], span?: Span): Site {

@@ -4,6 +4,7 @@
  */
 import type {Ordering, Type} from '../types/type.js';
 import {adoptZoneRules} from '../types/zones.js';
+import {COLLATION, withCollations} from './collations.js';
 
 export const CATEGORIES = 'wheredeck:categories';
 const STRAY = 'wheredeck:stray';
@@ -39,9 +40,10 @@ function strayReason({expected, value, line}: Stray): string {
 }
 
 /** `type` with what the metadata says of its order. Any rules that it has for time zones come into use. */
-export function annotated(type: Type, metadata?: ReadonlyMap<string, string> | null): Type {
-  if (!metadata?.size) return type;
-  const [categories, stray, zones] = [CATEGORIES, STRAY, ZONES].map(key => metadata.get(key));
+export function annotated(plain: Type, metadata?: ReadonlyMap<string, string> | null): Type {
+  if (!metadata?.size) return plain;
+  const [categories, stray, zones, collations] = [CATEGORIES, STRAY, ZONES, COLLATION].map(key => metadata.get(key));
+  const type = collations ? withCollations(plain, JSON.parse(collations)) : plain;
   if (zones) adoptZoneRules(zones);
   if (stray && type.kind === 'text') return {...type, unordered: strayReason(JSON.parse(stray))};
   return categories ? withCategories(type, JSON.parse(categories)) : type;

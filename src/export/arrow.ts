@@ -1,15 +1,19 @@
 import {
   AsyncByteQueue,
   type Data,
+  Dictionary,
   Field,
+  Int32,
   makeData,
   RecordBatch,
   RecordBatchFileWriter,
   Schema,
-  Struct
+  Struct,
+  Vector
 } from 'apache-arrow';
 import {COLLATION} from '../columns/collations.js';
 import type {Column} from '../columns/column.js';
+import {decodeChunk} from '../columns/decode.js';
 import {type ChunkRows, isolate} from '../columns/isolate.js';
 import type {Table} from '../columns/table.js';
 import type {Selection} from '../selection/selection.js';
@@ -26,6 +30,23 @@ class Parts extends AsyncByteQueue {
   }
 }
 
+/** The labels that reach a page may be in any order. */
+function inCategoryOrder(data: Data, categories: readonly string[]): Data {
+  const [labels] = (data.dictionary as Vector).data;
+  const places = new Map<unknown, number>(categories.map((label, place) => [label, place]));
+  const ranks = decodeChunk(labels).map(label => places.get(label) ?? 0);
+  const rows = Int32Array.from(ranks.keys()).sort((a, b) => ranks[a] - ranks[b]);
+  const codes = new Int32Array(rows.length);
+  for (const [code, row] of rows.entries()) codes[row] = code;
+  return makeData({
+    type: new Dictionary(labels.type, new Int32(), undefined, true),
+    length: data.length,
+    nullBitmap: data.nullBitmap,
+    data: (data.values as Int32Array).map(old => codes[old]),
+    dictionary: new Vector([isolate(labels.type, [{chunk: labels, rows}])])
+  });
+}
+
 function keptRows(given: Column, selected: Uint32Array): {field: Field; data: Data} {
   const isCoded = given.field.type.dictionary && given.chunks.every(chunk => chunk.dictionary);
   const {field, chunks} = isCoded ? given : given.restored();
@@ -37,7 +58,9 @@ function keptRows(given: Column, selected: Uint32Array): {field: Field; data: Da
     if (next > first) parts.push({chunk, rows: new Int32Array(selected.subarray(first, next)).map(row => row - start)});
     start += chunk.length;
   }
-  const data = isolate(field.type, parts);
+  const copy = isolate(field.type, parts);
+  const {kind, categories} = given.type;
+  const data = copy.dictionary && kind === 'text' && categories ? inCategoryOrder(copy, categories) : copy;
   const metadata = new Map([...field.metadata].filter(([key]) => KEPT_METADATA.includes(key)));
   return {field: new Field(field.name, data.type, true, metadata), data};
 }

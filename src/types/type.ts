@@ -41,6 +41,8 @@ export interface Ordering {
   categories?: readonly string[];
   /** Why an order comparison is refused, as the end of a sentence. */
   unordered?: string;
+  /** How text is compared, if not by its bytes: `uuid`, or DuckDB's collations joined by dots. */
+  collation?: string;
 }
 
 /** What a value means, however it is stored. */

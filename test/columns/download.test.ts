@@ -28,9 +28,14 @@ test('an ordered dictionary keeps the order of the labels that remain', async ()
   const type = new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8(), undefined, true);
   const dictionary = arrow.vectorFromArray(['low', 'medium', 'high'], new arrow.Utf8());
   const risk = arrow.makeVector(arrow.makeData({type, length: 3, data: Int8Array.of(2, 0, 1), dictionary}));
-  const bytes = await saved(Table.from(new arrow.Table({risk})), Selection.all(3).within(0, 2));
-  const [chunk] = arrow.tableFromIPC(bytes).getChild('risk').data;
-  expect([chunk.type.isOrdered, [...chunk.dictionary]]).toEqual([true, ['low', 'high']]);
+  const table = new arrow.Table({risk});
+  const kept = async () => {
+    const column = arrow.tableFromIPC(await saved(Table.from(table), Selection.all(3).within(0, 2))).getChild('risk');
+    return [column.type.isOrdered, [...column.data[0].dictionary], [...column]];
+  };
+  expect(await kept()).toEqual([true, ['low', 'high'], ['high', 'low']]);
+  table.schema.fields[0].metadata.set('wheredeck:categories', '["high", "medium", "low"]');
+  expect(await kept()).toEqual([true, ['high', 'low'], ['high', 'low']]);
 });
 
 test("geometry keeps its coordinate system, and loses the whole table's box", async () => {

@@ -22,6 +22,7 @@ test("Arrow's UUIDs are tested as text, and given back as they came", () => {
   table.schema.fields[0].metadata.set('ARROW:extension:name', 'arrow.uuid');
   const kept = DataFrame.from(table).filter("u LIKE 'a0%'");
   expect(kept.toArray()).toEqual([{u: 'a0a1a2a3-a4a5-a6a7-a8a9-aaabacadaeaf'}]);
+  expect(DataFrame.from(table).filter("u = 'A0A1A2A3A4A5A6A7A8A9AAABACADAEAF'").count()).toBe(1);
   expect([...kept.toArrow().getChild('u')]).toEqual([values[2]]);
   const nested = new arrow.Table({s: arrow.makeVector(table.data[0].clone(new arrow.Struct(table.schema.fields)))});
   expect([...DataFrame.from(nested).filter("s.u LIKE 'a0%'").indices()]).toEqual([2]);

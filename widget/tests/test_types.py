@@ -92,3 +92,48 @@ def test_what_arrow_cannot_hold_of_a_relation_is_refused_by_name_and_stays_whole
     assert set(m.filtered.select("v::VARCHAR").fetchall()) == set(relation.select("v::VARCHAR").fetchall())
     with pytest.raises(wd.WhereError, match=f"v cannot be used: its type is {kind}"):
         m.where = "v IS NULL"
+
+
+@pytest.fixture(scope="module")
+def collated():
+    connection = duckdb.connect()
+    connection.execute(
+        "CREATE TABLE t(n INT, v VARCHAR COLLATE NOCASE, w VARCHAR COLLATE NOACCENT.NOCASE, de VARCHAR COLLATE de, "
+        "plain VARCHAR, u UUID)"
+    )
+    for n, text in enumerate(["a", "A", "á", "B", "ab", "_", None]):
+        connection.execute(
+            "INSERT INTO t VALUES (?, ?, ?, ?, 'a', ?)", [n, text, text, text, UUID(int=(n * 40 + 10) << 120)]
+        )
+    return connection.sql("SELECT *, {'v': v, 'u': u} AS s, [v] AS l FROM t")
+
+
+@pytest.mark.parametrize("budget", [0, 10])
+def test_collations_and_uuids_compare_as_in_duckdb(collated, budget):
+    m, second = wd.explore(collated, budget=budget), UUID(int=50 << 120)
+    for where in [
+        *("v = 'a'", "v <> 'A'", "v < 'b'", "v BETWEEN 'A' AND 'AB'", "v IN ('A', 'b')", "v IN ['A']", "v = plain"),
+        *("v LIKE 'A%'", "contains(v, 'B')", "starts_with(v, 'A')", "ends_with(v, 'B')", "regexp_matches(v, 'A')"),
+        *("upper(v) = 'a'", "v || 'x' = 'AX'", "v::VARCHAR = 'A'", "coalesce(v, 'A') = 'a'", "length(v) = 1"),
+        *("v IS DISTINCT FROM 'A'", "CASE v WHEN 'b' THEN TRUE END", "s.v = 'A'", "l[1] = 'A'", "de IS NULL"),
+        *("w = 'A'", "w LIKE 'Á%'", "w > 'a'", "plain = 'A'"),
+        *(
+            f"u = '{second.hex}'",
+            f"u = '{{{UUID(int=10 << 120)}}}'".upper(),
+            f"u > '{second}'",
+            f"s.u = '{second.hex}'",
+        ),
+        *(f"u IN ('{second.hex}', NULL)", "u::VARCHAR < 'a'"),
+    ]:
+        m.where = where
+        assert sorted(m.filtered.select("n").fetchall()) == sorted(collated.filter(where).select("n").fetchall()), where
+    m.where = ""
+    assert len(m.filtered.filter("v = 'a'")) == 2
+    for where, cause in {
+        "de < 'b'": "locale collation",
+        "list_contains(l, 'a')": "nocase collation",
+        "greatest(v, 'B') = 'b'": "nocase collation",
+        "u = 'abc'": "'abc' is not a UUID",
+    }.items():
+        with pytest.raises(wd.WhereError, match=cause):
+            m.where = where
