@@ -165,7 +165,8 @@ def test_geometry_columns(show, tmp_path):
     assert ask(browser, kind="rows", columns=["geometry"], where="id > 0")[0]["manifest"]["rows"] == 11
     for crs in (4326, 3857):
         frame.to_crs(crs).to_parquet(path := tmp_path / f"{crs}.parquet")
-        m, browser = show(path, where="ST_Intersects(geometry, ST_MakeEnvelope(0.5, 0.5, 3, 3))", budget=6)
+        where = "ST_Intersects(ST_Transform(geometry, 'EPSG:4326'), ST_MakeEnvelope(0.5, 0.5, 3, 3))"
+        m, browser = show(path, where=where, budget=6)
         assert kept_ids(m) == [0, 2, 5, 7, 10, 12]
         extent = answer(browser, kind="extent", placing={"position": {}})
         assert [side for [side] in extent] == pytest.approx([1, 1, 9, 9, 9, 9, 9])

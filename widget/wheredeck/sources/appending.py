@@ -1,7 +1,7 @@
 """Brings appended values to the types that the data already has."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 import pyarrow as pa
@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from ..arrow_types import convert, is_list, is_text, is_uuid, portable, rebuild
-from ..arrow_types import join_columns as join_columns
 from .frames import Frame
 
 
@@ -114,7 +113,6 @@ def fit_rows(
     earlier: Sequence[AppendedRows],
     added: Frame,
     added_positions: Mapping[str, int],
-    given: Any = None,
 ) -> AppendedRows:
     """The rows of `added`, to follow `frame` and the `earlier` ones. Raises ValueError if a value would change."""
     if differing := set(added_positions) ^ set(positions):

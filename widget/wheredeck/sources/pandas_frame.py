@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..geometry.geo_fields import Spatial, spatial
+from ..geometry.geo_fields import Spatial, geopandas_form
 from .frames import Frame, Mask
 from .python_values import from_objects
 from .snapshots import SMALL_BYTES
@@ -109,7 +109,7 @@ class PandasFrame(Frame):
         series = self._series(index)
         if not _is_geometry(series):
             return None
-        return spatial("wkb", series.array.crs and series.array.crs.to_json_dict())
+        return geopandas_form(series.array, self.labels[index] == getattr(self._frame, "active_geometry_name", None))
 
     def _alike(self, index: int, added: Frame, source: int) -> Any:
         """The column of `added`, if it needs no conversion."""
