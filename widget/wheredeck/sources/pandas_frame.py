@@ -38,7 +38,9 @@ def _to_arrow(values: Any) -> pa.ChunkedArray:
             labels, codes = from_objects(categories, nan_is_null=True), values.cat.codes.to_numpy()
             coded = pa.DictionaryArray.from_arrays(codes, labels, mask=codes < 0, ordered=values.dtype.ordered)
             return pa.chunked_array([coded])
-    converted = from_objects(values, nan_is_null=True) if values.dtype == object else pa.array(values, from_pandas=True)
+    if values.dtype == object:
+        return pa.chunked_array([from_objects(values.to_numpy(), nan_is_null=True)])
+    converted = pa.array(values, from_pandas=True)
     return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
 
 

@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import accumulate
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -60,6 +61,14 @@ def _is_never_bent(kind: pa.DataType) -> bool:
     return any(test(kind) for test in tests)
 
 
+def _are_alike(values: Any) -> bool:
+    """Whether they are all of one plain type, and in one zone. This spares everyday columns a loop in Python."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {datetime}:
+        return len(set(map(attrgetter("tzinfo"), filter(None, values)))) == 1
+    return kinds in ({date}, {bytes}, {timedelta})
+
+
 def _without_missing(values: Sequence[Any], nan_is_null: bool) -> Sequence[Any]:
     """pandas' NA and NaT become None. So does NaN, unless it stands among numbers and is to be kept."""
     kinds = set(map(type, values)) - {type(None)}
@@ -109,7 +118,7 @@ def from_objects(values: Any, nan_is_null: bool = False, fallback: Fallback = _r
     """Every value stays what it was. By default it raises TypeError, with the reason, where no one type can do that."""
     with suppress(*_CONVERSION_ERRORS):
         array = _whole(values, nan_is_null=nan_is_null)
-        if all(map(_is_never_bent, leaves(array.type))):
+        if all(map(_is_never_bent, leaves(array.type))) or _are_alike(values):
             return array
     values = _without_missing(list(values), nan_is_null)
     kinds = set(map(type, values)) - {type(None)}

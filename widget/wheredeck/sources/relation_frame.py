@@ -65,6 +65,8 @@ def _collations(relation: Any) -> list[Any]:
     of_columns(note)
     tests = list(map(_collation_test, texts))
     found = relation.limit(0).aggregate(", ".join(tests)).fetchall()[0] if tests else ()
+    # A collation that drops accents passes the probe for NFC too.
+    found = [name.replace(".nfc", "") if "noaccent" in name else name for name in found]
     return of_columns(dict(zip(texts, found, strict=True)).__getitem__)
 
 
