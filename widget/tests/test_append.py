@@ -91,6 +91,8 @@ def relation(sql):
         (pd.DataFrame({"v": pd.Categorical(["lo"], ["lo", "hi"], ordered=True)}), {"v": ["hi"]}, "hi"),
         (pd.DataFrame({"v": pd.cut([1], [0, 4, 9])}), {"v": ["(4, 9]"]}, pd.Interval(4, 9)),
         (pl.DataFrame({"v": ["lo"]}, {"v": pl.Enum(["lo", "hi"])}), {"v": ["hi"]}, "hi"),
+        (pd.DataFrame({"v": pd.cut([1], [0, 4, 9]).as_unordered()}), {"v": ["(4, 9]"]}, pd.Interval(4, 9)),
+        (pd.DataFrame({"v": pd.Categorical([1])}), {"v": [None, 2**60 + 1]}, 2**60 + 1),
         (pd.DataFrame({"v": [1]}), {"v": [None, 2**60 + 1]}, 2**60 + 1),
     ],
 )

@@ -80,6 +80,8 @@ def test_records_keep_as_text_what_arrow_has_no_type_for():
         (f"'{10**50}'::BIGNUM", "BIGNUM"),
         ("1::VARIANT", "VARIANT"),
         ("{'a': ['101'::BIT], 'b': 'it''s, [so]'}", "STRUCT OF BIT"),
+        ("union_value(a := '1'::BIT)::UNION(a BIT, b VARCHAR)", "UNION OF BIT"),
+        ("row(['1'::BIT]::BIT[1], 2)", "TUPLE OF BIT"),
         ("MAP {'a': '12:00:00+05'::TIMETZ}", "MAP OF TIME WITH TIME ZONE"),
     ],
 )

@@ -175,7 +175,10 @@ class NarwhalsFrame(Frame):
         series = self._frame[:, index]
         if series.dtype == nw.Object:
             raise TypeError("it holds Python objects")
-        return series.head(0).to_arrow().type
+        try:
+            return series.head(0).to_arrow().type
+        except pa.ArrowException as error:
+            raise TypeError(f"Arrow has no type for {type(series.dtype).__name__}") from error
 
     def spatial(self, index: int) -> Spatial | None:
         if self._frame[:, index].dtype != nw.Unknown:

@@ -53,7 +53,9 @@ def _from_arrow(column: pa.ChunkedArray, like: Any) -> Any:
         return GeoSeries.from_wkb(column.to_numpy(), crs=like.array.crs)
     if isinstance(dtype, pd.CategoricalDtype):
         coded = column.combine_chunks()
-        kind = dtype if dtype.ordered else pd.CategoricalDtype(coded.dictionary.to_pylist())
+        # A category such as an interval is known to Arrow by its text.
+        own = dict(zip(_to_arrow(like.iloc[:0]).chunk(0).dictionary.to_pylist(), dtype.categories, strict=True))
+        kind = pd.CategoricalDtype([own.get(label, label) for label in coded.dictionary.to_pylist()], dtype.ordered)
         return pd.Series(pd.Categorical.from_codes(coded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), dtype=kind))
     if hasattr(dtype, "__from_arrow__"):
         return pd.Series(dtype.__from_arrow__(column))
@@ -62,12 +64,11 @@ def _from_arrow(column: pa.ChunkedArray, like: Any) -> Any:
     return pd.Series(column.to_pylist(), dtype=object) if dtype.kind == "O" else column.to_pandas()
 
 
-def _restore(joined: Any, dtype: Any) -> Any:
-    """Joining loses a dtype wherever the parts' differ."""
-    if isinstance(dtype, pd.CategoricalDtype):
-        added = pd.Index(joined.dropna().unique()).difference(dtype.categories, sort=False)
-        return joined.astype(pd.CategoricalDtype(dtype.categories.append(added), dtype.ordered))
-    return joined
+def _join_categories(parts: Sequence[Any]) -> Any:
+    """New categories go after the old ones. pandas would decode them all, and round large integers beside a NULL."""
+    first, *others = (part.cat.categories for part in parts)
+    categories = first.append([each for each in others if len(each)]).unique()
+    return pd.concat([part.cat.set_categories(categories) for part in parts]).array
 
 
 class PandasFrame(Frame):
@@ -154,8 +155,8 @@ class PandasFrame(Frame):
             frame = pd.concat(parts, ignore_index=numbered)
             frame.attrs = deepcopy(self._frame.attrs)
             for index, dtype in enumerate(self._frame.dtypes):
-                if frame.dtypes.iloc[index] != dtype:
-                    frame.isetitem(index, _restore(frame.iloc[:, index], dtype))
+                if isinstance(dtype, pd.CategoricalDtype) and frame.dtypes.iloc[index] != dtype:
+                    frame.isetitem(index, _join_categories([part.iloc[:, index] for part in parts]))
         if mask is not None:
             return frame.iloc[mask]
         return frame if appended else frame.copy(deep=not _copies_on_write())

@@ -1,6 +1,7 @@
 """A dict of columns, or a list of dicts."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,9 @@ class RecordFrame(ArrowFrame):
         is_pandas = type(values).__module__.startswith("pandas")
         if is_pandas or isinstance(values, np.ndarray):
             if values.dtype != object:
-                # pyarrow would view the array's own memory.
-                return pa.array(values.copy())
+                with suppress(pa.ArrowException):
+                    # pyarrow would view the array's own memory.
+                    return pa.array(values.copy())
         elif hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
             return detached(pa.table([pa.chunked_array(values)], ["values"])).column(0)
         elif isinstance(values, str | bytes | Mapping) or not hasattr(values, "__iter__"):

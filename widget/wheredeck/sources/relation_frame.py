@@ -1,6 +1,6 @@
 """A DuckDB relation's rows in Arrow, with what DuckDB's own export would lose: some types, and collations."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -27,22 +27,34 @@ def is_lossy(kind: Any) -> bool:
     return kind.id in _LOSSY or any(is_lossy(child) for _, child in _children(kind))
 
 
+def _as_text(kind: Any) -> str:
+    """The same type, with text in place of each part that Arrow would change."""
+    if kind.id in _LOSSY or not is_lossy(kind):
+        return "VARCHAR" if kind.id in _LOSSY else str(kind)
+    # A union's first child is its tag.
+    parts = [(name, _as_text(child)) for name, child in _children(kind)][kind.id == "union" :]
+    if kind.id in ("list", "array"):
+        return f"{parts[0][1]}[]"
+    named = [text if kind.id in ("map", "tuple") else f"{quote_name(name)} {text}" for name, text in parts]
+    return f"{kind.id}({', '.join(named)})"
+
+
 def lossless(relation: Any) -> Any:
-    """The relation with each column that Arrow would change as text, from which DuckDB can read it back."""
+    """The relation with text for the values that Arrow would change, from which DuckDB can read them back."""
     if not any(map(is_lossy, relation.types)):
         return relation
-    reads = [f"CAST(#{n} AS VARCHAR)" if is_lossy(kind) else f"#{n}" for n, kind in enumerate(relation.types, 1)]
+    reads = [f"#{n}::{_as_text(kind)}" if is_lossy(kind) else f"#{n}" for n, kind in enumerate(relation.types, 1)]
     return relation.project(", ".join(f"{read} AS c{index}" for index, read in enumerate(reads)))
 
 
-def _collation(sql: str, kind: Any, of_text: Callable[[str], str]) -> Any:
-    """In the shape that collations.py describes. `of_text` gives that of the text which some SQL reads."""
+def _collation(sql: str, kind: Any, known: dict[str, str]) -> Any:
+    """In the shape that collations.py describes. `known` has that of each text by its SQL, and gains those it lacks."""
     if kind.id in ("list", "array"):
-        return _collation(f"{sql}[1]", kind.children[0][1], of_text)
+        return _collation(f"({sql})[1]", kind.children[0][1], known)
     if kind.id == "struct":
-        found = {name: _collation(f"{sql}[{quote_text(name)}]", child, of_text) for name, child in kind.children}
+        found = {name: _collation(f"({sql})[{quote_text(name)}]", child, known) for name, child in kind.children}
         return {name: collation for name, collation in found.items() if collation}
-    return of_text(sql) if str(kind) == "VARCHAR" else "uuid" if kind.id == "uuid" else None
+    return known.setdefault(sql, "") if str(kind) == "VARCHAR" else "uuid" if kind.id == "uuid" else None
 
 
 def _collation_test(sql: str) -> str:
@@ -52,22 +64,33 @@ def _collation_test(sql: str) -> str:
     return f"concat_ws('.', {', '.join(tests)})"
 
 
-def _collations(relation: Any) -> list[Any]:
-    def of_columns(of_text: Callable[[str], str]) -> list[Any]:
-        return [_collation(f"first(#{n})", kind, of_text) for n, kind in enumerate(relation.types, 1)]
-
-    texts: list[str] = []
-
-    def note(sql: str) -> str:
-        texts.append(sql)
-        return ""
-
-    of_columns(note)
-    tests = list(map(_collation_test, texts))
-    found = relation.limit(0).aggregate(", ".join(tests)).fetchall()[0] if tests else ()
+def _probe(relation: Any, texts: Sequence[str]) -> list[str]:
+    """The collation of what each of `texts` reads. No row is read."""
+    tests = [_collation_test(f"first({sql})") for sql in texts]
+    found = relation.limit(0).aggregate(", ".join(tests)).fetchall()[0]
     # A collation that drops accents passes the probe for NFC too.
-    found = [name.replace(".nfc", "") if "noaccent" in name else name for name in found]
-    return of_columns(dict(zip(texts, found, strict=True)).__getitem__)
+    return [name.replace(".nfc", "") if "noaccent" in name else name for name in found]
+
+
+def _any_collated(relation: Any, texts: Sequence[str]) -> bool:
+    """One probe answers for every column, since joined text has the collation of its parts."""
+    try:
+        return bool(texts and _probe(relation, [f"concat({', '.join(texts)})"])[0])
+    except duckdb.BinderException:  # They have different ones.
+        return True
+
+
+def _collations(relation: Any) -> list[Any]:
+    found: dict[str, str] = {}
+
+    def of_columns() -> list[Any]:
+        return [_collation(f"#{n}", kind, found) for n, kind in enumerate(relation.types, 1)]
+
+    plain, texts = of_columns(), list(found)
+    if not _any_collated(relation, texts):
+        return plain
+    found.update(zip(texts, _probe(relation, texts), strict=True))
+    return of_columns()
 
 
 def relation_schema(relation: Any, exported: pa.Schema) -> pa.Schema:
@@ -99,19 +122,17 @@ class RelationFrame(ArrowFrame):
         self._types = relation.types
 
     def _relation_of(self, table: pa.Table) -> Any:
-        fields, casts = [], []
-        for index, (field, kind) in enumerate(zip(table.schema, self._types, strict=True)):
-            fields.append(
-                field.with_name(f"c{index}").with_type(field.type.storage_type if is_lossy(kind) else field.type)
-            )
+        fields, columns, casts = [], [], []
+        for index, (field, column, kind) in enumerate(zip(table.schema, table.columns, self._types, strict=True)):
+            if is_lossy(kind):
+                column = pa.chunked_array([chunk.storage for chunk in column.chunks], field.type.storage_type)
+            columns.append(column)
+            fields.append(field.with_name(f"c{index}").with_type(column.type))
             collation = collation_of(field) if str(kind) == "VARCHAR" else None
             collate = f" COLLATE {collation}" if collation and "locale" not in collation else ""
             casts.append(f"CAST(c{index} AS {kind}){collate} AS {quote_name(field.name or f'column{index}')}")
-        return (
-            connect()
-            .from_arrow(pa.Table.from_arrays(table.columns, schema=pa.schema(fields)))
-            .project(", ".join(casts))
-        )
+        rows = pa.Table.from_arrays(columns, schema=pa.schema(fields))
+        return connect().from_arrow(rows).project(", ".join(casts))
 
     def adopt(self, columns: Sequence[Any], added: Frame, sources: Sequence[int]) -> Frame:
         """The rows pass through DuckDB, which alone knows whether some text is a UUID or one of an ENUM's labels."""
