@@ -84,9 +84,8 @@ def mend_int96(column: pa.ChunkedArray, source: Any, index: int) -> pa.ChunkedAr
     """
 
     def is_suspect(values: pa.Array) -> bool:
-        return (
-            types.is_timestamp(values.type) and values.type.unit == "us" and pc.any(_may_have_wrapped(values)).as_py()
-        )
+        is_micros = types.is_timestamp(values.type) and values.type.unit == "us"
+        return bool(is_micros and pc.any(_may_have_wrapped(values)).as_py())
 
     if not any(map(types.is_timestamp, leaves(column.type))) or not any(map(is_suspect, _innermost(column))):
         return column
