@@ -26,7 +26,10 @@ def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
 
 @contextmanager
 def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
-    """It calls the columns `source`. DuckDB pushes no filter into a Table, so pyarrow's rules for NaN never apply."""
+    """A cursor on which the columns are the table `source`.
+
+    They are given as a Table, into which DuckDB pushes no filter, so pyarrow's rules for NaN never apply.
+    """
     import duckdb
 
     if not hasattr(_own, "cursor"):

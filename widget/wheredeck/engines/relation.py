@@ -14,8 +14,8 @@ from ..sources.relation_frame import lossless, relation_schema
 from .base import Query
 from .duck import BATCH_ROWS, QUIET_PROGRESS, Connection, DuckDbEngine
 
-#: A relation is collected on trust up to this size. A larger one is counted first.
-_TRUSTED_BYTES = 128 << 20
+#: Once this much of a relation has been read, its rows are counted before any more are, in case they pass the budget.
+_UNCOUNTED_BYTES = 128 << 20
 
 
 def _connection_of(relation: Any) -> Connection | None:
@@ -60,7 +60,7 @@ def rows_within(relation: Any, budget: int) -> pa.Table | None:
         for batch in reader:
             batches.append(batch)
             rows, size = rows + batch.num_rows, size + batch.nbytes
-            if rows > budget or size > _TRUSTED_BYTES:
+            if rows > budget or size > _UNCOUNTED_BYTES:
                 if not (may_stream and _is_used_up(relation)):
                     break
                 batches.extend(reader)
@@ -122,7 +122,7 @@ class RelationEngine(DuckDbEngine):
 
     @contextmanager
     def _borrow(self) -> Iterator[Connection]:
-        """The user's own connection is the last resort, since it refuses their queries while it runs ours."""
+        """A cursor if one sees the same rows. Otherwise the user's connection, which is then busy for their queries."""
         if self._is_private:
             with self._cursor() as cursor:
                 yield cursor

@@ -43,9 +43,8 @@ def joint_type(a: pa.DataType, b: pa.DataType, is_inner: bool = False) -> pa.Dat
     a, b = _decoded(a), _decoded(b)
     if is_list(a) and is_list(b):
         item = joint_type(a.value_type, b.value_type, True)
-        return (
-            None if item is None else pa.list_(item) if types.is_list(a) and types.is_list(b) else pa.large_list(item)
-        )
+        make = pa.list_ if types.is_list(a) and types.is_list(b) else pa.large_list
+        return None if item is None else make(item)
     if types.is_struct(a) and types.is_struct(b):
         fields = {field.name: field.type for field in a}
         fields |= {field.name: joint_type(fields.get(field.name, pa.null()), field.type, True) for field in b}

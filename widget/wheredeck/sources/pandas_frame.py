@@ -78,6 +78,8 @@ class PandasFrame(Frame):
         self._frame = frame.copy(deep=is_small or not _copies_on_write())
         names = enumerate(frame.index.names)
         self._levels = [level for level, name in names if name is not None and name not in frame.columns]
+        self._types: dict[int, pa.DataType] = {}
+        #: The columns of objects, which had to be converted to learn their types.
         self._inferred: dict[int, pa.ChunkedArray] = {}
         self.labels = [*frame.columns, *(frame.index.names[level] for level in self._levels)]
         self.num_rows = len(frame)
@@ -92,8 +94,11 @@ class PandasFrame(Frame):
         return self._inferred[index] if index in self._inferred else _to_arrow(self._series(index))
 
     def type(self, index: int) -> pa.DataType:
-        if index in self._inferred:
-            return self._inferred[index].type
+        if index not in self._types:
+            self._types[index] = self._find_type(index)
+        return self._types[index]
+
+    def _find_type(self, index: int) -> pa.DataType:
         series = self._series(index)
         try:
             if series.dtype != object:

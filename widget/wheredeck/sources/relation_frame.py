@@ -12,7 +12,7 @@ from .annotations import with_enum_orders
 from .collations import collation_metadata, collation_of
 from .frames import ArrowFrame, Frame, Mask
 
-#: In Arrow these lose their offset, their length and their top bit.
+#: In Arrow, a TIMETZ loses its offset, a BIT its length, and a large UHUGEINT turns negative.
 _LOSSY = {"time with time zone", "bit", "uhugeint"}
 #: DuckDB does not tell a value's collation, so it is found by comparing. Each of these is false for plain text.
 _PROBES = {"noaccent": ("a", "= 'á'"), "nocase": ("a", "= 'A'"), "nfc": ("é", "= 'e\u0301'"), "locale": ("_", "< '0'")}
@@ -104,11 +104,8 @@ def relation_schema(relation: Any, exported: pa.Schema) -> pa.Schema:
             inner = kind
             while inner.id not in _LOSSY:
                 inner = next(child for _, child in _children(inner) if is_lossy(child))
-            fields.append(
-                pa.field(
-                    name, pa.opaque(field.type, inner.id if inner is kind else f"{kind.id} of {inner.id}", "DuckDB")
-                )
-            )
+            described = inner.id if inner is kind else f"{kind.id} of {inner.id}"
+            fields.append(pa.field(name, pa.opaque(field.type, described, "DuckDB")))
         else:
             fields.append(field.with_name(name).with_metadata((field.metadata or {}) | collation_metadata(collation)))
     return with_enum_orders(pa.schema(fields, exported.metadata), relation.types)
