@@ -209,8 +209,10 @@ class NarwhalsFrame(Frame):
             series = columns[index] if alike is None else alike
             if not isinstance(series, nw.Series):
                 series = nw.from_arrow(pa.table({"values": series}), backend=backend)["values"]
-            if series.dtype != kind and kind == nw.Enum:
+            if series.dtype != kind and isinstance(kind, nw.Enum):
                 series = series.cast(nw.String)
+                if new := set(series.drop_nulls().unique()) - set(kind.categories):
+                    raise ValueError(f"Cannot append to the column {name}: {min(new)!r} has no place in its Enum.")
             adopted[name] = (series if series.dtype == kind else series.cast(kind)).to_native()
         return NarwhalsFrame(nw.from_dict(adopted, backend=backend))
 
