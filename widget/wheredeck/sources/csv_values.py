@@ -1,39 +1,33 @@
 """Gives types to the text of a CSV file. Where a value has two readings, it stops and asks."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..database import connect
+from .annotations import stray_metadata
+from .csv_dates import DATE_LIKE, TIME_LIKE, read_dates, read_times
 
-# These are missing values only among numbers, dates and booleans: NA is also Namibia.
-_MISSING = [
-    "NA",
-    "N/A",
-    "n/a",
-    "NULL",
-    "null",
-    "None",
-    "NaN",
-    "nan",
-    "-",
-    "#N/A",
-    "#DIV/0!",
-    "#VALUE!",
-    "#REF!",
-    "#NUM!",
+#: These are missing values only among numbers, dates and booleans: NA is also Namibia.
+MISSING = [
+    *("NA", "N/A", "n/a", "<NA>", "NULL", "null", "\\N", "None", "NaN", "nan", "NaT", "-"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 ]
-_DAY_OR_MONTH_FIRST = r"^\d\d?[./-]\d\d?[./-](\d{4}|\d\d)( \d\d?:\d\d.*)?$"
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
-_ISO_TYPES = (pa.date32(), *(pa.timestamp(unit, zone) for zone in (None, "UTC") for unit in ("us", "ns")))
+_SAMPLE_VALUES = 200
 
 
 def _number_pattern(decimal: str) -> str:
-    """A leading zero marks a code, which stays text."""
     group = "[.,'\u2019\u00a0\u202f]".replace(decimal, "")
-    whole, fraction = rf"(0|[1-9]\d*|[1-9]\d{{0,2}}({group}\d{{3}})+)", rf"[{decimal}]\d+"
-    return rf"^[-+\x{{2212}}]?(({whole}({fraction})?|{fraction})([eE][-+]?\d+)?|[iI]nf(inity)?)$"
+    whole, fraction = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)", rf"[{decimal}]\d+"
+    return rf"^[-+\x{{2212}}]?(({whole}({fraction}|[{decimal}])?|{fraction})([eE][-+]?\d+)?|[iI]nf(inity)?)$"
+
+
+_NUMBERS = {mark: _number_pattern(mark) for mark in ".,"}
+_LOOKS = {"numbers": "|".join(_NUMBERS.values()), "dates": DATE_LIKE, "times": TIME_LIKE}
 
 
 def _all_match(values: pa.ChunkedArray, pattern: str) -> bool:
@@ -47,78 +41,102 @@ def _example(values: pa.ChunkedArray, pattern: str) -> str | None:
     return None if index < 0 else str(values[index].as_py())
 
 
-def _decimal_marks(names: list[str], columns: list[pa.ChunkedArray], delimiter: str) -> str:
-    """The marks to try on each column, in order."""
-    certain, doubtful = set(), []
-    for name, values in zip(names, columns, strict=True):
-        marks = [mark for mark in ".," if _all_match(values, _number_pattern(mark))]
-        if len(marks) == 1 and _example(values, f"[{marks[0]}]"):
-            certain.add(marks[0])
-        elif len(marks) == 2 and (value := _example(values, "[.,]" if delimiter == ";" else ",")):
-            doubtful.append(f"the value {value} of the column {name}")
-    if doubtful and len(certain) != 1:
+def looks_of(texts: pa.Array) -> list[str | None]:
+    """For each text, "numbers", "dates" or "times" if it looks like one of those."""
+    matches = [pc.match_substring_regex(texts, pattern) for pattern in _LOOKS.values()]
+    return list(pc.case_when(pc.make_struct(*matches), *_LOOKS).to_pylist())
+
+
+def _usual_looks(columns: list[pa.ChunkedArray]) -> Iterator[str | None]:
+    """What at least half of each column's values look like, judged by some from all along it."""
+    present = (column.drop_null() for column in columns)
+    samples = [each.take(np.arange(0, len(each), len(each) // _SAMPLE_VALUES + 1)).combine_chunks() for each in present]
+    # All at once, since compiling the patterns takes longer than matching a sample.
+    looks = iter(looks_of(pa.chunked_array(samples, pa.string()).combine_chunks()))
+    for sample in samples:
+        counts = Counter(islice(looks, len(sample)))
+        yield next((look for look in _LOOKS if 2 * counts[look] >= len(sample) > 0), None)
+
+
+def _decimal_marks(columns: list[tuple[str, pa.ChunkedArray]], delimiter: str) -> list[str]:
+    """The decimal mark of each column of numbers. Other columns are evidence only if its values leave it open."""
+    fitting = [[mark for mark in ".," if _all_match(values, _NUMBERS[mark])] for _, values in columns]
+    with_comma = (values for (_, values), marks in zip(columns, fitting, strict=True) if marks == [","])
+    if delimiter != ";" and not any(_example(values, ",") for values in with_comma):
+        # With no sign of a decimal comma, 192.168.100.200 is no number.
+        fitting = [["."] if marks == [","] else marks for marks in fitting]
+    certain = [(values, marks[0]) for (_, values), marks in zip(columns, fitting, strict=True) if len(marks) == 1]
+
+    def settle(name: str, values: pa.ChunkedArray) -> str:
+        if not (value := _example(values, "[.,]")):
+            return "."
+        mark, other = ".," if "." in value else ",."
+        is_decimal = any(own == mark for _, own in certain)
+        with_other = [each for each, own in certain if own == other]
+        if not with_other and (is_decimal or (mark == "." and delimiter != ";")):
+            return mark
+        # A decimal comma elsewhere is too little to turn 48.856 into 48856. It may be a list, such as "1,2".
+        groups = (mark == "," and delimiter != ";") or any(_example(each, f"[{mark}]") for each in with_other)
+        if with_other and not is_decimal and (groups or _example(values, r"^-?\d+$")):
+            return other
+        if is_decimal and not groups:
+            return mark
         raise ValueError(
-            f"{doubtful[0]} may have decimals or thousands. "
+            f"the value {value} of the column {name} may have decimals or thousands. "
             'Say which mark is the decimal one: wheredeck.read_csv(path, decimal=",") or decimal="."'
         )
-    return "".join(mark for mark in ".," if mark in certain) or "."
+
+    def commoner(values: pa.ChunkedArray) -> str:
+        return max(".,", key=lambda mark: pc.sum(pc.match_substring_regex(values, _NUMBERS[mark])).as_py())
+
+    return [
+        settle(name, values) if len(marks) == 2 else marks[0] if marks else commoner(values)
+        for (name, values), marks in zip(columns, fitting, strict=True)
+    ]
 
 
-def _numbers(values: pa.ChunkedArray, marks: str) -> pa.ChunkedArray | None:
-    mark = next((mark for mark in marks if _all_match(values, _number_pattern(mark))), None)
-    if mark is None:
+def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
+    """NULL for each value that is no number. None for codes: digits with a leading zero, and never a fraction."""
+    if not _all_match(values, rf"^-?\d+([{mark}]\d+)?$"):
+        values = pc.if_else(pc.match_substring_regex(values, _NUMBERS[mark]), values, None)
+        values = pc.replace_substring_regex(pc.replace_substring(values, "\u2212", "-"), rf"^\+|[^-+\w{mark}]", "")
+    if not _all_match(values, r"^-?\d{1,38}$"):
+        return (values if mark == "." else pc.replace_substring(values, ",", ".")).cast(pa.float64())
+    if _example(values, r"^-?0\d"):
         return None
-    plain = pc.replace_substring_regex(pc.replace_substring(values, "\u2212", "-"), rf"^\+|[^-+\w{mark}]", "")
-    if not _all_match(plain, r"^-?\d{1,38}$"):
-        return pc.replace_substring(plain, ",", ".").cast(pa.float64())
     with suppress(pa.ArrowInvalid):
-        return plain.cast(pa.int64())
+        return values.cast(pa.int64())
     # As a float, a long identifier would lose digits.
-    return plain.cast(pa.decimal128(38))
+    return values.cast(pa.decimal128(38))
 
 
-def _parse_dates(values: pa.ChunkedArray, order: tuple[str, ...]) -> pa.ChunkedArray | None:
-    formats = [mark.join(order) + time for mark in "./- " for time in _TIMES]
-    kind = "TIMESTAMP" if _example(values, ":") else "DATE"
-    with connect() as database:
-        texts = database.from_arrow(pa.table({"text": values}))
-        dates = pa.table(texts.project(f"try_strptime(text, {formats})::{kind}")).column(0)
-    return dates if dates.null_count == values.null_count else None
+def _typed_columns(
+    names: list[str], columns: list[pa.ChunkedArray], delimiter: str, decimal: str | None, dayfirst: bool | None
+) -> Iterator[tuple[str | None, pa.ChunkedArray | None]]:
+    """What each column looks like, and its values as that."""
+    looks = list(_usual_looks(columns))
+    numbers = [(name, values) for name, values, look in zip(names, columns, looks, strict=True) if look == "numbers"]
+    marks = iter([decimal] * len(numbers) if decimal else _decimal_marks(numbers, delimiter))
+    for name, values, look in zip(names, columns, looks, strict=True):
+        if look == "numbers":
+            yield look, _read_numbers(values, next(marks))
+        elif look:
+            yield look, read_times(values) if look == "times" else read_dates(name, values, dayfirst)
+        else:
+            is_boolean = values.null_count < len(values) and _all_match(values, "^(?i:true|false)$")
+            yield look, pc.equal(pc.utf8_lower(values), "true") if is_boolean else None
 
 
-def _local_dates(name: str, values: pa.ChunkedArray, dayfirst: bool | None) -> pa.ChunkedArray | None:
-    year = "%Y" if _example(values, r"^\d+\D\d+\D\d{4}") else "%y"
-    orders = [order for is_day, order in ((True, ("%d", "%m")), (False, ("%m", "%d"))) if dayfirst in (None, is_day)]
-    readings = [dates for order in orders if (dates := _parse_dates(values, (*order, year))) is not None]
-    if len(readings) == 2 and not readings[0].equals(readings[1]):
-        raise ValueError(
-            f"the date {values.filter(pc.not_equal(*readings))[0]} of the column {name} may start with the day or "
-            "the month. Say which: wheredeck.read_csv(path, dayfirst=True) or dayfirst=False"
-        )
-    return readings[0] if readings else None
-
-
-def _typed(name: str, values: pa.ChunkedArray, marks: str, dayfirst: bool | None) -> pa.ChunkedArray | None:
-    if values.null_count == len(values):
-        return None
-    if _all_match(values, "^(?i:true|false)$"):
-        return pc.equal(pc.utf8_lower(values), "true")
-    if _all_match(values, _DAY_OR_MONTH_FIRST):
-        return _local_dates(name, values, dayfirst)
-    if _all_match(values, r"^\d{4}[-/.]\d\d?[-/.]\d"):
-        for kind in _ISO_TYPES:
-            with suppress(pa.ArrowInvalid):
-                return values.cast(kind)
-        return _parse_dates(values, ("%Y", "%m", "%d"))
-    if _all_match(values, r"^\d\d?[- ][A-Za-z]{3}[- ]\d{4}"):
-        return _parse_dates(values, ("%d", "%b", "%Y"))
-    return _numbers(values, marks)
-
-
-def read_values(text: pa.Table, delimiter: str, decimal: str | None, dayfirst: bool | None) -> pa.Table:
-    """A column whose values are not all of one type stays text."""
-    names = text.column_names
-    present = [pc.if_else(pc.is_in(column, pa.array(_MISSING)), None, column) for column in text.columns]
-    marks = decimal or _decimal_marks(names, present, delimiter)
-    typed = [_typed(name, values, marks, dayfirst) for name, values in zip(names, present, strict=True)]
-    return pa.Table.from_arrays([text[i] if column is None else column for i, column in enumerate(typed)], names)
+def read_values(
+    text: pa.Table, line_of: Callable[[int], int], delimiter: str, decimal: str | None, dayfirst: bool | None
+) -> pa.Table:
+    """A column whose values are not all of one type stays text. If most are, its field names the first that is not."""
+    present = [pc.if_else(pc.is_in(column, pa.array(MISSING)), None, column) for column in text.columns]
+    fields, columns = list(text.schema), text.columns
+    for index, (look, typed) in enumerate(_typed_columns(text.column_names, present, delimiter, decimal, dayfirst)):
+        if typed is not None and typed.null_count == present[index].null_count:
+            fields[index], columns[index] = fields[index].with_type(typed.type), typed
+        elif typed is not None and look:
+            row = pc.index(pc.and_(pc.is_null(typed), pc.is_valid(present[index])), True).as_py()
+            fields[index] = fields[index].with_metadata(stray_metadata(look, columns[index][row].as_py(), line_of(row)))
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields))
