@@ -184,7 +184,7 @@ def test_polars_categoricals_and_enums(show):
     frame = pl.DataFrame(
         {"c": ["x", "y", None], "e": ["lo", "hi", "hi"]}, {"c": pl.Categorical, "e": pl.Enum(["lo", "hi"])}
     )
-    m, browser = show(frame, where="c = 'y' AND e = 'hi'")
+    m, browser = show(frame, where="c = 'y' AND e > 'lo'")
     assert m.filtered.equals(frame[1])
     assert m.filtered.schema == frame.schema
     assert browser.column("c").to_pylist() == ["x", "y", None]

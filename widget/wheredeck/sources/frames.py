@@ -157,6 +157,14 @@ def _detached(frame: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
     return frame.with_columns(nw.from_native(each.gather(rows), series_only=True) for each in shared)
 
 
+def _to_arrow(series: nw.Series[Any]) -> pa.Array:
+    array = series.to_arrow()
+    if series.dtype != nw.Enum or array.type.ordered:
+        return array
+    # Older Polars does not mark an Enum as ordered.
+    return pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
+
+
 class NarwhalsFrame(Frame):
     """Polars, and whatever else narwhals knows."""
 
@@ -169,14 +177,14 @@ class NarwhalsFrame(Frame):
         self.num_rows = len(self._frame)
 
     def column(self, index: int) -> pa.ChunkedArray:
-        return pa.chunked_array([self._frame[:, index].to_arrow()])
+        return pa.chunked_array([_to_arrow(self._frame[:, index])])
 
     def type(self, index: int) -> pa.DataType:
         series = self._frame[:, index]
         if series.dtype == nw.Object:
             raise TypeError("it holds Python objects")
         try:
-            return series.head(0).to_arrow().type
+            return _to_arrow(series.head(0)).type
         except pa.ArrowException as error:
             raise TypeError(f"Arrow has no type for {type(series.dtype).__name__}") from error
 
@@ -209,10 +217,8 @@ class NarwhalsFrame(Frame):
             series = columns[index] if alike is None else alike
             if not isinstance(series, nw.Series):
                 series = nw.from_arrow(pa.table({"values": series}), backend=backend)["values"]
-            if series.dtype != kind and isinstance(kind, nw.Enum):
+            if series.dtype != kind and kind == nw.Enum:
                 series = series.cast(nw.String)
-                if new := set(series.drop_nulls().unique()) - set(kind.categories):
-                    raise ValueError(f"Cannot append to the column {name}: {min(new)!r} has no place in its Enum.")
             adopted[name] = (series if series.dtype == kind else series.cast(kind)).to_native()
         return NarwhalsFrame(nw.from_dict(adopted, backend=backend))
 
