@@ -55,8 +55,8 @@ export function typeOfField(field: ArrowField): Type {
   const [{edges, crs}, extras] = [read(DETAILS), read(EXTRAS)];
   return {
     ...(extras.system ? {} : readCrs(crs)),
-    ...(NEVER_POINTS.test(encoding) ? {hasNoPoints: true} : {}),
     ...extras,
+    ...(NEVER_POINTS.test(encoding) ? {hasNoPoints: true} : {}),
     kind: (edges ?? 'planar') === 'planar' ? 'geometry' : 'geography'
   };
 }
@@ -76,8 +76,9 @@ export function withGeoParquet(field: ArrowField, table?: ReadonlyMap<string, st
   // In GeoParquet a null crs is unstated, and a missing one is longitude and latitude.
   const crs = isStated ? {} : {crs: 'crs' in listed ? listed.crs : LON_LAT, crs_type: undefined};
   metadata.set(DETAILS, JSON.stringify({...own, ...crs, edges: own.edges ?? listed.edges}));
-  if (geo.primary_column === field.name && !metadata.has(EXTRAS)) metadata.set(EXTRAS, '{"isPrimary":true}');
-  return metadata;
+  const types: unknown[] = Array.isArray(listed.geometry_types) ? listed.geometry_types : [];
+  const hasNoPoints = types.length > 0 && !types.some(type => /^Point/.test(String(type)));
+  return metadata.set(EXTRAS, JSON.stringify({isPrimary: geo.primary_column === field.name, hasNoPoints}));
 }
 
 /** The metadata of a column's WKB in longitude and latitude. */

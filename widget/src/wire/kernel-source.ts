@@ -57,7 +57,7 @@ export class KernelSource implements Source {
 
   /** How many rows the table had before any were appended. */
   get firstRows(): number {
-    return 'firstRows' in this.#manifest ? Number(this.#manifest.firstRows) : this.numRows;
+    return this.#manifest.firstRows ?? this.numRows;
   }
 
   get stalled(): string | undefined {

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -82,12 +82,20 @@ def spatial(encoding: str, crs: Any = None, edges: Any = None, stored: Metadata 
     )
 
 
+def _geo(table: Metadata | None) -> Any:
+    return json.loads((table or {}).get(b"geo", "{}"))
+
+
+def _lists_points(listed: Mapping[str, Any]) -> bool:
+    return any(kind.startswith("Point") for kind in listed.get("geometry_types") or ())
+
+
 def spatial_field(column: pa.Field, table: Metadata | None) -> Spatial | None:
     """From the field's GeoArrow metadata. The table's GeoParquet metadata supplies what that leaves out."""
     name, details, extras = ((column.metadata or {}).get(key, b"") for key in (_NAME, _DETAILS, _EXTRAS))
     if isinstance(column.type, pa.ExtensionType):
         name, details = column.type.extension_name.encode(), column.type.__arrow_ext_serialize__()
-    geo = json.loads((table or {}).get(b"geo", "{}"))
+    geo = _geo(table)
     listed = geo.get("columns", {}).get(column.name, {})
     if name.startswith((b"geoarrow.", b"ogc.")):
         encoding, own = name.decode().partition(".")[2], json.loads(details or "{}")
@@ -99,12 +107,21 @@ def spatial_field(column: pa.Field, table: Metadata | None) -> Spatial | None:
     crs = _crs_text(own.get("crs"), table) or (listed.get("crs", _LON_LAT) if listed else None)
     form = spatial(encoding, crs, own.get("edges") or listed.get("edges"), table)
     ours = json.loads(extras or "{}")
-    lists_points = any(kind.startswith("Point") for kind in listed.get("geometry_types") or ())
     return replace(
         form,
         is_primary=geo.get("primary_column") == column.name or ours.get("isPrimary", False),
-        has_no_points=False if lists_points or ours.get("hasNoPoints") is False else form.has_no_points,
+        has_no_points=ours.get("hasNoPoints", False if _lists_points(listed) else form.has_no_points),
     )
+
+
+def with_listed_types(schema: pa.Schema, files: Sequence[Metadata | None]) -> pa.Schema:
+    """Marks each column for which every file's GeoParquet metadata lists the types of shape, and no point."""
+    for index, column in enumerate(schema):
+        if form := spatial_field(column, schema.metadata):
+            listed = [_geo(file).get("columns", {}).get(column.name, {}) for file in files]
+            if all(each.get("geometry_types") and not _lists_points(each) for each in listed):
+                schema = schema.set(index, column.with_metadata(replace(form, has_no_points=True).metadata))
+    return schema
 
 
 def geopandas_form(values: Any, is_primary: bool = False) -> Spatial:
