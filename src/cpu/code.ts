@@ -53,7 +53,7 @@ export class Code {
     return this.define(`numbers[${this.numbers.push(value) - 1}]`, this.setup);
   }
 
-  /** The loop gives the block up if a row that is not NULL fails the condition. */
+  /** The loop returns false, so that the block is redone exactly, if a row that is not NULL fails the condition. */
   require(condition: string, missing?: string): void {
     this.body.push(`if (!(${condition})${missing ? ` && ${missing} === 0` : ''}) return false;`);
   }

@@ -48,7 +48,7 @@ export function keepBitmap(device: Device, selection: Selection, texture: Textur
   return texture;
 }
 
-/** A selection as an R32UI texture. It is on loan: ask again for each draw. Bits past the last row are undefined. */
+/** A selection as an R32UI texture. A cache owns it, so ask again for each draw. Bits past the last row are undefined. */
 export function bitmapOf(device: Device, selection: Selection): Texture {
   return cacheOf(device).get(selection) ?? keepBitmap(device, selection, uploadWords(device, selection.words));
 }

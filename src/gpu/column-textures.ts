@@ -20,7 +20,7 @@ export interface Uploaded {
 
 /** The columns that are on a device. */
 export class ColumnTextures {
-  /** How often memory has run out. WebGL does not say whose write failed, so all work then under way fails. */
+  /** How often memory has run out. WebGL does not say whose write failed, so every run in progress fails. */
   failures = 0;
   readonly #cache = new TextureCache<Reader>(KEPT_BYTES, 1024);
   #isUnchecked = false;
@@ -36,7 +36,7 @@ export class ColumnTextures {
     }
   }
 
-  /** Yields wherever it may be paused. The texture is on loan until the next `trim` or `check`. */
+  /** Yields wherever it may be paused. The next `trim` or `check` may free the texture. */
   *load(input: Input, table: Table, analysis?: Analysis): Generator<void, Uploaded> {
     const started = performance.now();
     const reader = readerFor(input, table);
@@ -74,9 +74,9 @@ export class ColumnTextures {
 
   /** After a run has been read back: frees every column, and throws, if memory ran out. */
   check(isSealed: boolean, failuresBefore: number): void {
-    // That failure is dealt with here, so nothing else that draws on the device need hear of it.
+    // Clear the error flags, or the renderer would take this failure for its own.
     if (!isSealed) takeErrors(this.device);
-    // The seal shows that each texture exists, but not that every write to it was made.
+    // SEAL (see shader.ts) shows that each texture exists, but not that every write to it succeeded.
     const flagged = this.#isUnchecked ? memoryFailures(this.device) : this.#flagged;
     if (!isSealed || flagged > this.#flagged) {
       this.failures++;

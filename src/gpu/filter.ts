@@ -6,10 +6,10 @@ import {Selection, wordsFor} from '../selection/selection.js';
 import {createWords, keepBitmap, uploadWords} from './bitmap.js';
 import {ColumnTextures} from './column-textures.js';
 import {GpuUnavailable, validityAt, widthFor} from './columns.js';
+import {leafValues} from './leaves.js';
 import {Programs} from './programs.js';
 import {readWords} from './readback.js';
 import {SEAL, type Shader, shadersFor} from './shader.js';
-import {testValues} from './tests.js';
 
 const handleOf = (texture: Texture): WebGLTexture => (texture as WEBGLTexture).handle;
 
@@ -56,7 +56,7 @@ export class GpuFilter {
 
   /**
    * Runs may overlap, each with its own result. `bitmapOf` gives the texture that a selection was read from.
-   * If a pass is needed, `onSubmit` is lent that texture at once, until the run ends. A compile then blocks.
+   * `onSubmit` gets that texture before the readback, and may use it until the run ends. With it, compiling blocks.
    */
   async run(plan: Plan, table: Table, analysis?: Analysis, onSubmit?: Run['onSubmit']): Promise<Selection> {
     const started = performance.now();
@@ -120,10 +120,10 @@ export class GpuFilter {
     const columns = shader.inputs.map(input => this.#columns.get(input, run.table, run.analysis));
 
     const tableWords = [SEAL];
-    const args = new Uint32Array(4 * (shader.tests.length || 1));
+    const args = new Uint32Array(4 * (shader.leaves.length || 1));
     const flags = new Uint32Array(args.length / 2);
-    shader.tests.forEach((test, i) => {
-      const values = testValues(test, run.table, tableWords);
+    shader.leaves.forEach((leaf, i) => {
+      const values = leafValues(leaf, run.table, tableWords);
       args.set(values.args ?? [], i * 4);
       flags.set([values.flip ? ~0 : 0, values.keepNulls ? ~0 : 0], i * 2);
     });

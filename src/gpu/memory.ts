@@ -9,7 +9,7 @@ export function takeErrors({gl}: WebGLDevice): Set<number> {
 
 const failures = new WeakMap<WebGLDevice, number>();
 
-/** How often the device has been found out of memory. WebGL tells only the first who asks, so the count is kept. */
+/** How often the device has been found out of memory. Reading WebGL's error flag clears it, so the count is kept here. */
 export function memoryFailures(device: WebGLDevice): number {
   const count = (failures.get(device) ?? 0) + Number(takeErrors(device).has(device.gl.OUT_OF_MEMORY));
   failures.set(device, count);

@@ -10,7 +10,7 @@ const POLL_MS = 2;
 const COVER_VIEWPORT = `#version 300 es
 void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0); }`;
 
-/** It starts to compile when it is made. Any question about it blocks until that is done. */
+/** Starts to compile on construction. Any WebGL query about it blocks until the compile has finished. */
 class Program {
   readonly handle: WebGLProgram;
   isLinked = false;

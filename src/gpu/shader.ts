@@ -1,13 +1,13 @@
 import {type Input, inputsOf, type Plan} from '../plan/nodes.js';
 import {WORDS_GLSL} from './bitmap.js';
 import {KEYS_GLSL} from './keys.js';
+import {type Leaf, leafFunction, shapeOf} from './leaves.js';
 import {type Pass, splitPasses} from './passes.js';
 import {SCAN_GLSL} from './scan-glsl.js';
-import {shapeOf, type Test, testFunction} from './tests.js';
 
-/** Compile time grows faster than the number of tests. */
-const MAX_TESTS = 24;
-/** A clause that needs more programs than this runs one test a pass, since those have few shapes and are small. */
+/** Compile time grows faster than the number of leaves. */
+const MAX_LEAVES = 24;
+/** A clause that needs more programs than this runs one leaf a pass, since those have few shapes and are small. */
 const MAX_FUSED_PROGRAMS = 4;
 
 /**
@@ -16,20 +16,20 @@ const MAX_FUSED_PROGRAMS = 4;
  */
 export const SEAL = -1;
 
-/** A pass as GLSL that holds no name and no constant, with what its uniforms stand for, in their order. */
+/** A pass's GLSL, which holds no column name and no constant, and what each of its uniforms stands for, in order. */
 export interface Shader {
   source: string;
   inputs: Input[];
   /** The numbers of earlier passes. */
   bitmaps: number[];
-  tests: Test[];
+  leaves: Leaf[];
   hasUserCode: boolean;
 }
 
 function shaderFor(root: Pass): Shader {
   const inputs: Input[] = [];
   const bitmaps: number[] = [];
-  const tests: Test[] = [];
+  const leaves: Leaf[] = [];
   const names = new Map<string, string>();
   const functions: string[] = [];
 
@@ -47,11 +47,11 @@ function shaderFor(root: Pass): Shader {
     }
     const shape = shapeOf(pass);
     if (!names.has(shape)) {
-      const name = `${pass.kind}Test${names.size}`;
+      const name = `${pass.kind}Leaf${names.size}`;
       names.set(shape, name);
-      functions.push(testFunction(name, pass));
+      functions.push(leafFunction(name, pass));
     }
-    const index = tests.push(pass) - 1;
+    const index = leaves.push(pass) - 1;
     const slots = inputsOf(pass).map(slotOf);
     const call = `${names.get(shape)}(${slots.map(slot => `input${slot}, `).join('')}args[${index}])`;
     return `keep(${call}, ${slots.map(slot => `valid${slot}`).join(' & ') || '~0u'}, flags[${index}])`;
@@ -69,8 +69,8 @@ precision highp int;
 precision highp usampler2D;
 uniform usampler2D ${['tables', ...inputs.map((_, i) => `input${i}`), ...bitmaps.map((_, i) => `bitmap${i}`)].join(', ')};
 uniform int validity[${inputs.length || 1}];
-uniform uvec4 args[${tests.length || 1}];
-uniform uvec2 flags[${tests.length || 1}];
+uniform uvec4 args[${leaves.length || 1}];
+uniform uvec2 flags[${leaves.length || 1}];
 uniform int words;
 out uint kept;
 ${WORDS_GLSL}
@@ -85,7 +85,7 @@ void main() {
   kept = ${result};
   if (at == words) kept = ${seals.join(' & ')};
 }`;
-  return {source, inputs, bitmaps, tests, hasUserCode: tests.some(({kind}) => kind === 'glsl')};
+  return {source, inputs, bitmaps, leaves, hasUserCode: leaves.some(({kind}) => kind === 'glsl')};
 }
 
 const made = new WeakMap<Plan, Shader[]>();
@@ -94,7 +94,7 @@ const made = new WeakMap<Plan, Shader[]>();
 export function shadersFor(plan: Plan): Shader[] {
   let shaders = made.get(plan);
   if (shaders) return shaders;
-  shaders = splitPasses(plan.root, MAX_TESTS).map(shaderFor);
+  shaders = splitPasses(plan.root, MAX_LEAVES).map(shaderFor);
   const programs = new Set(shaders.map(({source}) => source));
   if (programs.size > MAX_FUSED_PROGRAMS) shaders = splitPasses(plan.root, 1).map(shaderFor);
   made.set(plan, shaders);

@@ -26,7 +26,7 @@ export function spread(kept: Selection, count: number): Uint32Array {
   return rows;
 }
 
-/** The rows to draw, or nothing when so many of the `span` rows in range are kept that testing each bit is cheaper. */
+/** The rows to draw, or undefined if so many of the `span` rows are kept that the shader should test each bit. */
 export function drawList(kept: Selection, span: number, limit: number): Uint32Array | undefined {
   if (kept.count > limit) return spread(kept, limit);
   return kept.count < span * 0.75 ? kept.indices() : undefined;

@@ -85,7 +85,8 @@ describe.each(Object.keys(BROWSERS))('%s', name => {
   });
   afterAll(() => browser?.close());
 
-  const textOf = selector => browser.evaluate(selector => document.querySelector(selector)?.textContent ?? '', selector);
+  const textOf = selector =>
+    browser.evaluate(selector => document.querySelector(selector)?.textContent ?? '', selector);
   const boxOf = selector =>
     browser.evaluate(selector => document.querySelector(selector).getBoundingClientRect().toJSON(), selector);
   const rows = () => browser.evaluate(() => [...view.value.indices()]);

@@ -39,7 +39,11 @@ export async function launch(name: keyof typeof BROWSERS) {
 
   async function request(method: string, path: string, body?: object) {
     const headers = {'content-type': 'application/json'};
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, {method, headers, body: body && JSON.stringify(body)});
+    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+      method,
+      headers,
+      body: body && JSON.stringify(body)
+    });
     const {value} = await response.json();
     if (!response.ok) throw new Error(`${name}: ${value.error}: ${value.message}`);
     return value;

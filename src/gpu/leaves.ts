@@ -1,4 +1,4 @@
-/** Each kind of test: its GLSL, which depends only on storage, and the numbers that go in as uniforms. */
+/** Each kind of leaf of a plan: its GLSL, which depends only on storage, and the numbers that go in as uniforms. */
 import {bitsOf, isFloat, type Storage} from '../columns/storage.js';
 import type {Table} from '../columns/table.js';
 import {lookupFor} from '../cpu/inputs.js';
@@ -7,7 +7,7 @@ import {WhereError} from '../predicate/diagnostics.js';
 import {keyOf, rangeKeys} from './keys.js';
 import {type Quad, scanFunction} from './scan-glsl.js';
 
-export type Test = Exclude<PlanNode, {kind: 'all' | 'any' | 'invert'}>;
+export type Leaf = Exclude<PlanNode, {kind: 'all' | 'any' | 'invert'}>;
 
 const eachRow = (statements: string): string => `for (int row = 0; row < 4; row++) { ${statements} }`;
 
@@ -53,17 +53,17 @@ function userFunction(name: string, {expr, inputs}: GlslTest): string {
   return `bool ${name}(${variables.join(', ')}) {\n  return (\n#line 1\n${expr.glsl}\n);\n}`;
 }
 
-/** What a test's function depends on, so that tests alike in it share one. */
-export function shapeOf(test: Test): string {
-  const user = test.kind === 'glsl' ? [test.expr.names, test.expr.glsl] : [];
-  return JSON.stringify([test.kind, inputsOf(test).map(input => input.storage), user]);
+/** Leaves with the same shape share one GLSL function. */
+export function shapeOf(leaf: Leaf): string {
+  const user = leaf.kind === 'glsl' ? [leaf.expr.names, leaf.expr.glsl] : [];
+  return JSON.stringify([leaf.kind, inputsOf(leaf).map(input => input.storage), user]);
 }
 
-/** Defines `name`, which takes the test's textures and `args`, and gives the rows that pass, NULL or not. */
-export function testFunction(name: string, test: Test): string {
-  const storages = inputsOf(test).map(input => input.storage);
+/** Defines `name`, which takes the leaf's textures and `args`, and gives the rows that pass, NULL or not. */
+export function leafFunction(name: string, leaf: Leaf): string {
+  const storages = inputsOf(leaf).map(input => input.storage);
   const wide = storages.some(storage => bitsOf(storage) === 64);
-  switch (test.kind) {
+  switch (leaf.kind) {
     case 'constant':
       return `uint ${name}(uvec4 args) { return args.x; }`;
     case 'valid':
@@ -82,44 +82,44 @@ export function testFunction(name: string, test: Test): string {
       const value = ({low}: Quad, i: number): string =>
         `${storages[i] === 'bit' ? 'bool' : 'uintBitsToFloat'}(${low}[row])`;
       const body = (quads: Quad[]): string => eachRow(`pass[row] = uint(${name}User(${quads.map(value)}));`);
-      return `${userFunction(`${name}User`, test)}\n${scanFunction(name, storages, body)}`;
+      return `${userFunction(`${name}User`, leaf)}\n${scanFunction(name, storages, body)}`;
     }
   }
 }
 
-export interface TestValues {
+export interface LeafValues {
   args?: readonly number[];
   /** Keep the rows that fail. */
   flip?: boolean;
   keepNulls?: boolean;
 }
 
-/** Appends what the test needs to `tables`. */
-export function testValues(test: Test, table: Table, tables: number[]): TestValues {
+/** Appends what the leaf needs to `tables`. */
+export function leafValues(leaf: Leaf, table: Table, tables: number[]): LeafValues {
   const start = tables.length;
-  switch (test.kind) {
+  switch (leaf.kind) {
     case 'constant':
-      return {args: [test.keep ? ~0 : 0]};
+      return {args: [leaf.keep ? ~0 : 0]};
     case 'valid':
-      return {flip: test.negated, keepNulls: test.negated};
+      return {flip: leaf.negated, keepNulls: leaf.negated};
     case 'bit':
     case 'glsl':
-      return {flip: test.negated};
+      return {flip: leaf.negated};
     case 'range':
-      return {args: rangeKeys(test.low, test.high, test.input.storage), flip: test.negated};
+      return {args: rangeKeys(leaf.low, leaf.high, leaf.input.storage), flip: leaf.negated};
     case 'set': {
-      if (test.none) return {};
-      const keys = test.values.map(value => keyOf(value, test.input.storage));
+      if (leaf.none) return {};
+      const keys = leaf.values.map(value => keyOf(value, leaf.input.storage));
       for (const [, low] of keys) tables.push(low);
-      if (bitsOf(test.input.storage) === 64) for (const [high] of keys) tables.push(high);
-      return {args: [start, keys.length], flip: test.negated};
+      if (bitsOf(leaf.input.storage) === 64) for (const [high] of keys) tables.push(high);
+      return {args: [start, keys.length], flip: leaf.negated};
     }
     case 'lookup': {
-      const {bits, whenNull} = lookupFor(test, table);
+      const {bits, whenNull} = lookupFor(leaf, table);
       for (const word of bits) tables.push(word);
       return {args: [start, Math.max(0, bits.length - 1)], keepNulls: whenNull};
     }
     case 'compare':
-      return {args: [Number(test.op === '<' || test.op === '<='), Number(test.op !== '<')], flip: test.op === '<>'};
+      return {args: [Number(leaf.op === '<' || leaf.op === '<='), Number(leaf.op !== '<')], flip: leaf.op === '<>'};
   }
 }
