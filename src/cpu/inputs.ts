@@ -1,14 +1,11 @@
-/** A plan's inputs on a table: stored columns, derived columns and dictionary lookups, with their caches. */
+/** A plan's inputs on a table: stored and derived columns, and the cache of what is computed from them. */
 import type {Column} from '../columns/column.js';
 import {allocate, type Block, blockRoom, type Reader, type Storage} from '../columns/storage.js';
-import {type Bound, keyOf, walk} from '../functions/bound.js';
-import type {Input, LookupTest} from '../plan/nodes.js';
-import {makePlan} from '../plan/planner.js';
+import {type Bound, walk} from '../functions/bound.js';
+import type {Input} from '../plan/nodes.js';
 import {recent} from '../types/recent.js';
-import type {Value} from '../types/type.js';
 import {type Columns, columnAt} from './columns.js';
 import {compileRows, type RowLoop} from './rows.js';
-import {runPlan} from './run.js';
 
 /** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
 class DerivedReader implements Reader {
@@ -46,7 +43,7 @@ const CACHED_PER_COLUMN = 16;
 const caches = new WeakMap<object, Map<string, unknown>>();
 
 /** What is cached lives no longer than its owner, and the least recently used goes first. */
-function cached<T>(owner: object, key: string, make: () => T): T {
+export function cached<T>(owner: object, key: string, make: () => T): T {
   const cache = caches.get(owner) ?? new Map<string, unknown>();
   caches.set(owner, cache);
   return recent(cache, CACHED_PER_COLUMN, key, make) as T;
@@ -71,28 +68,9 @@ export function readerFor(input: Input, table: Columns): Reader {
   );
 }
 
-/** The expression's value in a row where every column is NULL. */
-function valueOnNull(node: Bound): Value {
-  if (node.kind !== 'call') return node.kind === 'constant' ? node.value : null;
-  const values = node.args.map(valueOnNull);
-  return !node.seesNulls && values.includes(null) ? null : node.compile(node.args)(...values);
-}
-
 export interface Lookup {
   /** A bit for each code. */
   bits: Int32Array;
   /** Whether a row with no code is kept. */
   whenNull: boolean;
-}
-
-export function lookupFor({input, expr, negated}: LookupTest, table: Columns): Lookup {
-  const column = table.column(input.path);
-  const labels = column.labels as Column;
-  return cached(column, `lookup ${negated} ${keyOf(expr)}`, () => {
-    const plan = makePlan(expr, () => labels.layout, 'cpu', negated);
-    return {
-      bits: runPlan(plan, {numRows: labels.length, column: () => labels}).words,
-      whenNull: valueOnNull(expr) === !negated
-    };
-  });
 }

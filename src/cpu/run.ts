@@ -1,8 +1,13 @@
+import type {Column} from '../columns/column.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
-import type {Analysis, Figures, Input, Plan, PlanNode} from '../plan/nodes.js';
+import {type Bound, keyOf} from '../functions/bound.js';
+import type {Analysis, Figures, Input, LookupTest, Plan, PlanNode} from '../plan/nodes.js';
+import {makePlan} from '../plan/planner.js';
 import {countBits, Selection, wordsFor} from '../selection/selection.js';
+import type {Value} from '../types/type.js';
 import type {Columns} from './columns.js';
-import {blockBitmap, intersect, keepNone, type Step, Tests} from './tests.js';
+import {cached, type Lookup} from './inputs.js';
+import {blockBitmap, intersect, keepNone, Leaves, type Step} from './leaves.js';
 
 function anyLive(live: Int32Array, words: number): boolean {
   for (let w = 0; w < words; w++) if (live[w] !== 0) return true;
@@ -28,13 +33,17 @@ function none(steps: Step[]): Step {
 }
 
 class Compiler {
-  readonly #tests: Tests;
+  readonly #leaves: Leaves;
 
   constructor(
     table: Columns,
     private readonly analysis?: Analysis
   ) {
-    this.#tests = new Tests(table, analysis && (input => this.#figures(input, {rows: 0, bytes: 0, skipped: 0, ms: 0})));
+    this.#leaves = new Leaves(
+      table,
+      lookupFor,
+      analysis && (input => this.#figures(input, {rows: 0, bytes: 0, skipped: 0, ms: 0}))
+    );
   }
 
   #figures<T extends Figures>(node: PlanNode | Input, zero: T): T {
@@ -67,7 +76,7 @@ class Compiler {
       case 'glsl':
         throw new TypeError('A plan for the GPU cannot run on the CPU.');
       default:
-        return this.#tests[node.kind](node as never);
+        return this.#leaves[node.kind](node as never);
     }
   }
 }
@@ -100,4 +109,24 @@ export function runPlan(...args: Parameters<typeof scanPlan>): Selection {
     const step = scan.next();
     if (step.done) return step.value;
   }
+}
+
+/** The expression's value in a row where every column is NULL. */
+function valueOnNull(node: Bound): Value {
+  if (node.kind !== 'call') return node.kind === 'constant' ? node.value : null;
+  const values = node.args.map(valueOnNull);
+  return !node.seesNulls && values.includes(null) ? null : node.compile(node.args)(...values);
+}
+
+/** The answer for each label of a dictionary, found by running the test on the labels as a table. */
+export function lookupFor({input, expr, negated}: LookupTest, table: Columns): Lookup {
+  const column = table.column(input.path);
+  const labels = column.labels as Column;
+  return cached(column, `lookup ${negated} ${keyOf(expr)}`, () => {
+    const plan = makePlan(expr, () => labels.layout, 'cpu', negated);
+    return {
+      bits: runPlan(plan, {numRows: labels.length, column: () => labels}).words,
+      whenNull: valueOnNull(expr) === !negated
+    };
+  });
 }

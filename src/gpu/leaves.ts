@@ -1,7 +1,7 @@
 /** Each kind of leaf of a plan: its GLSL, which depends only on storage, and the numbers that go in as uniforms. */
 import {bitsOf, isFloat, type Storage} from '../columns/storage.js';
 import type {Table} from '../columns/table.js';
-import {lookupFor} from '../cpu/inputs.js';
+import {lookupFor} from '../cpu/run.js';
 import {type GlslTest, inputsOf, type PlanNode} from '../plan/nodes.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {keyOf, rangeKeys} from './keys.js';

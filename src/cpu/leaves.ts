@@ -4,7 +4,7 @@ import {fullRange, isEmpty, type Range} from '../plan/bounds.js';
 import type {BitTest, CompareTest, Figures, Input, LookupTest, RangeTest, SetTest, ValidTest} from '../plan/nodes.js';
 import {blockBounds} from './block-bounds.js';
 import type {Columns} from './columns.js';
-import {lookupFor, readerFor} from './inputs.js';
+import {type Lookup, readerFor} from './inputs.js';
 import {compareKernel, type Kernel, kernel, rangeKernel} from './kernels.js';
 import {sieveFor, storedArray} from './sets.js';
 
@@ -20,9 +20,10 @@ export function intersect(live: Int32Array, words: number, bits: Int32Array | un
   else if (flip) live.fill(0);
 }
 
-export class Tests {
+export class Leaves {
   constructor(
     private readonly table: Columns,
+    private readonly lookupFor: (node: LookupTest, table: Columns) => Lookup,
     private readonly figuresOf?: (input: Input) => Required<Figures>
   ) {}
 
@@ -108,7 +109,7 @@ export class Tests {
 
   lookup(node: LookupTest): Step {
     const [{storage}, read] = this.#open(node.input);
-    const {bits, whenNull} = lookupFor(node, this.table);
+    const {bits, whenNull} = this.lookupFor(node, this.table);
     const answers = new Uint8Array(bits.length * 32 + 1).map((_, code) => (bits[code >>> 5] >>> code) & 1);
     const run = kernel(storage, '', 'b[a[#]]');
     const missing = blockBitmap();
