@@ -4,6 +4,7 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {tableToIPC} from 'apache-arrow';
 import {build} from 'esbuild';
+import {PNG} from 'pngjs';
 import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
 import {DataFrame} from '../../src/index.js';
 import {corpusCases, hasCorpus} from '../support/corpus.js';
@@ -11,7 +12,7 @@ import {blobsIn} from '../support/page.js';
 import {randomClause} from '../support/random-clause.js';
 import {randomTable} from '../support/random-table.js';
 import {pageFor, startSite} from '../support/site.js';
-import {startServer} from '../widget/lab.js';
+import {notebookOf, startServer} from '../widget/lab.js';
 import {BROWSERS, END_KEY, launch} from './webdriver.js';
 
 const SEED = Number(process.env.WHEREDECK_SEED ?? 0);
@@ -93,9 +94,12 @@ describe.each(Object.keys(BROWSERS))('%s', name => {
 
   /** The coloured marks on the screen that are within the element. Coloured edges of text are too small to count. */
   async function marksIn(selector = '.wheredeck-frame') {
-    const {left, right, top, bottom} = await boxOf(selector);
-    const blobs = blobsIn(await browser.screenshot());
-    return blobs.filter(({x, y, area}) => x > left && x < right && y > top && y < bottom && area > 15);
+    const box = await boxOf(selector);
+    const [left, top, width, height] = [box.left, box.top, box.width, box.height].map(Math.floor);
+    const cropped = new PNG({width, height});
+    PNG.bitblt(PNG.sync.read(await browser.screenshot()), cropped, left, top, width, height, 0, 0);
+    const blobs = blobsIn(PNG.sync.write(cropped)).filter(({area}) => area > 15);
+    return blobs.map(({x, y, area}) => ({x: left + x, y: top + y, area}));
   }
   const expectMarks = (count: number, selector?: string) =>
     expect.poll(async () => (await marksIn(selector)).length).toBe(count);
@@ -207,12 +211,8 @@ describe.each(Object.keys(BROWSERS))('%s', name => {
   });
 
   test('a Jupyter cell draws, and the kernel hears what is typed', async () => {
-    const cells = [CELL, 'print("kept", m.filtered["n"].to_pylist())'].map((source, i) => {
-      return {id: `c${i}`, cell_type: 'code', source, metadata: {}, outputs: [], execution_count: null};
-    });
-    const metadata = {kernelspec: {name: 'python3', display_name: 'Python 3'}};
-    const notebook = JSON.stringify({nbformat: 4, nbformat_minor: 5, metadata, cells});
-    writeFileSync(join(home, `notebooks/${name}.ipynb`), notebook);
+    const notebook = notebookOf([CELL, 'print("kept", m.filtered["n"].to_pylist())']);
+    writeFileSync(join(home, `notebooks/${name}.ipynb`), JSON.stringify(notebook));
     await browser.goto(`${lab.origin}/lab/workspaces/${name}/tree/${name}.ipynb?token=${lab.token}`);
     const kernelStatus = () => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status;
     await expect.poll(() => browser.evaluate(kernelStatus)).toBe('idle');
