@@ -252,3 +252,13 @@ def test_a_source_that_has_changed_gives_no_wrong_rows(tmp_path):
     connection.execute("CREATE OR REPLACE TABLE t AS SELECT q, p FROM t")
     with pytest.raises(wd.WhereError, match="columns have changed"):
         m.count  # noqa: B018
+
+
+def test_a_function_of_points_is_refused_past_the_budget_if_no_file_has_one(tmp_path):
+    import geopandas
+
+    geopandas.GeoDataFrame(geometry=[shapely.box(0, 0, 1, 1)] * 2).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(wd.WhereError, match="this column has none"):
+        wd.explore(tmp_path, "ST_X(geometry) > 0", budget=1)
+    geopandas.GeoDataFrame(geometry=[shapely.Point(1, 1)]).to_parquet(tmp_path / "b.parquet")
+    assert wd.explore(tmp_path, "ST_X(geometry) > 0", budget=1).count == 1

@@ -16,6 +16,7 @@ from pyarrow import types
 
 from ..arrow_types import is_text
 from ..database import connect, quote_name, quote_text
+from ..geometry.geo_fields import with_listed_types
 from ..sources.annotations import with_stored_orders
 from ..sources.parquet_files import File, ParquetFiles
 from .base import Query
@@ -56,7 +57,8 @@ class ParquetEngine(DuckDbEngine):
 
     def __init__(self, source: ParquetFiles) -> None:
         self._files = source
-        self.schema = with_stored_orders(source.schema, [file.path for file in source.files])
+        schema = with_listed_types(source.schema, [file.schema.metadata for file in source.files])
+        self.schema = with_stored_orders(schema, [file.path for file in source.files])
         self.num_rows, self._labels = source.num_rows, source.schema.names
         self._spill = mkdtemp(prefix="wheredeck-")
         finalize(self, _remove_folder, self._spill, os.getpid())
