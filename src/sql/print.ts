@@ -21,11 +21,14 @@ function levelOf(node: Bound): number {
   return /^\w/.test(node.op) ? ATOM : OPERATION;
 }
 
-/** DuckDB ignores letter case in a struct field's name, so a field with a twin is read by its position. */
+/**
+ * DuckDB ignores letter case in a struct field's name, so a field with a twin is read by its position. The struct goes
+ * through a list, or the read would be pushed into the scan and done by name after all.
+ */
 function pathSql({path: [column, ...fields], positions = []}: BoundColumn): string {
   return fields.reduce(
     (struct, field, i) =>
-      positions[i] ? `struct_extract_at(${struct}, ${positions[i]})` : `${struct}.${quoteName(field)}`,
+      positions[i] ? `struct_extract_at([${struct}][1], ${positions[i]})` : `${struct}.${quoteName(field)}`,
     quoteName(column)
   );
 }

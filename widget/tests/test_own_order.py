@@ -73,11 +73,21 @@ def test_categories_keep_their_order_as_numbers_bins_and_fields():
     assert wd.explore(nested, "s.risk > s.before").mask.tolist() == [False, True, False, False]
 
 
-def test_an_export_names_only_the_categories_of_its_rows_and_its_clause(tmp_path):
-    m = wd.explore(risks(), "risk > 'low' AND risk >= before AND before > 'medium'")
+@pytest.mark.parametrize("budget", [1, 10])
+def test_an_export_names_only_the_categories_of_its_rows_and_its_clause(budget, tmp_path):
+    m = wd.explore(relation(), "risk > 'low' AND risk >= before AND before > 'medium'", budget=budget)
     arrow = exported(m, tmp_path / "a.html")
     assert b"extreme" not in b64decode(arrow)
     assert count_in_page(arrow, m.where) == m.count == 1
+
+
+def test_an_export_leaves_out_the_value_that_kept_a_column_text(tmp_path):
+    (path := tmp_path / "a.csv").write_text("id,seen\n1,2021-01-01\n2,2021-01-02\n3,private\n")
+    m = wd.explore(path, "id = 1")
+    arrow = b64decode(exported(m, tmp_path / "a.html", columns="all"))
+    assert b"private" not in arrow + m._table["schema"]
+    with pytest.raises(wd.WhereError, match="it is text because one is not"):
+        wd.explore(pa.ipc.open_stream(arrow).read_all(), "seen > '2020'")
 
 
 def test_widget_state_names_no_category():
@@ -89,8 +99,10 @@ def test_far_dates_and_fields_that_differ_by_case(budget, tmp_path):
     seen = pa.array([datetime(2024, 1, 1)], pa.timestamp("ns"))
     table = pa.table({"seen": seen, "until": [date(9999, 12, 31)], "v": [{"a": 5, "A": {"b": 1, "B": 2}}]})
     pq.write_table(table, path := tmp_path / "a.parquet")
-    where = """until > seen AND seen < '9999-12-31' AND v.a = 5 AND v."A".b = 1 AND v."A"."B" = 2"""
-    assert wd.explore(path, where, budget=budget).count == 1
+    m = wd.explore(path, budget=budget)
+    for where in ("until > seen", "seen < '9999-12-31'", "v.a = 5", "v.A.B = 2", "v.A.b = 1 AND v.A.B > v.A.b"):
+        m.where = where
+        assert (m.count, len(m.filtered)) == (1, 1), where
 
 
 def test_a_page_has_the_zone_rules_of_the_kernel(tmp_path):
