@@ -1,6 +1,7 @@
 import json
 from itertools import pairwise
 from queue import SimpleQueue
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pytest
@@ -17,6 +18,10 @@ class Browser:
         #: The questions that the kernel has said are answered, which it does unasked.
         self.ready = SimpleQueue()
         explorer.comm.send = self._hear
+        if hasattr(explorer.comm, "kernel"):  # ipywidgets 7 takes and sends no message without one.
+            from ipykernel.kernelbase import Kernel
+
+            explorer.comm.kernel = Mock(Kernel, shell=None, comm_manager=Mock())
 
     def _hear(self, data, buffers=None):
         data = json.loads(json.dumps(data))

@@ -134,7 +134,7 @@ def test_ctrl_c_in_duckdb_is_a_keyboard_interrupt(source, tmp_path):
     assert m.count == 3
 
 
-@pytest.mark.parametrize("closed", [True])
+@pytest.mark.parametrize("closed", [True, False])
 def test_a_dropped_explorer_gives_back_its_threads_and_its_folder(closed, towns, tmp_path, monkeypatch):
     pq.write_table(towns, path := tmp_path / "a.parquet")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
