@@ -59,7 +59,7 @@ export default async function large() {
     await notebook.python(IMPORT);
     const began = performance.now();
     await notebook.runCell(0);
-    await page.locator('.wheredeck[data-state=ready] .wheredeck-heat').waitFor(FOREVER);
+    await page.locator('.wheredeck[data-state=ready] .wheredeck-ramp').waitFor(FOREVER);
     const opening = performance.now() - began;
     await page.locator('.wheredeck .cm-content').waitFor();
 

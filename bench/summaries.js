@@ -19,7 +19,9 @@ async function density({page, call, serve}, rows) {
   const opening = await call('show', serve(bytes), OPTIONS);
   const ours = await call('timeChanges', LEASTS);
   const {count, width, height} = await page.evaluate(() => {
-    const {width, height} = view.querySelector('.wheredeck-heat');
+    // Cells are 4 pixels wide, and a grid has one to spare each way.
+    const {clientWidth, clientHeight} = view.querySelector('.wheredeck-frame');
+    const [width, height] = [clientWidth, clientHeight].map(pixels => Math.ceil(pixels / 4) + 1);
     return {count: view.count, width, height};
   });
   const peer = JSON.parse(execFileSync(PYTHON, [PEER, width, height, ...LEASTS], {input: bytes}));

@@ -1,7 +1,10 @@
 /** One explorer, as `view`, on a table that the page fetches. */
+
+import {PageProvider} from '../../dist/data/page-provider.js';
+import {tableSource} from '../../dist/data/source.js';
 import {explore} from '../../dist/explorer/index.js';
-import {binsOf, countCodes} from '../../dist/explorer/stats/bins.js';
-import {inSlices} from '../../dist/explorer/stats/slices.js';
+import {resolveLayer} from '../../dist/spec/resolve.js';
+import {chartKeys} from '../../dist/store/column-chart.js';
 import {medianOf} from '../support/timing.js';
 
 /** Gives the time from the call until the whole picture is done. */
@@ -32,11 +35,12 @@ export function timeChanges(values) {
 
 /** What the column panel shows: each histogram's edges, and the kept rows in each bin. */
 export function histograms(names) {
+  const provider = new PageProvider(tableSource(view.value.table));
+  const matches = {rows: provider.rows(resolveLayer(provider.source.fields, {})), kept: view.value.selection()};
   return Promise.all(
     names.map(async name => {
-      const {codes, edges} = await binsOf(view.value.table.column(name));
-      const counts = await inSlices(countCodes(codes, view.value.selection()));
-      return {edges, counts: [...counts.subarray(0, edges.length + 1)]};
+      const {keys, counts} = await provider.aggregate(await chartKeys(provider, name), matches);
+      return {edges: keys.edges, counts: [...counts.subarray(0, keys.edges.length + 1)]};
     })
   );
 }

@@ -25,15 +25,13 @@ function runSlice<Result>(work: Work<Result>): IteratorResult<void, Result> {
   return step;
 }
 
-/** Runs `work` in short tasks. It is dropped, giving undefined, once it is no longer `wanted`. */
-export function inSlices<Result>(work: Work<Result>): Promise<Result>;
-export function inSlices<Result>(work: Work<Result>, wanted: () => boolean): Promise<Result | undefined>;
-export async function inSlices<Result>(work: Work<Result>, wanted = () => true): Promise<Result | undefined> {
-  for (await nextTask(); wanted(); await nextTask()) {
+/** Runs `work` in short tasks. */
+export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
+  for (;;) {
+    await nextTask();
     const step = runSlice(work);
     if (step.done) return step.value;
   }
-  return undefined;
 }
 
 /** As `inSlices`, but the first slice is run in this task. */
@@ -49,4 +47,11 @@ export function onceEach<Key extends object, Result>(work: (key: Key) => Work<Re
     if (!results.has(key)) results.set(key, inSlices(work(key)));
     return results.get(key) as Promise<Result>;
   };
+}
+
+/** Runs `work` to its end without a pause. */
+export function inOneGo<Result>(work: Work<Result>): Result {
+  let step = work.next();
+  while (!step.done) step = work.next();
+  return step.value;
 }

@@ -1,32 +1,48 @@
+import {signal} from '@preact/signals-core';
 import type {Column} from '../columns/column.js';
 import {Table} from '../columns/table.js';
-import type {Source} from './source.js';
+import {track, until} from '../signals/waiting.js';
+import type {Need} from '../spec/fields.js';
+import type {Loaded, Source} from './source.js';
 
-/** Whole columns for the panels. They are asked for one at a time, and only once the picture has all of its own. */
-export class Shelf {
-  readonly #whole = new WeakMap<Source, Map<string, Column>>();
-  #waiting: (() => boolean)[] = [];
+/** Loads a source's columns: first those that the picture needs, and then whole ones for the panels, one at a time. */
+export class ColumnLoader {
+  /** Goes up whenever the source says that something has changed. */
+  readonly revision = signal(0);
+  /** How many rows have arrived of all that the picture needs. */
+  readonly loadedRows = signal(0);
+  readonly #whole = new Map<string, Column>();
+  readonly #lifetime = new AbortController();
+  readonly #unsubscribe: () => void;
 
-  constructor(private readonly state: () => {source: Source; loading: boolean}) {}
+  constructor(readonly source: Source) {
+    this.#unsubscribe = source.subscribe(() => {
+      this.revision.value = this.revision.peek() + 1;
+    });
+  }
 
-  /** Undefined until it has arrived. The source's listeners hear when it is worth asking again. */
-  column(name: string): Column | undefined {
-    const {source, loading} = this.state();
-    const known = this.#whole.get(source) ?? new Map<string, Column>();
-    this.#whole.set(source, known);
-    if (known.get(name)?.length === source.numRows) return known.get(name);
-    if (loading) return undefined;
-    const {exact} = source.load({exact: [name], drawn: []});
-    if (exact.numRows < source.numRows) return undefined;
-    known.set(name, exact.column(name));
-    return known.get(name);
+  /** A signal's value. */
+  get numRows(): number {
+    track(this.revision);
+    return this.source.numRows;
+  }
+
+  /** A signal's value. */
+  get isLoading(): boolean {
+    return this.loadedRows.value < this.numRows;
+  }
+
+  forPicture(need: Need): Loaded {
+    const loaded = this.source.load(need);
+    this.loadedRows.value = loaded.exact.numRows;
+    return loaded;
   }
 
   /** Those of the columns that have arrived, up to the first that has not. */
   columns(names: readonly string[]): Column[] {
     const columns: Column[] = [];
     for (const name of names) {
-      const column = this.column(name);
+      const column = this.#column(name);
       if (!column) break;
       columns.push(column);
     }
@@ -35,23 +51,25 @@ export class Shelf {
 
   /** Rejects if the data is replaced first. */
   table(names: readonly string[]): Promise<Table> {
-    const {source} = this.state();
-    return new Promise((resolve, reject) => {
-      const settled = (): boolean => {
-        if (this.state().source !== source) {
-          reject(new Error('The data changed before its columns had loaded.'));
-          return true;
-        }
-        const columns = this.columns(names);
-        if (columns.length === names.length) resolve(new Table(columns, source.numRows));
-        return columns.length === names.length;
-      };
-      if (!settled()) this.#waiting.push(settled);
-    });
+    return until(() => {
+      const columns = this.columns(names);
+      return columns.length === names.length && new Table(columns, this.numRows);
+    }, this.#lifetime.signal);
   }
 
-  /** To be called whenever more may have arrived. */
-  check(): void {
-    this.#waiting = this.#waiting.filter(settled => !settled());
+  dispose(): void {
+    this.#unsubscribe();
+    this.#lifetime.abort(new Error('The data changed before its columns had loaded.'));
+  }
+
+  #column(name: string): Column | undefined {
+    const {numRows} = this;
+    if (this.#whole.get(name)?.length !== numRows) {
+      if (this.isLoading) return undefined;
+      const {exact} = this.source.load({exact: [name], drawn: []});
+      if (exact.numRows < numRows) return undefined;
+      this.#whole.set(name, exact.column(name));
+    }
+    return this.#whole.get(name);
   }
 }

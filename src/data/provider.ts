@@ -1,72 +1,105 @@
-/** What an explorer needs from a table that stays in its engine. The code is in widget/src/engine, loaded on demand. */
-import type {Box} from '../geometry/measures.js';
-import type {Extent} from '../layers/fixed-point.js';
-import type {Camera} from '../render/camera.js';
-import type {Subject} from '../spec/controls.js';
-import type {Settings} from '../spec/options.js';
-import type {Live} from '../store/layer-store.js';
-import type {Workspace} from '../ui/panel.js';
-import type {Counts, Outline} from '../ui/panels/charts.js';
-import type {Density} from './cells.js';
+/** All that an explorer asks of its data. PageProvider answers in the page, and widget/src/engine asks an engine. */
+import type {ReadonlySignal} from '@preact/signals-core';
+import type {Bounds} from '../camera/bounds.js';
+import type {Column} from '../columns/column.js';
+import type {Table} from '../columns/table.js';
+import type {Category, Sample} from '../scales/sample.js';
+import type {Spread} from '../scales/stops.js';
+import type {Selection} from '../selection/selection.js';
+import type {Subject} from '../spec/channels.js';
+import type {ResolvedLayer} from '../spec/resolve.js';
+import type {Aggregate, Grid, Keys} from './aggregate.js';
+import type {Placement} from './placement.js';
+import type {Rows} from './rows.js';
 import type {Source} from './source.js';
-import type {Category, Spread} from './summary.js';
 
-export interface View {
-  camera: Camera;
-  size: readonly number[];
+/** A layer's clause, run on the rows that are in the page. */
+export interface Matches {
+  layer: ResolvedLayer;
+  rows: Rows;
+  /** Before the slice. */
+  selection: Selection;
+  /** After it. */
+  kept: Selection;
+  /** Undefined if the table has no position. */
+  placement?: Placement;
+  /** How many of the kept rows have no position. */
+  unplaced: number;
 }
 
-/** How a source that holds some of such a table, or none of it, is drawn. */
-export interface Part {
-  /** On the world square, around the whole table. */
-  box?: Box;
-  /** Of a plot's axes, for the whole table. */
-  extents?: readonly Extent[];
-  /** Some longitudes are beyond 180 degrees. */
-  wraps?: boolean;
-  /** Why nothing can be drawn. */
-  problem?: string;
-  /** It holds no rows, since too many match. */
-  isOverview?: boolean;
-  /** The engine's, in their place. */
-  density?: Density;
-  aroundMatches(): Promise<Box | undefined>;
+export interface Status {
+  /** `loading` while rows arrive, and `busy` while an engine works. */
+  state: 'loading' | 'busy' | 'ready';
+  /** Of all the table's matching rows. Undefined until every row has been tested. */
+  count?: number;
+  /** What the status line says. */
+  text: string;
+  /** The text changes a lot in length, so the line is given room. */
+  isLong?: boolean;
+  /** From 0 to 1 while there is something to wait for, and NaN if the share is not known. */
+  progress?: number;
+  failure?: Error;
 }
 
-/** Work for a chart. It need not be done again while `key` is the same, and gives undefined if it is overtaken. */
-export interface Tally {
-  key: unknown;
-  run(): Promise<Counts | undefined>;
+/** What the explorer knows, for a provider to put in its status and its plan. */
+export interface Outcome {
+  /** The latest options. `matches` may be behind them. */
+  layer: ResolvedLayer;
+  matches?: Matches;
+  /** Why the CPU ran the clause, and not the GPU. */
+  fallback?: string;
+  hasFailed?: boolean;
 }
 
-/** One view's dealings with the engine. */
-export interface Visit {
-  /** What can be shown for these settings, if anything can yet. */
-  rowsFor(settings: Settings): Source | undefined;
-  /** Asks the engine for whatever is missing, and cancels what is no longer wanted. */
-  look(settings: Settings, view: View | undefined): void;
-  /** From 0 to 1 while the engine is at work, and NaN if it cannot tell. */
-  readonly progress?: number;
-  readonly failure?: Error;
-  count(live: Live): number | undefined;
-  status(live: Live): string;
-  /** `local` is the plan that ran on the rows that are here. */
-  explain(live: Live, local: string, analyze: boolean): string;
-  /** Why the rows that are here are not all that match. */
-  shortfall(live: Live): string | undefined;
-  /** Has these columns of the rows that are here fetched. False if they would be too many values. */
-  include(names: readonly string[]): boolean;
-  spreadOf(subject: Subject): Promise<Spread>;
-  categoriesOf(subject: Pick<Subject, 'expr'>): Promise<Category[]>;
-  /** A column's bins, and how many of all the rows each has. */
-  outlineOf(name: string): Promise<[Outline, Counts]>;
-  tallyFor(name: string, outline: Outline, space: Workspace): Tally | undefined;
+/** Of the whole table, whatever the clause. */
+export interface Summaries {
+  spread(subject: Subject): Promise<Spread>;
+  /** The commonest first. */
+  categories(subject: Subject): Promise<Category[]>;
+  /** What a scale is fitted to. `column` has the subject's values on the rows that are in the page. */
+  sample(subject: Subject, column: Column): Promise<Sample>;
+}
+
+/** Methods that give no promise read signals, so an effect that calls one runs again when its answer may change. */
+export interface Provider {
+  readonly source: Source;
+  /** Changes whenever there may be other rows to give. */
+  readonly revision: ReadonlySignal<number>;
+  readonly summaries: Summaries;
+  /** Why there can be no slice. */
+  readonly unordered?: string | null;
+
+  /** The rows to filter for these options, if any can be given yet. It starts to load those that are missing. */
+  rows(layer: ResolvedLayer): Rows | undefined;
+  /** Says what is being looked at, since an engine fetches only what is in view. */
+  look(layer: ResolvedLayer, grid: Grid | undefined): void;
+  /**
+   * Counts the matching rows by key, or all the table's rows if there are no `matches`. Undefined if that cannot be
+   * done before the revision or the status next changes. An engine may answer with the grid that it has.
+   */
+  aggregate<Of extends Keys>(keys: Of, matches?: Matches): Promise<Aggregate<Of> | undefined>;
+  /** Around all the table's matching rows. */
+  boundsOf(matches: Matches): Promise<Bounds>;
+
+  /** Whether these are the rows that are in the page now. */
+  isCurrent(rows: Rows | undefined): boolean;
+  /** Whole columns of the rows that are in the page, up to the first that has not arrived. It starts to load that. */
+  columns(names: readonly string[]): Column[];
+  /** Why the kept rows are not all that match. */
+  shortfall(outcome: Outcome): string | undefined;
+  /** All the matching rows with all their columns, for a download. Rejects with the reason if they cannot be had. */
+  matchingRows(outcome: () => Outcome): Promise<[Table, Selection]>;
+
+  status(outcome: Outcome): Status;
+  /** `plan` gives that of the rows that are in the page. */
+  explain(outcome: Outcome, plan: () => string, analyze: boolean): string;
   dispose(): void;
 }
 
-export interface Engine {
-  /** Why there can be no slice. */
-  unordered?: string | null;
-  /** `wake` is called when there is something new to show, and `notify` when only the progress has changed. */
-  visit(wake: () => void, notify: () => void): Promise<Visit>;
+/** A source whose rows stay in an engine. It gives none itself, and each view gets a provider from it. */
+export interface EngineSource extends Source {
+  /** A promise, because the provider's code loads on demand. */
+  connect(): Promise<Provider>;
 }
+
+export const isEngineSource = (source: Source): source is EngineSource => 'connect' in source;

@@ -1,15 +1,9 @@
 import type {Table} from '../columns/table.js';
 import type {Selection} from '../selection/selection.js';
+import type {Need} from '../spec/fields.js';
 import type {Field} from '../types/type.js';
-import type {Engine, Part} from './provider.js';
 
-/** The columns that an explorer is using, by their exact names. */
-export interface Need {
-  /** Read by the clause, or shown as values. */
-  exact: readonly string[];
-  /** Only drawn as positions, so they may be rounded to 32-bit fixed point, and geometry may come in any GeoArrow form. */
-  drawn: readonly string[];
-}
+export type {Need};
 
 /** The first rows of some columns. A column that has not grown is the same `Column` object as before. */
 export interface Loaded {
@@ -24,12 +18,10 @@ export interface Source {
   readonly fields: readonly Field[];
   /** Of the whole table, loaded or not. It grows when rows are appended. */
   readonly numRows: number;
+  /** How many it had before any were appended. Scales are fitted to those. By default, as many as when first seen. */
+  readonly firstRows?: number;
   /** If given, the other rows are left out, as those of a filtered DataFrame are. */
   readonly only?: Selection;
-  /** Present if the rows stay in an engine, so that `load` gives none. */
-  readonly engine?: Engine;
-  /** Present if these are only some rows of such a table. */
-  readonly part?: Part;
   /** Why nothing is arriving, in words for the user. */
   readonly stalled?: string;
   /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */
@@ -48,9 +40,4 @@ export function tableSource(table: Table, only?: Selection): Source {
     load: () => ({exact: table, drawn: table}),
     subscribe: () => () => {}
   };
-}
-
-/** The names of the columns whose values can be shown. */
-export function readable(fields: readonly Field[]): string[] {
-  return [...new Set(fields.filter(({type}) => type.kind !== 'unsupported').map(({name}) => name))];
 }

@@ -1,27 +1,37 @@
+/** What scales, controls and charts need to know of a whole column in the page. */
 import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
-import {onceEach} from '../cpu/work.js';
+import {onceEach, type Work} from '../cpu/work.js';
 import type {Extent} from '../layers/fixed-point.js';
 import {wallClock} from '../scales/clock.js';
-import {sampleOf} from '../scales/continuous.js';
-import type {Type} from '../types/type.js';
+import {type Category, type Sample, sampleRows, toSample} from '../scales/sample.js';
+import type {Spread} from '../scales/stops.js';
+import type {Selection} from '../selection/selection.js';
+import {isContinuous} from '../spec/positions.js';
 
-export type Category = string | boolean | number;
-
-/** Of a column of numbers or times. Zoned times are by their wall clock. */
-export interface Spread {
-  type: Type;
-  extent: Extent;
-  /** Ascending. It is empty only if no value is finite. */
-  sample: Float64Array;
+/** From the first `rows` of a column, leaving out any that are not in `only`. */
+export function sampleOf(column: Column, rows = column.length, only?: Selection): Sample {
+  const positions = sampleRows(rows);
+  if (!isContinuous(column.type)) {
+    return toSample(
+      positions.map(row => (only?.has(row) === false ? null : column.get(row))),
+      column.type
+    );
+  }
+  let [start, block]: [number, Float64Array?] = [0];
+  const values = positions.map(row => {
+    if (!block || row >= start + BLOCK_ROWS) {
+      start = row - (row % BLOCK_ROWS);
+      block = readNumbers(column, start);
+    }
+    return block[row - start];
+  });
+  return toSample(values, column.type);
 }
 
-/** Past this many, further values of a column with no dictionary are not told apart. */
-const MAX_CATEGORIES = 10_000;
-
-export const spreadOf = onceEach(function* (column: Column) {
-  const {type} = column;
+/** The least and the greatest finite value. They are in the wrong order if there is none. */
+export function* extentOf(column: Column): Work<Extent> {
   let [least, greatest] = [Infinity, -Infinity];
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
     const values = readNumbers(column, start);
@@ -32,14 +42,23 @@ export const spreadOf = onceEach(function* (column: Column) {
     }
     yield;
   }
+  return [least, greatest];
+}
+
+/** Past this many, further values of a column with no dictionary are not told apart. */
+const MAX_CATEGORIES = 10_000;
+
+export const spreadOf = onceEach(function* (column: Column) {
+  const {type} = column;
+  const [least, greatest] = yield* extentOf(column);
   const found = least <= greatest;
-  const some = sampleOf(column);
+  const some = sampleOf(column) as Float64Array;
   const sample = some.length > 0 || !found ? some : Float64Array.of(least, greatest);
   const extent: Extent = found ? [wallClock(least, type), wallClock(greatest, type)] : [0, 1];
   return {type, extent, sample: sample.map(value => wallClock(value, type))} as Spread;
 });
 
-/** Gives each row of a block a key, and each key its value. NULL's key is -1, and that of the untold -2. */
+/** Gives each row of a block a key, and each key its value. NULL's key is -1, and that of any value past the limit is -2. */
 export function keysOf(column: Column): {read(start: number): Int32Array; values: (Category | null)[]} {
   const keys = new Int32Array(BLOCK_ROWS);
   const rowsAt = (start: number): number => Math.min(BLOCK_ROWS, column.length - start);

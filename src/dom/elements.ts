@@ -29,8 +29,6 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export const commas = (count: number): string => count.toLocaleString('en-US');
-
 /** Light text means a dark theme. */
 export const isDark = (element: Element): boolean => lab(getComputedStyle(element).color).l > 50;
 

@@ -1,34 +1,41 @@
-import {containEvents, html, isDark} from '../dom/elements.js';
-import {toPng} from '../export/png.js';
-import type {Picked} from '../marks/pick.js';
+import {containEvents, html} from '../dom/elements.js';
 import {WhereError} from '../predicate/diagnostics.js';
-import {Picture} from '../render/renderer.js';
-import {type Options, withChanges} from '../spec/options.js';
-import {Live} from '../store/layer-store.js';
-import {checkTogether, sharedOf, updateLayer} from '../store/view-store.js';
+import {canvasFrame} from '../render/canvas-frame.js';
+import {GlContext} from '../render/gl-context.js';
+import {hitsAt} from '../render/picking.js';
+import {Renderer} from '../render/renderer.js';
+import type {Scales} from '../scales/scale.js';
+import {watch} from '../signals/waiting.js';
+import {inScope, type Options, withChanges} from '../spec/options.js';
+import type {State} from '../store/layer-editor.js';
+import {ViewStore} from '../store/view-store.js';
 import {STYLE} from '../ui/css/layout.js';
 import {PANEL_STYLE} from '../ui/css/panels.js';
-import {type Host, LayerPanel, STATES} from '../ui/layer-controls.js';
-import {ColumnsPanel} from '../ui/panels/columns-panel.js';
-import {Drawers} from '../ui/panels/drawers.js';
-import {takeAwayPanel} from '../ui/panels/export-panel.js';
-import {planPanel} from '../ui/panels/plan-panel.js';
-import {looksPanel} from '../ui/panels/style-panel.js';
-import {TablePanel} from '../ui/panels/table-panel.js';
-import {Pointing} from '../ui/pointer/pointing.js';
-import {ViewButtons} from '../ui/view-buttons.js';
+import {Drawers} from '../ui/drawers.js';
+import {layerControls} from '../ui/layer-controls.js';
+import {addSketching, addTooltip} from '../ui/pointer/pointing.js';
+import {snapshot} from '../ui/snapshot.js';
+import {viewButtons} from '../ui/view-buttons.js';
 import {type Changes, type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from './inputs.js';
-import {type ExplorerLayer, membersOf} from './members.js';
+import {type ExplorerLayer, editorsFor, membersOf, stateOf} from './members.js';
 
 export type {Loaded, Need, Source} from '../data/source.js';
-export type {Picked} from '../marks/pick.js';
-export type {Options, Slice} from '../spec/options.js';
+export type {Slice} from '../spec/option-table.js';
+export type {Options} from '../spec/options.js';
 export type {Changes, Data, ViewOptions} from './inputs.js';
 export type {ExplorerLayer} from './members.js';
 
 export interface LayerSpec {
   data: Data;
   options: Changes;
+  /** Set by an exported page: the scales of the whole table, of which its data is a part. */
+  scales?: Scales;
+}
+
+export interface Picked {
+  layer: number;
+  /** A position in that layer's source. */
+  row: number;
 }
 
 /**
@@ -37,41 +44,43 @@ export interface LayerSpec {
  */
 export interface Explorer extends HTMLElement, ExplorerLayer {
   readonly layers: readonly ExplorerLayer[];
+  /** As its `data-state` attribute has it. */
+  readonly state: State;
   /** The matching row that is drawn at a place, given in CSS pixels from the top left of the canvas. */
   pick(x: number, y: number): Picked | undefined;
+  /** The finished picture with its legends. */
+  toPNG(): Promise<Blob>;
   /** Frees the WebGL context. */
   dispose(): void;
 }
-
-const DEFAULT_HEIGHT = 460;
 
 /** One of several tables for `explore`. Later layers are drawn over earlier ones. */
 export function layer(data: Data, options: Changes = {}): LayerSpec {
   return {data, options};
 }
 
-/** The explorer's own options are those of its first layer. Parameters are pooled, wherever they are given. */
-function specsOf(data: Data | readonly LayerSpec[], changes: Changes): {data: Data; options: Options}[] {
-  if (!Array.isArray(data) || !data.some(spec => spec?.data && spec.options)) {
-    return [{data: data as Data, options: untag(changes)}];
-  }
-  if (!data.every(spec => spec?.data && spec.options)) {
-    throw new WhereError('type', 'A list given to explore holds either rows, or layer(data, options) for each table.');
-  }
+const isLayerSpec = (item: Partial<LayerSpec> | undefined): boolean => Boolean(item?.data && item.options);
+
+function layersIn(data: Data | readonly LayerSpec[]): readonly LayerSpec[] {
+  if (!Array.isArray(data) || !data.some(isLayerSpec)) return [layer(data as Data)];
+  if (data.every(isLayerSpec)) return data;
+  throw new WhereError('type', 'A list given to explore holds either rows, or layer(data, options) for each table.');
+}
+
+/** The explorer's own options are those of its first layer. Shared ones may be given anywhere, and parameters pool. */
+function createStore(specs: readonly LayerSpec[], own: Changes, context: GlContext): ViewStore {
   const given: Options[] = [];
-  for (const each of [...data.map(spec => spec.options), changes]) {
+  for (const each of [...specs.map(spec => spec.options), own]) {
     const taken = given.flatMap(({params}) => Object.keys(params ?? {}));
     given.push(withChanges({}, untag(each, null, taken)));
   }
-  const options = given[data.length];
-  const shared = {
-    ...given.map(sharedOf).reduce(withChanges),
-    params: Object.assign({}, ...given.map(({params}) => params))
-  };
-  return data.map((spec, i) => ({
-    data: spec.data,
-    options: {...withChanges(given[i], i === 0 ? options : {}), ...shared}
-  }));
+  const shared = given.map(options => inScope('view', options)).reduce(withChanges);
+  if (given.some(({params}) => params)) shared.params = Object.assign({}, ...given.map(({params}) => params));
+  const layers = specs.map(({data, scales}, i) => {
+    const options = inScope('layer', withChanges(given[i], i === 0 ? given[specs.length] : {}));
+    return {source: toSource(data), options, scales};
+  });
+  return new ViewStore(layers, shared, context);
 }
 
 /** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
@@ -80,90 +89,57 @@ export function explore(
   {invalidation, ...options}: ViewOptions = {}
 ): Explorer {
   if (isPromise(data)) return whenResolved(data, options, (source, first) => explore(source, {...first, invalidation}));
-  const specs = specsOf(data, options);
-  const root = html('div', '', {class: 'wheredeck', 'data-drawn': 0, 'data-lm-suppress-shortcuts': 'true'});
-  const picture = new Picture({
-    drawn: rows => root.setAttribute('data-drawn', String(rows)),
-    moved() {
-      pointing.show();
-      for (const live of lives) live.look();
-    },
-    counted: show
-  });
-  const drawers = new Drawers();
-  const lives: Live[] = [];
-  let panels: LayerPanel[] = [];
-  const dispose = (): void => {
-    for (const part of [drawers, ...panels]) part.dispose();
-    for (const live of lives) live.dispose();
-    picture.dispose();
-  };
-  try {
-    for (const spec of specs) lives.push(new Live(toSource(spec.data), spec.options, picture.addStage(), show));
-    checkTogether(lives.map(live => live.settings));
-  } catch (error) {
-    dispose();
-    throw error;
-  }
-  // The context is made while the first columns load. If there is none, the first refresh says so.
-  picture.gpu().catch(() => {});
-  const snapshot = (): Promise<Blob> =>
-    toPng([picture.element, ...panels.map(panel => panel.legend)], isDark(root) ? '#111' : '#fff');
-  panels = lives.map((live, layer) => {
-    const host: Host = {
-      update: (changes, source) => updateLayer(lives, live, changes, source),
-      show,
-      fire: type => root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}})),
-      paramsElsewhere: () =>
-        lives.flatMap(({settings: {clause, color, size}}, i) =>
-          [color, size, i === layer ? undefined : clause].flatMap(user => user?.params ?? [])
-        ),
-      densest: () => picture.heat(layer).density?.most,
-      tabs: space =>
-        drawers.tabsFor([
-          {label: 'Columns', place: 'side', make: () => new ColumnsPanel(space)},
-          {label: 'Style', place: 'side', make: () => looksPanel(space)},
-          {label: 'Table', place: 'bottom', make: () => new TablePanel(space)},
-          {label: 'Plan', place: 'bottom', make: () => planPanel(space)},
-          {label: 'Export', place: 'side', make: () => takeAwayPanel(space, snapshot)}
-        ])
-    };
-    return new LayerPanel(live, host, lives.length > 1 ? `Layer ${layer + 1}` : undefined);
-  });
+  const frame = canvasFrame();
+  const context = new GlContext(frame);
+  const store = createStore(layersIn(data), options, context);
+  const {lifetime} = store;
+  lifetime.addEventListener('abort', () => context.dispose());
+  // The context is made while the first columns load. If there is none, the first run says so.
+  context.open().catch(() => {});
 
-  const pointing = new Pointing(picture, panels);
-  const viewButtons = new ViewButtons(root, picture.buttons, panels[0]);
-  const notices = html('div', 'notices', {}, ...panels.map(panel => panel.messages));
+  const root = html('div', '', {class: 'wheredeck', 'data-lm-suppress-shortcuts': 'true'});
+  const renderer = new Renderer(store, frame, context);
+  watch(lifetime, () => root.setAttribute('data-drawn', String(renderer.covered.value.rows)));
+  const editors = editorsFor(root, store);
+  const toPNG = (): Promise<Blob> => snapshot(store, renderer.element);
+  const drawers = new Drawers(lifetime, toPNG);
+  const controls = editors.map(editor => layerControls(editor, drawers.tabsFor(editor)));
+  frame.append(viewButtons(root, editors[0]));
+  addSketching(frame, store, editors);
+  addTooltip(frame, store);
+
+  const notices = html('div', 'notices', {}, ...controls.map(({messages}) => messages));
+  const stage = html('div', 'stage', {}, notices, renderer.element);
   const parts = [
-    ...panels.flatMap(panel => panel.above),
-    html(
-      'div',
-      'body',
-      {},
-      ...panels.flatMap(panel => panel.over),
-      html('div', 'stage', {}, notices, picture.element),
-      drawers.side
-    ),
-    ...panels.flatMap(panel => [panel.legend, panel.footer]),
+    ...controls.flatMap(({above}) => above),
+    html('div', 'body', {}, ...controls.map(({progress}) => progress), stage, drawers.side),
+    ...controls.flatMap(({below}) => below),
     drawers.bottom
   ];
   containEvents(parts);
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
   root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE));
+  invalidation?.then(() => store.dispose());
 
-  function show(): void {
-    picture.element.style.height = `${lives[0].settings.options.height ?? DEFAULT_HEIGHT}px`;
-    for (const part of [...panels, drawers, pointing, viewButtons]) part.show();
-    root.dataset.state = STATES.find(state => panels.some(panel => panel.state === state));
-    for (const panel of panels) panel.announce();
-  }
-
-  show();
-  invalidation?.then(dispose);
-  const layers = panels.map(membersOf);
-  const update = async (changes?: Changes): Promise<void> => {
-    await Promise.all(panels.map((panel, i) => panel.update(i === 0 ? changes : {})));
+  const layers = editors.map(membersOf);
+  const members: Omit<Explorer, keyof HTMLElement | keyof ExplorerLayer> & Pick<Explorer, 'update'> = {
+    layers,
+    get state() {
+      return stateOf(editors);
+    },
+    async update(changes) {
+      await Promise.all(layers.map((each, i) => each.update(i === 0 ? changes : {})));
+    },
+    pick(x, y) {
+      const scenes = store.layers.map(({scene}) => scene.peek());
+      for (const {layer, hit} of hitsAt(store.camera.view.peek(), scenes, [x, y])) {
+        if ('row' in hit) return {layer, row: hit.row};
+      }
+      return undefined;
+    },
+    toPNG,
+    dispose: () => store.dispose()
   };
-  Object.defineProperties(root, Object.getOwnPropertyDescriptors(layers[0]));
-  return Object.assign(root, {layers, update, pick: picture.pick.bind(picture), dispose}) as HTMLElement as Explorer;
+  for (const each of [layers[0], members]) Object.defineProperties(root, Object.getOwnPropertyDescriptors(each));
+  return root as HTMLElement as Explorer;
 }

@@ -1,9 +1,14 @@
+/** The members and events that an explorer and a clause input both have. */
+import {computed} from '@preact/signals-core';
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
 import type {Params} from '../predicate/expr.js';
-import type {Options, Slice} from '../spec/options.js';
-import type {LayerPanel} from '../ui/layer-controls.js';
-import {type Changes, type Data, toSource} from './inputs.js';
+import {watch} from '../signals/waiting.js';
+import type {Slice} from '../spec/option-table.js';
+import type {Options} from '../spec/options.js';
+import {LayerEditor, STATES, type State} from '../store/layer-editor.js';
+import type {ViewStore} from '../store/view-store.js';
+import {type Changes, type Data, toSource, untag} from './inputs.js';
 
 /** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
 export interface ExplorerLayer {
@@ -23,29 +28,58 @@ export interface ExplorerLayer {
   explain(options?: {analyze?: boolean}): string;
 }
 
-export function membersOf(panel: LayerPanel): ExplorerLayer {
-  const {live} = panel;
+export function membersOf(editor: LayerEditor): ExplorerLayer {
+  const {store, view, index} = editor;
+  const options = computed(() => view.optionsOf(index));
+  const untagged = (changes: Changes = {}): Options => untag(changes, view.shared.params, view.paramsOutside(index));
   return {
-    update: changes => panel.update(changes),
-    setData: async (next, changes) => panel.update(changes, toSource(next)),
+    update: async changes => editor.update(untagged(changes)),
+    setData: async (data, changes) => editor.update(untagged(changes), toSource(data)),
     get value() {
-      return live.value;
+      return store.value.peek();
     },
     get count() {
-      return live.count;
+      return store.status.peek().count;
     },
     get where() {
-      return live.settings.options.where ?? '';
+      return options.peek().where ?? '';
     },
     get params() {
-      return live.settings.options.params ?? {};
+      return store.entry.peek().layer.params;
     },
     get slice() {
-      return live.settings.options.slice ?? null;
+      return options.peek().slice ?? null;
     },
     get options() {
-      return live.settings.options;
+      return options.peek();
     },
-    explain: ({analyze = false} = {}) => live.explain(analyze)
+    explain: ({analyze = false} = {}) => store.explain(analyze)
   };
+}
+
+/** The most pressing state of any layer. */
+export const stateOf = (editors: readonly LayerEditor[]): State =>
+  STATES.find(state => editors.some(editor => editor.state.value === state)) ?? 'ready';
+
+/** An editor for each layer, whose changes `root` announces as `change` and `input` events, and shows as its state. */
+export function editorsFor(root: HTMLElement, store: ViewStore): LayerEditor[] {
+  const editors = store.layers.map((layerStore, layer) => {
+    const fire = (type: string): void =>
+      void root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}}));
+    const editor = new LayerEditor(store, layer, () => fire('change'));
+    let announced: DataFrame | undefined;
+    watch(store.lifetime, () => {
+      const {value, result, isFiltering} = layerStore;
+      const isOvertaken = isFiltering.value && result.value?.layer !== layerStore.layer;
+      if (value.value === announced || isOvertaken || editor.isTyping.value) return;
+      announced = value.value;
+      // By then the rest of the page has followed the store too.
+      queueMicrotask(() => store.lifetime.aborted || fire('input'));
+    });
+    return editor;
+  });
+  watch(store.lifetime, () => {
+    root.dataset.state = stateOf(editors);
+  });
+  return editors;
 }

@@ -1,10 +1,12 @@
 /** What is on screen, as code to paste. */
 import {format} from '../dialect/format.js';
-import type {Settings} from '../spec/options.js';
+import {pickParams} from '../spec/channels.js';
+import type {Options} from '../spec/options.js';
+import type {ResolvedLayer} from '../spec/resolve.js';
 import {toSql} from '../sql/print.js';
 
 /** A DuckDB query on a table called `df`, with the parameters' values written in. */
-export function asSql({clause, options: {slice}}: Pick<Settings, 'clause' | 'options'>): string {
+export function asSql({clause, options: {slice}}: ResolvedLayer): string {
   const from = slice ? `(SELECT * FROM df LIMIT ${slice[1] - slice[0]} OFFSET ${slice[0]})` : 'df';
   return `SELECT * FROM ${from} WHERE ${toSql(clause.root)}`;
 }
@@ -22,12 +24,13 @@ function python(value: unknown): string {
     .join(', ')}}`;
 }
 
-export function asPython({clause, options}: Pick<Settings, 'clause' | 'options'>): string {
-  const {where, params, ...rest} = options;
-  const used = Object.entries(params ?? {}).filter(([name]) => clause.params.includes(name));
+/** `shared` are the view's options. Only the parameters that the layer uses are written. */
+export function asPython(layer: ResolvedLayer, shared: Options): string {
+  const {where, params: _params, ...rest} = {...layer.options, ...shared};
+  const used = Object.values(layer.paramsUsed).flat();
   const given = Object.entries({
     where: typeof where === 'string' ? where || null : where && format(where),
-    params: used.length > 0 ? Object.fromEntries(used) : null,
+    params: used.length > 0 ? pickParams(layer.params, used) : null,
     ...rest
   }).filter(([, value]) => value != null);
   return `wd.explore(${['df', ...given.map(([name, value]) => `${name}=${python(value)}`)].join(', ')})`;

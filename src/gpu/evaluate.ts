@@ -1,31 +1,25 @@
+/** Runs a clause on the GPU if it can, and on the CPU if it cannot. The explorer and WhereExtension both use it. */
 import type {Table} from '../columns/table.js';
 import {scanPlan} from '../cpu/run.js';
-import {atOnce, type Work} from '../cpu/work.js';
+import {atOnce} from '../cpu/work.js';
 import type {Bound} from '../functions/bound.js';
 import {type Analysis, childrenOf, type Plan, type PlanNode} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
 import type {Selection} from '../selection/selection.js';
 import {GpuUnavailable} from './columns.js';
-
-export interface Gpu {
-  /** It is drawn by the CPU's own cores. */
-  readonly isSoftware: boolean;
-  isCompiled(plan: Plan): boolean;
-  upload(plan: Plan, table: Table, analysis: Analysis): Work<void>;
-  run(plan: Plan, table: Table, analysis: Analysis): Promise<Selection>;
-}
+import type {GpuFilter} from './filter.js';
 
 export interface Evaluation {
   plan: Plan;
   analysis: Analysis;
   selection: Selection;
-  /** Why the CPU ran it. */
+  /** Why the CPU ran it, though the GPU was wanted. */
   fallback?: string;
   /**
-   * The CPU gave `selection` so that the picture need not wait for a compile. Once that is drawn, this runs the clause
-   * on the GPU, which is then ready for the next parameter, and takes that run's plan and figures.
+   * Present if the CPU gave `selection` so that the picture need not wait for a compile. It runs the clause on the
+   * GPU, which is then ready for the next parameter, and gives that run's plan and figures.
    */
-  finish?(): Promise<void>;
+  warmUp?(): Promise<Evaluation>;
 }
 
 /** The CPU makes this many tests of a value within about one frame. */
@@ -43,45 +37,37 @@ async function onCpu(root: Bound, table: Table): Promise<Evaluation> {
   return {plan, analysis, selection: await atOnce(scanPlan(plan, table, analysis))};
 }
 
-function reasonFor(error: unknown): string {
-  if (error instanceof GpuUnavailable) return error.message;
-  throw error;
+/** Calls `onGpu` at once. If that finds no GPU, no memory or a lost context, the CPU runs the clause. */
+export async function withFallback(root: Bound, table: Table, onGpu: () => Promise<Evaluation>): Promise<Evaluation> {
+  try {
+    return await onGpu();
+  } catch (error) {
+    if (!(error instanceof GpuUnavailable)) throw error;
+    return {...(await onCpu(root, table)), fallback: error.message};
+  }
 }
 
 /**
- * On the GPU if it can be. `gpu` rejects with GpuUnavailable where there is none. A picture that `isDensity` is counted
- * on the CPU and has no use for a bitmap on the GPU, whose pass, in software, takes several times as long.
+ * The quickest way to the selection, without blocking the page. `gpu` rejects with GpuUnavailable where there is none.
+ * If the selection `isReadOnCpu`, as for a density, a software GPU would only take several times as long.
  */
-export async function evaluate(
+export function evaluate(
   root: Bound,
   table: Table,
-  gpu: () => Promise<Gpu>,
-  isDensity = false
+  gpu: () => Promise<GpuFilter>,
+  isReadOnCpu = false
 ): Promise<Evaluation> {
-  try {
+  return withFallback(root, table, async () => {
     const filter = await gpu();
     const plan = makePlan(root, table.layoutOf, 'gpu');
     const tests = countTests(plan.root);
-    if (isDensity && filter.isSoftware && tests < Infinity) return await onCpu(root, table);
-    const analysis: Analysis = new Map();
-    const run = async (): Promise<Selection> => {
+    if (isReadOnCpu && filter.isSoftware && tests < Infinity) return onCpu(root, table);
+    const run = async (): Promise<Evaluation> => {
+      const analysis: Analysis = new Map();
       await atOnce(filter.upload(plan, table, analysis));
-      return filter.run(plan, table, analysis);
+      return {plan, analysis, selection: await filter.run(plan, table, analysis)};
     };
-    if (filter.isCompiled(plan) || !(tests * table.numRows <= BRIEF_TESTS)) {
-      return {plan, analysis, selection: await run()};
-    }
-    const evaluation = await onCpu(root, table);
-    evaluation.finish = async () => {
-      const outcome = await run().then(
-        () => ({plan, analysis}),
-        error => ({fallback: reasonFor(error)})
-      );
-      Object.assign(evaluation, outcome, {finish: undefined});
-    };
-    return evaluation;
-  } catch (error) {
-    const fallback = reasonFor(error);
-    return {...(await onCpu(root, table)), fallback};
-  }
+    if (filter.isCompiled(plan) || !(tests * table.numRows <= BRIEF_TESTS)) return run();
+    return {...(await onCpu(root, table)), warmUp: () => withFallback(root, table, run)};
+  });
 }

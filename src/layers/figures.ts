@@ -1,4 +1,5 @@
 import {POINT, type Shapes} from '../geometry/shapes.js';
+import {unwrapped} from './antimeridian.js';
 import {mercatorSeries, northing, STEPS, WORLD} from './fixed-point.js';
 
 /** Shapes on the world square, where their edges are straight on screen. x may run past the square's sides. */
@@ -21,12 +22,14 @@ export const isDegrees = (east: number, north: number): boolean =>
   Math.abs(east) <= MAX_EAST && Math.abs(north) <= MAX_NORTH;
 
 export function toFigures(shapes: Shapes): Figures {
-  const {rowStarts, kinds, partStarts, ringStarts, xy: degrees} = shapes;
+  const {rowStarts, kinds, partStarts, ringStarts} = shapes;
+  let degrees = shapes.xy;
   const terms = mercatorSeries();
   const xy = new Float64Array(degrees.length);
   const boxes = new Float64Array(kinds.length * 4);
   const rows = new Uint32Array(kinds.length);
   let edges = 0;
+  let lastMended = -1;
   for (let part = 0, row = 0; part < kinds.length; part++) {
     while (rowStarts[row + 1] <= part) row++;
     rows[part] = row;
@@ -49,6 +52,14 @@ export function toFigures(shapes: Shapes): Figures {
     }
     if (i < end) {
       boxes.fill(Number.NaN, part * 4, part * 4 + 4);
+      continue;
+    }
+    // Only a part as wide as this can cross the antimeridian uncut. It is projected again, with its jumps taken out.
+    const mended = right - left > WORLD * 0.75 && part !== lastMended && unwrapped(shapes, part);
+    if (mended) {
+      if (degrees === shapes.xy) degrees = degrees.slice();
+      degrees.set(mended, start);
+      lastMended = part--;
       continue;
     }
     // Each part goes to the copy of the world that has its middle on the square.

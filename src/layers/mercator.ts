@@ -1,17 +1,8 @@
-/** Between pixels, places in the world square, and degrees. */
-
-import type {Camera} from '../render/camera.js';
+/** Between degrees and places on the world square. */
 import {WORLD} from './fixed-point.js';
-
-/** From the top left of the picture. */
-export type Pixel = readonly [number, number];
 
 const RADIANS = Math.PI / 180;
 const MAX_LATITUDE = 89.9;
-
-export function pixelAt({center, zoom}: Camera, [width, height]: readonly number[], [x, y]: readonly number[]): Pixel {
-  return [width / 2 + (x - center[0]) * 2 ** zoom[0], height / 2 - (y - center[1]) * 2 ** zoom[1]];
-}
 
 export function degreesAt([x, y]: readonly number[]): [number, number] {
   return [(x / WORLD) * 360 - 180, Math.atan(Math.sinh((y / WORLD - 0.5) * 2 * Math.PI)) / RADIANS];

@@ -4,7 +4,7 @@ import type {Table} from '../columns/table.js';
 import {runPlan} from '../cpu/run.js';
 import type {Bound} from '../functions/bound.js';
 import {bitmapOf} from '../gpu/bitmap.js';
-import {GpuUnavailable} from '../gpu/columns.js';
+import {type Evaluation, withFallback} from '../gpu/evaluate.js';
 import {GpuFilter} from '../gpu/filter.js';
 import {makePlan} from '../plan/planner.js';
 import type {Selection} from '../selection/selection.js';
@@ -37,18 +37,19 @@ export class WhereRun {
     const filter = filters.get(device) ?? new GpuFilter(device);
     filters.set(device, filter);
     const plan = makePlan(root, table.layoutOf, 'gpu');
-    try {
-      if (plan.root.kind !== 'constant') {
-        this.#selection = await filter.run(plan, table, undefined, output => {
-          this.#output = output;
-        });
+    // No pass runs for a constant, so there is no texture to draw from meanwhile.
+    if (plan.root.kind === 'constant') this.#selection = runPlan(plan, table);
+    const lend = (output: Texture): void => {
+      this.#output = output;
+    };
+    const onGpu = async (): Promise<Evaluation> => {
+      try {
+        return {plan, analysis: new Map(), selection: await filter.run(plan, table, undefined, lend)};
+      } finally {
+        this.#output = undefined;
       }
-    } catch (error) {
-      if (!(error instanceof GpuUnavailable)) throw error;
-    } finally {
-      this.#output = undefined;
-    }
-    this.#selection ??= runPlan(makePlan(root, table.layoutOf, 'cpu'), table);
+    };
+    this.#selection ??= (await withFallback(root, table, onGpu)).selection;
     return this.#selection;
   }
 }

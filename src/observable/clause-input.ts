@@ -1,11 +1,15 @@
-import {commas, containEvents, html, setText} from '../dom/elements.js';
+import {countText} from '../data/status-text.js';
+import {containEvents, html, setText} from '../dom/elements.js';
 import {type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from '../explorer/inputs.js';
-import {type ExplorerLayer, membersOf} from '../explorer/members.js';
+import {type ExplorerLayer, editorsFor, membersOf} from '../explorer/members.js';
 import {GpuUnavailable} from '../gpu/columns.js';
-import {Live, type Stage} from '../store/layer-store.js';
+import {watch} from '../signals/waiting.js';
+import {inScope, withChanges} from '../spec/options.js';
+import {type Display, ViewStore} from '../store/view-store.js';
+import {parameterControls} from '../ui/controls/parameters.js';
 import {STYLE} from '../ui/css/layout.js';
 import {PANEL_STYLE} from '../ui/css/panels.js';
-import {LayerPanel} from '../ui/layer-controls.js';
+import {ClauseBox} from '../ui/editor/clause-box.js';
 
 export type ClauseOptions = Pick<ViewOptions, 'where' | 'params' | 'invalidation'>;
 
@@ -15,11 +19,7 @@ export interface ClauseInput extends HTMLElement, ExplorerLayer {
 }
 
 /** A page has few WebGL contexts, so a box that draws nothing takes none. */
-const NO_PICTURE: Stage = {
-  drawsNothing: true,
-  gpu: () => Promise.reject(new GpuUnavailable('there is no picture')),
-  paint: async () => true
-};
+const NO_PICTURE: Display = {drawsNothing: true, gpu: () => Promise.reject(new GpuUnavailable('there is no picture'))};
 
 // With no picture to overflow onto, the list of completions must be free to leave the box.
 const ALONE = '.wheredeck.wheredeck-alone { overflow: visible; isolation: auto; container: none; }';
@@ -27,37 +27,29 @@ const ALONE = '.wheredeck.wheredeck-alone { overflow: visible; isolation: auto; 
 /** The explorer's clause box and parameter controls alone. Its value is the filtered DataFrame. */
 export function clauseInput(data: Data | PromiseLike<Data>, {invalidation, ...given}: ClauseOptions = {}): ClauseInput {
   if (isPromise(data)) return whenResolved(data, given, source => clauseInput(source, {invalidation}));
+  const options = withChanges({}, untag(given));
+  const layers = [{source: toSource(data), options: inScope('layer', options)}];
+  const store = new ViewStore(layers, inScope('view', options), NO_PICTURE);
   const root = html('div', '', {class: 'wheredeck wheredeck-alone'});
+  const [editor] = editorsFor(root, store);
+  const clause = new ClauseBox(editor);
   const status = html('div', 'status', {role: 'status'});
-  const live = new Live(toSource(data), untag(given), NO_PICTURE, show);
-  const panel = new LayerPanel(live, {
-    update: (changes, source) => live.update(changes, source),
-    show,
-    fire: type => root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer: 0}})),
-    paramsElsewhere: () => [],
-    densest: () => undefined,
-    tabs: () => html('div', '')
+  watch(store.lifetime, () => {
+    const {
+      status: {
+        value: {count}
+      },
+      provider: {source},
+      failure
+    } = editor.store;
+    const total = source.only?.count ?? source.numRows;
+    setText(status, count !== undefined ? countText(count, total) : failure.value ? 'No count' : 'Loading…');
   });
-  const parts = [...panel.above, panel.messages, html('div', 'footer', {}, status)];
+  const parts = [clause.element, parameterControls(editor), clause.messages, html('div', 'footer', {}, status)];
   containEvents(parts);
   root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + ALONE));
-
-  function show(): void {
-    const {count, source, failure} = live;
-    const total = commas(source.only?.count ?? source.numRows);
-    panel.show();
-    setText(status, count !== undefined ? `${commas(count)} of ${total} rows` : failure ? 'No count' : 'Loading…');
-    root.dataset.state = panel.state;
-    panel.announce();
-  }
-
-  function dispose(): void {
-    panel.dispose();
-    live.dispose();
-  }
-
-  show();
+  const dispose = (): void => store.dispose();
   invalidation?.then(dispose);
-  Object.defineProperties(root, Object.getOwnPropertyDescriptors(membersOf(panel)));
+  Object.defineProperties(root, Object.getOwnPropertyDescriptors(membersOf(editor)));
   return Object.assign(root, {dispose}) as HTMLElement as ClauseInput;
 }

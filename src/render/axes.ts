@@ -1,9 +1,10 @@
+import {valueAt} from '../camera/camera.js';
+import type {View} from '../camera/view.js';
+import type {Points} from '../data/point-positions.js';
 import {svg} from '../dom/elements.js';
 import type {Extent} from '../layers/fixed-point.js';
-import type {Points} from '../marks/points.js';
-import {ticksOf, titleOf} from '../scales/continuous.js';
+import {ticksOf, titleOf} from '../scales/labels.js';
 import {same} from '../types/same.js';
-import {type Camera, valueAt} from './camera.js';
 
 const PIXELS_PER_TICK = [110, 60];
 
@@ -12,15 +13,15 @@ export class Axes {
   readonly element = svg('svg', {class: 'wheredeck-axes'});
   #shown: unknown[] = [];
 
-  show(points: Points | undefined, camera: Camera, size: readonly number[]): void {
-    const keys = [points, camera, ...size];
+  show(points: Points | undefined, view: View): void {
+    const {area, size} = view;
+    const keys = [points?.extents, points && view];
     if (same(keys, this.#shown)) return;
     this.#shown = keys;
     const [width, height] = size;
     const parts = points?.extents.flatMap((extent, axis) => {
       const column = points.columns[axis];
-      const half = size[axis] / 2 / 2 ** camera.zoom[axis];
-      const seen: Extent = [valueAt(extent, camera.center[axis] - half), valueAt(extent, camera.center[axis] + half)];
+      const seen: Extent = [valueAt(extent, area[axis]), valueAt(extent, area[axis + 2])];
       const ticks = ticksOf(seen, column.type, Math.max(2, size[axis] / PIXELS_PER_TICK[axis])).flatMap(
         ({value, label}) => {
           const along = ((value - seen[0]) / (seen[1] - seen[0])) * size[axis];

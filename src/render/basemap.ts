@@ -1,7 +1,8 @@
 import type {Map as MapLibre, StyleSpecification} from 'maplibre-gl';
+import type {View} from '../camera/view.js';
+import {WHOLE_WORLD} from '../camera/world.js';
 import {html} from '../dom/elements.js';
 import {degreesAt} from '../layers/mercator.js';
-import type {Camera} from './camera.js';
 
 /** True for street tiles from OpenFreeMap, or a MapLibre style, or its URL. */
 export type BasemapStyle = boolean | string | object;
@@ -26,15 +27,16 @@ export class Basemap {
   readonly credit = html('div', 'credit');
   #style?: BasemapStyle;
   #map?: MapLibre;
-  #camera?: Camera;
+  #view?: View;
+  #hasLoaded = false;
 
   /** `isDark` picks the default style. */
   constructor(private readonly isDark: () => boolean) {}
 
-  show(style: BasemapStyle | undefined, camera: Camera | undefined): void {
-    const wanted = (camera && style) || undefined;
-    if (camera !== this.#camera) {
-      this.#camera = camera;
+  show(style: BasemapStyle | undefined, view: View): void {
+    const wanted = (view.isMap && style) || undefined;
+    if (view !== this.#view) {
+      this.#view = view;
       this.#follow();
     }
     if (wanted === this.#style) return;
@@ -46,17 +48,19 @@ export class Basemap {
   dispose(): void {
     this.#map?.remove();
     this.#map = this.#style = undefined;
-    this.element.removeAttribute('data-loaded');
+    this.#hasLoaded = false;
     this.credit.replaceChildren();
   }
 
   #follow(): void {
-    if (this.#camera) this.#map?.jumpTo({center: degreesAt(this.#camera.center), zoom: this.#camera.zoom[0]});
+    if (!this.#view?.isMap) return;
+    const {center, zoom, pitch = 0, bearing = 0} = this.#view.camera;
+    this.#map?.setRenderWorldCopies(this.#view.copiesOf(WHOLE_WORLD).length > 1);
+    this.#map?.jumpTo({center: degreesAt(center), zoom: zoom[0], pitch, bearing});
   }
 
   #failed({message}: {message: string}): void {
-    if (!this.element.hasAttribute('data-loaded'))
-      this.credit.replaceChildren(`The basemap could not be loaded: ${message}`);
+    if (!this.#hasLoaded) this.credit.replaceChildren(`The basemap could not be loaded: ${message}`);
   }
 
   async #open(style: BasemapStyle): Promise<void> {
@@ -77,10 +81,12 @@ export class Basemap {
     map.getCanvas().removeAttribute('tabindex');
     this.#follow();
     map.on('error', ({error}) => this.#failed(error));
-    map.on('load', () => {
+    // Not on `load`, which waits for every tile in view: those that have come are drawn meanwhile.
+    map.on('sourcedata', ({sourceDataType}) => {
+      if (sourceDataType !== 'metadata') return;
       const sources = Object.keys(map.getStyle().sources).map(id => map.getSource(id)?.attribution ?? '');
       this.credit.replaceChildren(...credits([...new Set(sources)].filter(Boolean).join(' · ')));
-      this.element.setAttribute('data-loaded', '');
+      this.#hasLoaded = true;
     });
   }
 }

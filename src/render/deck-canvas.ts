@@ -1,54 +1,42 @@
-import {Deck, type DeckProps, MapView, OrthographicView, WebMercatorViewport} from '@deck.gl/core';
+/** deck.gl on one canvas. The names that deck.gl and luma.gl do not document are used here, and in no other renderer file. */
+import {Deck, type Layer, type MapView, type OrthographicView} from '@deck.gl/core';
 import type {RenderPipeline} from '@luma.gl/core';
 import {type WebGLDevice, webgl2Adapter} from '@luma.gl/core/webgl';
+import type {Camera} from '../camera/camera.js';
+import type {View} from '../camera/view.js';
+import type {Box} from '../geometry/measures.js';
 import {GpuUnavailable} from '../gpu/columns.js';
 import {GpuFilter} from '../gpu/filter.js';
 import {memoryFailures} from '../gpu/memory.js';
 import {finished} from '../gpu/readback.js';
-import {WORLD} from '../layers/fixed-point.js';
-import type {Camera} from './camera.js';
+import {placeOfDegrees} from '../layers/mercator.js';
 
 type Views = (MapView | OrthographicView)[];
 
+export interface CanvasEvents {
+  onMove(camera: Camera): void;
+  /** Called when a picture that allocated memory has been found to have it all, or not. */
+  onMemory(isEnough: boolean): void;
+}
+
 /** Asking whether memory ran out waits for the GPU, so it is done once the picture has been still for this long. */
 const CHECK_MS = 500;
-
-const mercator = new WebMercatorViewport();
-/** Normalising would forbid a view taller than the world, which a fitted one may be. */
-const CONTROLLER = {dragRotate: false, touchRotate: false, inertia: false, normalize: false};
-const MAP = new MapView({
-  id: 'map',
-  controller: {...CONTROLLER, keyboard: {rotateSpeedX: 0, rotateSpeedY: 0}}
-});
-const COPIES = ['west', 'east'].map(id => new MapView({id}));
-const PLOT = new OrthographicView({id: 'plot', flipY: false, controller: CONTROLLER});
-
-/** deck.gl's props for a camera. Each further copy of the world is a view, whose camera is moved the other way. */
-export function viewProps(
-  kind: 'map' | 'plot',
-  {center, zoom}: Camera,
-  copies: readonly number[] = [0]
-): Pick<DeckProps<Views>, 'views' | 'viewState'> {
-  if (kind === 'plot') {
-    return {
-      views: [PLOT],
-      viewState: {plot: {target: [center[0], center[1]], zoomX: zoom[0], zoomY: zoom[1], minZoom: -8, maxZoom: 32}}
-    };
-  }
-  const [longitude, latitude] = mercator.unprojectFlat([...center]);
-  const views = [MAP, ...COPIES].slice(0, copies.length);
-  const shared = {latitude, zoom: zoom[0], minZoom: -2, maxZoom: 24, maxPitch: 0};
-  const states = views.map(({id}, i) => [id, {...shared, longitude: longitude - (copies[i] / WORLD) * 360}]);
-  return {views, viewState: Object.fromEntries(states)};
-}
+const MAX_LATITUDE = 85;
 
 /** A pipeline's own status is brought up to date only when it draws, which an empty or hidden layer never does. */
 function isLinking({sharedRenderPipeline}: RenderPipeline): boolean {
   return (sharedRenderPipeline as {linkStatus?: string} | null)?.linkStatus === 'pending';
 }
 
+function cameraOf(viewState: object): Camera {
+  const {longitude, latitude, zoom, pitch, bearing, target, zoomX, zoomY} = viewState as Record<string, never>;
+  if (target) return {center: [target[0], target[1]], zoom: [zoomX, zoomY]};
+  const north = Math.max(-MAX_LATITUDE, Math.min(MAX_LATITUDE, latitude));
+  return {center: placeOfDegrees([longitude, north]), zoom: [zoom, zoom], pitch, bearing};
+}
+
 /** One canvas, with its WebGL context and all that lives there. */
-export class Surface extends Deck<Views> {
+export class DeckCanvas extends Deck<Views> {
   readonly filter: GpuFilter;
   #checking?: ReturnType<typeof setTimeout>;
   /** How many allocations had been made by the last check. */
@@ -57,34 +45,46 @@ export class Surface extends Deck<Views> {
 
   private constructor(
     readonly webgl: WebGLDevice,
-    props: DeckProps<Views>
+    private readonly events: CanvasEvents,
+    onLoad: () => void
   ) {
-    super({...props, device: webgl});
+    super({
+      device: webgl,
+      views: [],
+      touchAction: 'pan-y',
+      _pickable: false,
+      onLoad,
+      onError: error => webgl.isLost || reportError(error),
+      onViewStateChange: ({viewState}) => events.onMove(cameraOf(viewState))
+    });
     this.filter = new GpuFilter(webgl);
   }
 
-  static async open(canvas: HTMLCanvasElement, onMove: (camera: Camera) => void): Promise<Surface> {
+  static async open(canvas: HTMLCanvasElement, events: CanvasEvents): Promise<DeckCanvas> {
     const device = await webgl2Adapter
-      .create({createCanvasContext: {canvas, alphaMode: 'premultiplied'}, webgl: {antialias: false, depth: false}})
+      .create({createCanvasContext: {canvas, alphaMode: 'premultiplied'}, webgl: {antialias: false, depth: true}})
       .catch(() => {
         throw new GpuUnavailable('this browser gives no WebGL2');
       });
     return new Promise(resolve => {
-      const surface: Surface = new Surface(device, {
-        ...viewProps('plot', {center: [0, 0], zoom: [0, 0]}),
-        touchAction: 'pan-y',
-        _pickable: false,
-        onLoad: () => resolve(surface),
-        onError: error => device.isLost || reportError(error),
-        onViewStateChange({viewState}) {
-          const {longitude, latitude, zoom, target, zoomX, zoomY} = viewState as Record<string, never>;
-          const north = Math.max(-85, Math.min(85, latitude));
-          if (target) onMove({center: [target[0], target[1]], zoom: [zoomX, zoomY]});
-          else onMove({center: mercator.projectFlat([longitude, north]), zoom: [zoom, zoom]});
-        }
-      });
+      const made: DeckCanvas = new DeckCanvas(device, events, () => resolve(made));
       // deck.gl may never load on a context that is taken away at once.
-      device.lost.then(() => resolve(surface));
+      device.lost.then(() => resolve(made));
+    });
+  }
+
+  /** Each group of layers is drawn on each copy of the world where its box shows. Later groups go on top. */
+  show(view: View, groups: readonly {layers: Layer[]; box: Box | undefined}[]): void {
+    const copies = groups.map(({box}) => (box ? view.copiesOf(box) : []));
+    const cameras = new Map([...new Set([0, ...copies.flat()])].map(shift => [shift, view.deckView(shift)]));
+    const shownIn = new Map(
+      groups.flatMap(({layers}, i) => layers.map(({id}) => [id, copies[i].map(shift => cameras.get(shift)?.view.id)]))
+    );
+    this.setProps({
+      views: [...cameras.values()].map(each => each.view),
+      viewState: Object.fromEntries([...cameras.values()].map(each => [each.view.id, each.state])),
+      layers: groups.flatMap(({layers}) => layers),
+      layerFilter: ({layer, viewport}) => shownIn.get(layer.id)?.includes(viewport.id) ?? false
     });
   }
 
@@ -107,16 +107,16 @@ export class Surface extends Deck<Views> {
     return this.width > 0 && models !== undefined && models.every(({pipeline}) => !isLinking(pipeline));
   }
 
-  /** A buffer that found no memory draws nothing. Giving up the context frees all, and the picture makes another. */
+  /** A buffer that found no memory draws nothing, and says so only to one who asks. */
   async #checkMemory(): Promise<void> {
     const counts = this.webgl.statsManager.getStats('GPU Resource Counts');
     const allocations = counts.get('Buffers Created').count + counts.get('Textures Created').count;
     if (allocations === this.#checked || !this.layerManager?.getLayers().length) return;
     const check = this.#checking;
     await finished(this.webgl);
-    if (check !== this.#checking) return;
+    if (check !== this.#checking || this.webgl.isLost) return;
     this.#checked = allocations;
-    if (memoryFailures(this.webgl) > 0) this.webgl.loseDevice();
+    this.events.onMemory(memoryFailures(this.webgl) === 0);
   }
 
   override finalize(): void {

@@ -1,6 +1,7 @@
-import {svg} from '../dom/elements.js';
+import type {View} from '../camera/view.js';
+import {WHOLE_WORLD} from '../camera/world.js';
+import {html, svg} from '../dom/elements.js';
 import {WORLD} from '../layers/fixed-point.js';
-import type {Camera} from './camera.js';
 
 const DETAIL_ZOOM = 3;
 /** Between these zooms the outline fades, since closer in it would put harbours at sea. */
@@ -31,29 +32,41 @@ async function load(detail: Detail): Promise<string[]> {
 }
 
 /** Land and borders under a map. As SVG they are painted only when the camera moves, never for a filter. */
-export class Outline {
+export class LandOutline {
   readonly #land = svg('g');
-  readonly element = svg('svg', {class: 'wheredeck-outline', 'aria-hidden': 'true'}, this.#land);
+  readonly #sheet = svg('svg', {}, this.#land);
+  readonly element = html('div', 'outline', {'aria-hidden': 'true'}, this.#sheet);
   #drawn?: string;
-  #place?: string;
+  #view?: View;
   #filled = Promise.resolve();
 
-  show(camera: Camera | undefined, [width, height]: readonly number[], copies: readonly number[]): Promise<void> {
-    const zoom = camera?.zoom[0] ?? Infinity;
+  /** Resolves when the countries are there. */
+  show(view: View): Promise<void> {
+    const zoom = view.isMap ? view.camera.zoom[0] : Infinity;
     const strength = Math.max(0, Math.min(1, (LAST_ZOOM - zoom) / (LAST_ZOOM - FADE_ZOOM)));
     this.element.style.display = strength > 0 ? '' : 'none';
-    if (!camera || strength === 0) return Promise.resolve();
-    const [x, y] = camera.center;
-    const place = `translate(${width / 2} ${height / 2}) scale(${2 ** zoom}) translate(${-x} ${y - WORLD})`;
-    if (place !== this.#place) {
-      this.#place = place;
-      this.#land.setAttribute('transform', place);
-      this.#land.setAttribute('stroke-width', String(0.7 / 2 ** zoom));
+    if (strength === 0) return Promise.resolve();
+    if (view !== this.#view) {
+      this.#view = view;
       this.element.style.opacity = String(strength);
+      this.#place(view);
     }
     const detail = zoom < DETAIL_ZOOM ? 'coarse' : 'fine';
+    const copies = view.copiesOf(WHOLE_WORLD);
     if (`${detail} ${copies}` !== this.#drawn) this.#filled = this.#fill(detail, copies);
     return this.#filled;
+  }
+
+  /** The sheet has the ground that is in view, seen from above. CSS then tilts and turns it as the camera does. */
+  #place(view: View): void {
+    const [left, bottom, right, top] = view.area;
+    const scale = 2 ** view.camera.zoom[0];
+    this.#land.setAttribute('transform', `scale(${scale}) translate(${-left} ${top - WORLD})`);
+    this.#land.setAttribute('stroke-width', String(0.7 / scale));
+    const {style} = this.#sheet;
+    [style.width, style.height] = [right - left, top - bottom].map(length => `${length * scale}px`);
+    const {pitch, bearing} = view.camera;
+    style.transform = pitch || bearing ? `matrix3d(${view.groundMatrix([left, top], 1 / scale)})` : '';
   }
 
   async #fill(detail: Detail, copies: readonly number[]): Promise<void> {

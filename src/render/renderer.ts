@@ -1,298 +1,205 @@
-import {commas, html, isDark, setText} from '../dom/elements.js';
-import type {Gpu} from '../gpu/evaluate.js';
+import {signal, untracked} from '@preact/signals-core';
+import type {View} from '../camera/view.js';
+import {commas} from '../data/status-text.js';
+import {html, isDark, setText} from '../dom/elements.js';
 import {finished} from '../gpu/readback.js';
-import {Heat} from '../marks/density.js';
-import {costOf, Painter, type Painting} from '../marks/painter.js';
-import {type Picked, pickTopmost} from '../marks/pick.js';
-import {inputsOf, isBlank, type Scene} from '../marks/scene.js';
-import {layerColor} from '../scales/colors.js';
-import {GESTURE_MS, type Stage} from '../store/layer-store.js';
+import type {Drawing} from '../marks/mark.js';
+import {Scheduler} from '../signals/scheduler.js';
+import {GESTURE_MS, sleep, track, unlessAborted, watch} from '../signals/waiting.js';
+import {type FilterResult, isDrawable, isPlot} from '../store/result.js';
+import type {ViewStore} from '../store/view-store.js';
 import {same} from '../types/same.js';
 import {Axes} from './axes.js';
 import {Basemap} from './basemap.js';
-import {Bounds} from './bounds.js';
-import {type Camera, fitCamera, placeAt} from './camera.js';
-import {Frame} from './canvas-frame.js';
-import {Surface, viewProps} from './deck-canvas.js';
-import {Pace} from './frame-budget.js';
-import {Outline} from './land-outline.js';
-import {isPlot, Viewpoint} from './viewpoint.js';
+import type {DeckCanvas} from './deck-canvas.js';
+import {FrameBudget} from './frame-budget.js';
+import type {GlContext} from './gl-context.js';
+import {LandOutline} from './land-outline.js';
 
+const DEFAULT_HEIGHT = 460;
 const RETRY_MS = 8;
 /** How long to wait for a canvas to be measured, and for a shader to link. */
 const [MEASURE_MS, LINK_MS] = [1000, 20_000];
+const NO_MEMORY =
+  'The GPU has too little memory to draw these rows. Close other maps, explore fewer rows, or use mark="density".';
 
-const pause = (): Promise<void> => new Promise(resolve => setTimeout(resolve, RETRY_MS));
-
-async function until(done: () => boolean, ms: number): Promise<void> {
-  for (let waited = 0; !done() && waited < ms; waited += RETRY_MS) await pause();
+/** For what no event announces. Gives whether `isDone` came true within `ms`. */
+async function poll(isDone: () => boolean, ms: number, abort: AbortSignal): Promise<boolean> {
+  for (let waited = 0; waited < ms; waited += RETRY_MS) {
+    if (isDone()) return true;
+    await sleep(RETRY_MS, abort);
+  }
+  return false;
 }
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function partialText(paintings: readonly Painting[], scenes: readonly Scene[]): string {
-  if (paintings.every(({whole}) => whole)) return '';
-  const [drawn, kept] = [sum(paintings.map(each => each.drawn)), sum(scenes.map(scene => scene.kept.count))];
-  const what = scenes.every(({marks}) => marks?.points) ? 'points' : 'rows';
+function partialText(drawings: readonly Drawing[], scenes: readonly FilterResult[]): string {
+  if (drawings.every(({isWhole}) => isWhole)) return '';
+  const [drawn, kept] = [sum(drawings.map(each => each.drawn)), sum(scenes.map(scene => scene.kept.count))];
+  const what = scenes.every(({placement}) => placement?.points) ? 'points' : 'rows';
   return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
 }
 
-interface Layer {
-  painter: Painter;
-  heat: Heat;
-  scene?: Scene;
+/** What a frame is of. `scenes` has a place for each layer. */
+interface Frame {
+  deck: DeckCanvas;
+  view: View;
+  scenes: (FilterResult | undefined)[];
 }
 
-interface Events {
-  /** Given the number of source rows that a frame has just covered. */
-  drawn(rows: number): void;
-  /** There is a new `view`. */
-  moved(): void;
-  /** A density mark has new counts. */
-  counted(): void;
-}
-
-/** Every layer's marks, over an outline or axes. */
-export class Picture {
-  readonly #outline = new Outline();
+/** Draws every layer's scene, over an outline or axes, whenever the store has a new one or the camera moves. */
+export class Renderer {
+  readonly element: HTMLElement;
+  /** The number of source rows that the latest frame covered. It is set anew for each frame. */
+  readonly covered = signal({rows: 0});
+  readonly #outline = new LandOutline();
   readonly #axes = new Axes();
-  readonly #partial = html('div', 'partial');
-  readonly #viewpoint = new Viewpoint();
-  readonly #frame = new Frame({
-    zoom: by => {
-      const {camera} = this.#viewpoint;
-      if (camera) this.#move({...camera, zoom: camera.zoom.map(level => level + by)});
-    },
-    fit: () => this.#move(undefined),
-    fitMatches: () => this.#fitMatches(),
-    show: () => this.#reshow()
-  });
-  readonly element = html('div', 'picture', {}, this.#frame.element, this.#axes.element);
-  /** The box that holds the canvas, and the buttons on it. */
-  readonly frame = this.#frame.element;
-  readonly buttons = this.#frame.buttons;
-  /** Of the latest frame. */
-  view?: {camera: Camera; size: readonly number[]; copies: readonly number[]};
-  readonly #basemap = new Basemap(() => isDark(this.element));
-  readonly #under = html('div', 'under', {'aria-hidden': 'true'}, this.#basemap.element);
-  readonly #pace = new Pace();
-  #surface?: Promise<Surface>;
-  /** From the bottom up. */
-  #layers: Layer[] = [];
-  /** All that went into the frame on the canvas, if it is a full one. */
-  #finished?: unknown[];
-  #finishing?: ReturnType<typeof setTimeout>;
-  #version = 0;
-  #latest = Promise.resolve(true);
-  #disposed = false;
+  readonly #basemap: Basemap;
+  readonly #partial = signal('');
+  readonly #budget = new FrameBudget();
+  readonly #frames = new Scheduler();
+  /** What is on the canvas. It is final if it has all that there is to draw. */
+  #last?: Omit<Frame, 'deck'> & {deck?: DeckCanvas; isFinal: boolean};
 
-  constructor(private readonly events: Events) {
-    this.#frame.element.append(this.#outline.element, this.#under, this.#basemap.credit, this.#partial);
+  /** `frame` is the box that holds the context's canvas. */
+  constructor(
+    private readonly store: ViewStore,
+    private readonly frame: HTMLElement,
+    private readonly context: GlContext
+  ) {
+    const {lifetime, layers, camera} = store;
+    const note = html('div', 'partial');
+    this.element = html('div', 'picture', {}, frame, this.#axes.element);
+    this.#basemap = new Basemap(() => isDark(this.element));
+    const under = html('div', 'under', {'aria-hidden': 'true'}, this.#basemap.element);
+    frame.append(this.#outline.element, under, this.#basemap.credit, note);
+    context.onMove = moved => camera.move(moved);
+
+    watch(lifetime, () => {
+      const results = layers.flatMap(({result}) => result.value ?? []);
+      const kind = results.some(isPlot) ? 'plot' : results.some(({placement}) => placement) ? 'map' : 'none';
+      if (results.length > 0) this.element.dataset.kind = kind;
+      this.element.style.height = `${store.shared.height ?? DEFAULT_HEIGHT}px`;
+      track(camera.view, context.losses, ...layers.map(({scene}) => scene));
+      if (results.length > 0) untracked(() => this.#request());
+    });
+    watch(lifetime, () =>
+      setText(note, layers.some(({isCounting}) => isCounting.value) ? 'Counting…' : this.#partial.value)
+    );
+    this.#followMemory();
+
+    const resizes = new ResizeObserver(() => layers.some(({result}) => result.peek()) && this.#request());
+    resizes.observe(frame);
+    lifetime.addEventListener('abort', () => {
+      resizes.disconnect();
+      this.#frames.cancel();
+      this.#basemap.dispose();
+      this.#last = undefined;
+    });
   }
 
-  async gpu(): Promise<Gpu> {
-    return (await this.#open()).filter;
+  #followMemory(): void {
+    const {store, context} = this;
+    let drawn: unknown[] = [];
+    watch(store.lifetime, () => {
+      const now = store.layers.flatMap(({result}) => [result.value?.placement, result.value?.mark]);
+      if (!same(now, drawn)) context.forgetShortages();
+      drawn = now;
+    });
+    watch(store.lifetime, () => {
+      store.drawingProblem.value = context.isOutOfMemory.value ? NO_MEMORY : undefined;
+    });
   }
 
-  /** A place for one more layer, on top. */
-  addStage(): Stage {
-    const index = this.#layers.length;
-    const layer: Layer = {painter: new Painter(`layer${index}`), heat: new Heat(() => this.events.counted())};
-    this.#layers.push(layer);
-    return {
-      color: layerColor(index),
-      gpu: () => this.gpu(),
-      view: () => this.view,
-      paint: (scene, mode) => {
-        this.#viewpoint.follow(layer.scene, scene);
-        layer.scene = scene;
-        if (scene.mark !== 'density' || isBlank(scene)) layer.heat.clear();
-        this.element.dataset.kind = isPlot(scene) ? 'plot' : scene.marks ? 'map' : 'none';
-        const isSlow = this.#pace.isSlow(sum(this.#scenes.map(costOf)));
-        return this.#draw(mode === 'preview' || (mode === 'auto' && isSlow), () => layer.scene?.complete);
+  #request(): void {
+    const {frame} = this.store;
+    frame.value = 'drawing';
+    this.#frames.run(async abort => {
+      try {
+        await this.#draw(abort);
+      } finally {
+        if (!abort.aborted) frame.value = 'done';
       }
-    };
-  }
-
-  pick(x: number, y: number): Picked | undefined {
-    const {camera, copies} = this.#viewpoint;
-    const size = [this.#frame.element.clientWidth, this.#frame.element.clientHeight];
-    if (!camera || !(x >= 0 && x < size[0] && y >= 0 && y < size[1])) return undefined;
-    const [across, up] = placeAt(camera, size, x, y);
-    const scale = camera.zoom.map(level => 2 ** level);
-    const probes = copies.map(shift => ({place: [across - shift, up], scale}));
-    return pickTopmost(
-      this.#layers.map(({scene}) => scene),
-      probes
-    );
-  }
-
-  heat(layer: number): Heat {
-    return this.#layers[layer].heat;
-  }
-
-  dispose(): void {
-    this.#basemap.dispose();
-    this.#disposed = true;
-    for (const layer of this.#layers) {
-      layer.heat.clear();
-      layer.painter = new Painter('');
-      layer.scene = undefined;
-    }
-    this.#viewpoint.clear();
-    this.#finished = undefined;
-    clearTimeout(this.#finishing);
-    this.#frame.dispose();
-    this.#close();
-  }
-
-  get #scenes(): Scene[] {
-    return this.#layers.flatMap(({scene}) => scene ?? []);
-  }
-
-  get #complete(): boolean {
-    return this.#scenes.every(scene => scene.complete);
-  }
-
-  #open(): Promise<Surface> {
-    if (this.#disposed) return Promise.reject(new Error('This explorer has been disposed of.'));
-    this.#surface ??= Surface.open(this.#frame.newCanvas(), camera => this.#move(camera)).then(surface => {
-      // Browsers keep about 16 contexts. One that is taken away is made again when it is next in view.
-      surface.webgl.lost.then(() => {
-        if (this.#disposed) return;
-        this.#close();
-        this.#frame.showAgain();
-      });
-      return surface;
     });
-    return this.#surface;
   }
 
-  #close(): void {
-    this.#surface?.then(
-      surface => surface.finalize(),
-      () => {}
-    );
-    this.#surface = undefined;
+  #measure(): number[] {
+    return [this.frame.clientWidth, this.frame.clientHeight];
   }
 
-  #move(camera: Camera | undefined): void {
-    this.#viewpoint.move(camera);
-    this.#gesture();
-  }
-
-  async #fitMatches(): Promise<void> {
-    const scenes = this.#scenes;
-    const bounds = new Bounds();
-    for (const {marks = {}, kept, source} of scenes) {
-      if (source.part) bounds.addBox(await source.part.aroundMatches());
-      else bounds.add(marks, kept);
+  async #draw(abort: AbortSignal): Promise<void> {
+    const {store} = this;
+    const deck = await this.context.open().catch(() => undefined);
+    if (!deck) return;
+    const size = this.#measure();
+    store.camera.resize(size);
+    abort.throwIfAborted();
+    const view = store.camera.view.peek();
+    if (!view) deck.setProps({layers: []});
+    // Off the page there is nothing to draw on, and the resize observer says when there is.
+    if (!view || size.includes(0)) {
+      this.#last = undefined;
+      return;
     }
-    if (!bounds.isEmpty) this.#move(fitCamera(bounds, !isPlot(scenes[0]), this.#frame.measure()));
+    this.#basemap.show(store.shared.basemap ?? undefined, view);
+    const frame = {deck, view, scenes: store.layers.map(({scene}) => [scene.peek()].find(isDrawable))};
+    const last = this.#last;
+    const isSame = last?.deck === deck && last.view === view && same(last.scenes, frame.scenes);
+    if (!isSame) await this.#drawFrame(frame, this.#wantsPreview(frame), abort);
+    abort.throwIfAborted();
+    store.frame.value = 'preview';
+    if (!this.#last?.isFinal) {
+      do await sleep(GESTURE_MS, abort);
+      while (store.layers.some(({isFiltering}) => isFiltering.peek()));
+      await this.#drawFrame(frame, false, abort);
+    }
+    await unlessAborted(this.#outline.show(view), abort);
   }
 
-  /** Counts and paints the layers that are drawn as density, if any are. */
-  #showHeat(camera: Camera, size: readonly number[]): Promise<unknown> | undefined {
-    const counting = this.#layers.flatMap(({heat, scene}) => {
-      const points = scene?.mark === 'density' ? scene.marks?.points : undefined;
-      if (!scene || !points || isBlank(scene)) return [];
-      if (!heat.element.parentNode) this.#under.append(heat.element);
-      return heat.show({fixed: points.fixed, kept: scene.kept, given: scene.source.part?.density, camera, size});
+  /** New data is never held back by a preview. Otherwise one comes first in a gesture, or if the whole is very slow. */
+  #wantsPreview({view, scenes}: Frame): boolean {
+    const last = this.#last;
+    if (!last || scenes.some((scene, i) => scene?.placement !== last.scenes[i]?.placement)) return false;
+    const isGesture = view !== last.view || scenes.some((scene, i) => scene !== last.scenes[i] && scene?.isInGesture);
+    return isGesture || !last.isFinal || this.#budget.isSlow(sum(scenes.map(scene => scene?.mark.cost(scene) ?? 0)));
+  }
+
+  /** A layer that is still loading is always drawn as a preview. */
+  async #drawFrame(frame: Frame, isPreview: boolean, abort: AbortSignal): Promise<void> {
+    const {deck, view} = frame;
+    const scenes = frame.scenes.filter(isDrawable);
+    const isComplete = scenes.every(({rows}) => rows.isComplete);
+    const isMeasured = (): boolean => document.hidden || deck.webgl.isLost || deck.hasSize(view.size);
+    if (!isPreview && isComplete) await poll(isMeasured, MEASURE_MS, abort);
+    const share = Math.ceil(this.#budget.points / scenes.length);
+    const drawings = frame.scenes.flatMap((scene, i) => {
+      if (!scene) return [];
+      const drawing = scene.mark.draw(scene, `layer${i}`, isPreview || !scene.rows.isComplete ? share : Infinity);
+      return {...drawing, box: scene.mark.box(scene)};
     });
-    return counting.length > 0 ? Promise.all(counting) : undefined;
-  }
-
-  #reshow(): void {
-    if (this.#scenes.length === 0) return;
-    // A first picture is not held back by a preview.
-    if (this.#viewpoint.camera) this.#gesture();
-    else this.#draw(!this.#complete);
-  }
-
-  async #gesture(): Promise<void> {
-    const drawing = this.#draw(true);
-    const version = this.#version;
-    if ((await drawing) || version !== this.#version || !this.#complete) return;
-    this.#finishing = setTimeout(() => this.#draw(false), GESTURE_MS);
-  }
-
-  /** Resolves to whether all was drawn. A full frame that is overtaken waits for another, for as long as `worthIt`. */
-  async #draw(preview: boolean, worthIt = (): unknown => this.#complete): Promise<boolean> {
-    clearTimeout(this.#finishing);
-    this.#latest = this.#drawFrame(preview, ++this.#version);
-    let all = await this.#latest;
-    while (!preview && !all && !this.#disposed) {
-      await pause();
-      all = await this.#latest;
-      if (!worthIt()) break;
-    }
-    return all;
-  }
-
-  async #drawFrame(preview: boolean, version: number): Promise<boolean> {
-    const [surface] = await Promise.all([
-      this.#open().catch(() => undefined),
-      ...this.#layers.map(({painter, scene}) => painter.prepare(scene))
-    ]);
-    const measured = (size: number[]): boolean =>
-      document.hidden || surface?.webgl.isLost || size.includes(0) || surface?.hasSize(size) !== false;
-    if (!preview) await until(() => version !== this.#version || measured(this.#frame.measure()), MEASURE_MS);
-    if (version !== this.#version) return false;
-    if (!surface || this.#disposed) return true;
-    const scenes = this.#scenes.filter(({marks}) => marks && !marks.problem);
-    const size = this.#frame.measure();
-    const finishedBefore = this.#finished;
-    this.#finished = undefined;
-    if (scenes.length === 0) surface.setProps({layers: []});
-    // Off the page there is nothing to draw on, and the frame says when there is.
-    if (scenes.length === 0 || size.includes(0)) return true;
-
-    const camera = this.#viewpoint.settle(scenes, size);
-    const inputs = [surface, camera, ...size, ...scenes.flatMap(inputsOf)];
-    if (same(inputs, finishedBefore)) {
-      this.#finished = inputs;
-      return true;
-    }
-    const limit = preview ? Math.ceil(this.#pace.limit / scenes.length) : Infinity;
-    const paintings = this.#layers.flatMap(({painter, scene}) =>
-      scene && scenes.includes(scene) ? painter.paint(scene, limit) : []
-    );
-    const whole = paintings.every(painting => painting.whole);
-    const complete = this.#complete;
-    const {copies} = this.#viewpoint;
-    const plotted = isPlot(scenes[0]) ? scenes[0].marks?.points : undefined;
-    const layers = paintings.flatMap(painting => painting.layers);
-    surface.setProps({layers, ...viewProps(plotted ? 'plot' : 'map', camera, copies)});
-    this.#axes.show(plotted, camera, size);
-    this.#basemap.show(scenes[0].settings.options.basemap ?? undefined, plotted ? undefined : camera);
-    const counting = this.#showHeat(camera, size);
-    this.view = {camera, size, copies};
-    this.events.moved();
+    const isWhole = drawings.every(drawing => drawing.isWhole);
+    // Until this frame has been drawn, the canvas is neither the last one nor this.
+    if (this.#last) this.#last.deck = undefined;
+    deck.show(view, drawings);
+    this.#axes.show(view.isMap ? undefined : scenes[0]?.placement?.points, view);
 
     let started = 0;
-    let drawn = false;
-    // Shaders link in the background, and draw nothing until they have.
-    await until(() => {
-      if (version !== this.#version || surface.webgl.isLost) return true;
+    const drawNow = (): boolean => {
       started = performance.now();
-      drawn = surface.drawNow();
-      return drawn;
-    }, LINK_MS);
-    if (version !== this.#version) return false;
-    if (!drawn) return true;
-    const outlined = this.#outline.show(plotted ? undefined : camera, size, copies);
-    if (counting) {
-      setText(this.#partial, 'Counting…');
-      await counting;
-      if (version !== this.#version) return false;
-    }
-    setText(this.#partial, partialText(paintings, scenes));
-    if (!complete || whole) this.events.drawn(sum(scenes.map(({rows}) => rows)));
-    if (!complete) return whole;
-    if (layers.length > 0) await finished(surface.webgl);
-    this.#pace.record(sum(paintings.map(({cost}) => cost)), performance.now() - started);
-    await outlined;
-    if (whole && version === this.#version) this.#finished = inputs;
-    return whole;
+      return deck.webgl.isLost || deck.drawNow();
+    };
+    // Shaders link in the background, and draw nothing until they have.
+    const isDrawn = (await poll(drawNow, LINK_MS, abort)) && !deck.webgl.isLost;
+    const isFinal = !isDrawn || drawings.every((drawing, i) => drawing.isWhole || !scenes[i].rows.isComplete);
+    this.#last = {...frame, isFinal};
+    if (!isDrawn) return;
+    this.#outline.show(view);
+    this.#partial.value = partialText(drawings, scenes);
+    if (!isComplete || isWhole) this.covered.value = {rows: sum(scenes.map(({kept}) => kept.length))};
+    const cost = sum(drawings.map(drawing => drawing.cost));
+    if (!isComplete || cost === 0) return;
+    await finished(deck.webgl);
+    this.#budget.record(cost, performance.now() - started);
   }
 }

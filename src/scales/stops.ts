@@ -1,10 +1,17 @@
 /** Round values along a column, for the edges of bins and the stops of sliders. */
 import {scaleLinear, scaleUtc} from 'd3-scale';
-import type {Spread} from '../data/summary.js';
 import type {Extent} from '../layers/fixed-point.js';
 import type {Type} from '../types/type.js';
 import {isMoment} from './clock.js';
-import {domainOf} from './continuous.js';
+import {bulkOf} from './sample.js';
+
+/** How the values of a column of numbers or times are spread. Zoned times are by their wall clock. */
+export interface Spread {
+  type: Type;
+  extent: Extent;
+  /** Ascending. It is empty only if no value is finite. */
+  sample: Float64Array;
+}
 
 const DAY_MS = 86_400_000;
 /** The years 1 to 9999, which are all that a literal can name. */
@@ -41,7 +48,7 @@ function logStops([least, greatest]: Extent, count: number): number[] {
 
 /** About `count` values over the bulk of the rows: evenly spaced, or by ratio where most would share one step. */
 export function stopsOf({type, sample, extent}: Spread, count: number): number[] {
-  const [least, greatest] = isMoment(type) || sample.length < 200 ? extent : domainOf(sample, 0.005);
+  const [least, greatest] = isMoment(type) || sample.length < 200 ? extent : bulkOf(sample, 0.005);
   const median = sample[sample.length >> 1];
   const smallest = sample.find(value => value > 0 && value >= least) ?? greatest;
   const skewed =

@@ -1,19 +1,38 @@
 import {bindValue} from '../binder/bind.js';
 import {findField} from '../binder/names.js';
 import {parse} from '../dialect/parse.js';
+import {keyOf} from '../functions/bound.js';
 import {closest, WhereError} from '../predicate/diagnostics.js';
 import {col, type Expr, type Params} from '../predicate/expr.js';
 import type {Field, Type} from '../types/type.js';
 
-/** What colour or size is taken from: a column, or an expression. */
-export interface Channel {
-  /** The column's exact name, or the expression as it was written. */
-  name: string;
+/** An expression of a table's columns, which may be just one column. */
+export interface Subject {
   expr: Expr;
   type: Type;
   columns: string[];
-  params: string[];
-  isColumn: boolean;
+  /** The parameters that it uses, with their values. */
+  params: Params;
+  /** The labels whose place among ordered categories it relies on. */
+  categories: string[];
+  /** Equal for subjects that compute the same values. */
+  key: string;
+}
+
+/** What colour or size is taken from. */
+export interface Channel extends Subject {
+  /** The column's exact name, or the expression as it was written. */
+  name: string;
+}
+
+export const isChannel = (value: unknown): value is Channel => 'expr' in Object(value);
+
+export const pickParams = (params: Params, names: readonly string[]): Params =>
+  Object.fromEntries(names.map(name => [name, params[name]]));
+
+export function subjectOf(expr: Expr, fields: readonly Field[], params: Params = {}): Subject {
+  const {root, columns, categories, params: used} = bindValue(expr, fields, params);
+  return {expr, type: root.type, columns, categories, params: pickParams(params, used), key: keyOf(root)};
 }
 
 export const namesColumn = (fields: readonly Field[], text: string): boolean =>
@@ -21,18 +40,13 @@ export const namesColumn = (fields: readonly Field[], text: string): boolean =>
 
 /** A column's name needs no quotes, and wins over any other reading. */
 export function channelOf(fields: readonly Field[], text: string, params: Params): Channel {
-  const isSlip =
-    /^[\p{L}\d_ ]+$/u.test(text) &&
-    closest(
-      text,
-      fields.map(({name}) => name)
-    ) !== undefined;
-  if (isSlip || namesColumn(fields, text)) {
-    const {name, type} = findField(fields, text);
-    return {name, type, expr: col(name), columns: [name], params: [], isColumn: true};
+  const names = fields.map(({name}) => name);
+  const isMisspeltName = /^[\p{L}\d_ ]+$/u.test(text) && closest(text, names) !== undefined;
+  if (isMisspeltName || namesColumn(fields, text)) {
+    const {name} = findField(fields, text);
+    return {...subjectOf(col(name), fields), name};
   }
-  const expr = parse(text);
-  const {root, columns, params: used} = bindValue(expr, fields, params);
-  if (columns.length === 0) throw new WhereError('type', `${text || 'Empty text'} names no column.`);
-  return {name: text, expr, type: root.type, columns, params: used, isColumn: false};
+  const subject = subjectOf(parse(text), fields, params);
+  if (subject.columns.length === 0) throw new WhereError('type', `${text || 'Empty text'} names no column.`);
+  return {...subject, name: text};
 }

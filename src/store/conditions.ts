@@ -1,33 +1,26 @@
 /** The conditions that gestures write, and how they are found again in the text. */
 
-import type {Category} from '../data/summary.js';
 import {conditionsOf, setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
 import {and, type Expr, or} from '../predicate/expr.js';
+import type {Entry, Range} from '../scales/legend.js';
 import {placeOf, scalarAt} from '../scales/literals.js';
+import type {Category} from '../scales/sample.js';
+import {partsOf} from '../spec/controls.js';
 import type {Type} from '../types/type.js';
-
-/** `[from, to)`, where an infinite end is open. */
-export type Range = readonly [number, number];
-
-export function* partsOf(expr: Expr): Generator<Expr> {
-  yield expr;
-  const {node} = expr;
-  for (const child of node.kind === 'call' ? node.args : node.kind === 'cast' ? [node.arg] : []) yield* partsOf(child);
-}
 
 const isWrittenOut = (expr: Expr): boolean => ![...partsOf(expr)].some(({node}) => /column|param/.test(node.kind));
 export const sameExpr = (a: Expr, b: Expr): boolean => format(a).toLowerCase() === format(b).toLowerCase();
 
 /** The operator and constants of a term such as `subject < 3`. One with a parameter belongs to its control. */
-function testOn(subject: Expr, {node}: Expr): {op: string; constants: Expr[]} | undefined {
+function comparisonOn(subject: Expr, {node}: Expr): {op: string; constants: Expr[]} | undefined {
   if (node.kind !== 'call' || node.args.length === 0) return undefined;
   const [first, ...constants] = node.args;
   return sameExpr(first, subject) && constants.every(isWrittenOut) ? {op: node.op, constants} : undefined;
 }
 
 function rangeIn(term: Expr, subject: Expr, type: Type): Range | undefined {
-  const test = testOn(subject, term);
+  const test = comparisonOn(subject, term);
   if (!test) return undefined;
   const [a, b] = test.constants.map(constant => placeOf(constant, type));
   const step = type.kind === 'int' ? 1 : 0;
@@ -65,20 +58,20 @@ export function withRange(clause: string, subject: Expr, type: Type, range?: Ran
 }
 
 /** Some categories, with null for the missing; or all but some, which is what `other` on a legend means. */
-export interface Picked {
+export interface Chosen {
   values: (Category | null)[];
   except?: boolean;
 }
 
-function pickedIn(term: Expr, subject: Expr): Picked | undefined {
+function chosenIn(term: Expr, subject: Expr): Chosen | undefined {
   const {node} = term;
   if (node.kind === 'call' && (node.op === 'or' || node.op === 'not')) {
-    const parts = node.args.map(arg => pickedIn(arg, subject));
+    const parts = node.args.map(arg => chosenIn(arg, subject));
     if (!parts.every(part => part && !part.except)) return undefined;
     const values = parts.flatMap(part => part?.values ?? []);
     return node.op === 'or' ? {values} : values.includes(null) ? undefined : {values, except: true};
   }
-  const test = testOn(subject, term);
+  const test = comparisonOn(subject, term);
   if (test?.op === 'is null') return {values: [null]};
   if (test?.op !== '=' && test?.op !== 'in') return undefined;
   const values = test.constants.flatMap(({node}) =>
@@ -87,37 +80,34 @@ function pickedIn(term: Expr, subject: Expr): Picked | undefined {
   return values.length === test.constants.length ? {values} : undefined;
 }
 
-export function pickedOf(clause: string, subject: Expr): Picked | undefined {
+export function chosenOf(clause: string, subject: Expr): Chosen | undefined {
   return conditionsOf(clause)
-    .map(({expr}) => pickedIn(expr, subject))
+    .map(({expr}) => chosenIn(expr, subject))
     .find(Boolean);
 }
 
-function withPicked(clause: string, subject: Expr, {values, except}: Picked): string {
+function withChosen(clause: string, subject: Expr, {values, except}: Chosen): string {
   const named = values.filter(value => value !== null);
   const tests = [
     ...(named.length === 0 ? [] : [named.length > 1 || except ? subject.isIn(named) : subject.eq(named[0])]),
     ...(values.includes(null) ? [subject.isNull()] : [])
   ];
   const test = tests.length === 0 ? undefined : format(except ? or(...tests).not() : or(...tests));
-  return setCondition(clause, term => pickedIn(term, subject) !== undefined, test);
+  return setCondition(clause, term => chosenIn(term, subject) !== undefined, test);
 }
-
-/** An entry of a legend or a chart: one value, or all but the ones listed. */
-export type Entry = Category | null | {except: Category[]};
 
 const isOther = (entry: Entry): entry is {except: Category[]} => typeof entry === 'object' && entry !== null;
 
-export function isPicked(picked: Picked | undefined, entry: Entry): boolean {
-  if (isOther(entry)) return Boolean(picked?.except) && entry.except.every(value => picked?.values.includes(value));
-  return picked !== undefined && !picked.except && picked.values.includes(entry);
+export function isChosen(chosen: Chosen | undefined, entry: Entry): boolean {
+  if (isOther(entry)) return Boolean(chosen?.except) && entry.except.every(value => chosen?.values.includes(value));
+  return chosen !== undefined && !chosen.except && chosen.values.includes(entry);
 }
 
 /** Adds the entry to those that the clause keeps, or takes it out again. */
 export function toggleEntry(clause: string, subject: Expr, entry: Entry): string {
-  const picked = pickedOf(clause, subject);
-  const on = isPicked(picked, entry);
-  if (isOther(entry)) return withPicked(clause, subject, {values: on ? [] : entry.except, except: true});
-  const values = picked && !picked.except ? picked.values : [];
-  return withPicked(clause, subject, {values: on ? values.filter(value => value !== entry) : [...values, entry]});
+  const chosen = chosenOf(clause, subject);
+  const on = isChosen(chosen, entry);
+  if (isOther(entry)) return withChosen(clause, subject, {values: on ? [] : entry.except, except: true});
+  const values = chosen && !chosen.except ? chosen.values : [];
+  return withChosen(clause, subject, {values: on ? values.filter(value => value !== entry) : [...values, entry]});
 }

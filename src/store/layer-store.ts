@@ -1,43 +1,48 @@
-import type {Table} from '../columns/table.js';
-import type {View, Visit} from '../data/provider.js';
+import {batch, computed, type ReadonlySignal, signal, untracked} from '@preact/signals-core';
+import type {View} from '../camera/view.js';
+import {gridFor} from '../data/cells.js';
+import {PageProvider} from '../data/page-provider.js';
+import {isEngineSource, type Outcome, type Provider} from '../data/provider.js';
+import type {Rows} from '../data/rows.js';
 import type {Source} from '../data/source.js';
 import {DataFrame} from '../frame/data-frame.js';
 import {constant} from '../functions/bound.js';
-import {type Evaluation, evaluate, type Gpu} from '../gpu/evaluate.js';
-import {Encoder, markFor, type Scene} from '../marks/scene.js';
+import {evaluate} from '../gpu/evaluate.js';
+import type {GpuFilter} from '../gpu/filter.js';
+import type {Encoder} from '../marks/encoder.js';
+import {LOAD_MARK, markFor} from '../marks/table.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
-import {type Options, type Settings, settle, withChanges} from '../spec/options.js';
+import {Scheduler} from '../signals/scheduler.js';
+import {track, until, watch} from '../signals/waiting.js';
+import {MARKS} from '../spec/marks.js';
+import type {ResolvedLayer} from '../spec/resolve.js';
 import {librariesLoading} from '../types/on-demand.js';
+import {same} from '../types/same.js';
 import {BOOLEAN} from '../types/type.js';
+import type {FilterResult} from './result.js';
 
-/** What the state needs from a picture. */
-export interface Stage {
-  /** For marks that are given no colour. */
-  color?: string;
-  /** No positions are then looked for. */
-  drawsNothing?: boolean;
-  gpu(): Promise<Gpu>;
-  /** Of the latest frame. */
-  view?(): View | undefined;
-  /** With `preview`, it may draw only part. Resolves to whether it drew all. */
-  paint(scene: Scene, mode: 'preview' | 'auto' | 'full'): Promise<boolean>;
+/** One layer's part of the spec. */
+export interface LayerEntry {
+  source: Source;
+  layer: ResolvedLayer;
 }
 
-/** The outcome of one refresh. */
-export interface Shown extends Scene {
-  data: Source;
-  table: Table;
-  evaluation: Evaluation;
-  /** How many of the kept rows have no position. */
-  unplaced: number;
+/** What a layer needs from the view that it is in. */
+export interface LayerHost {
+  lifetime: AbortSignal;
+  view: ReadonlySignal<View | undefined>;
+  /** A frame has been asked for, and nothing of it is on the canvas yet. */
+  isDrawing: ReadonlySignal<boolean>;
+  gpu(): Promise<GpuFilter>;
+  /** Called just before `result` changes. */
+  onResult(result: FilterResult): void;
+  onFailure(error: Error): void;
 }
 
 /** While rows arrive, all is redone only when they have grown this much, so the total work stays linear. */
 const GROWTH = 4;
-/** Changes this close together are one gesture. */
-export const GESTURE_MS = 150;
 
 const both = (a: Selection, b: Selection): Selection =>
   new Selection(
@@ -45,243 +50,227 @@ const both = (a: Selection, b: Selection): Selection =>
     a.length
   );
 
-/** An explorer's state, with no DOM. One refresh runs at a time, and the changes made meanwhile become the next. */
-export class Live {
-  /** As it was given. */
-  data!: Source;
-  /** The rows that are filtered here: `data`, unless that stays in an engine. */
-  source!: Source;
-  /** The dealings with that engine, and the same once their code has loaded. */
-  visiting?: Promise<Visit>;
-  visit?: Visit;
-  /** The latest that were accepted. The picture may be behind them. */
-  settings!: Settings;
-  shown?: Shown;
-  /** From the latest complete refresh that was not overtaken. */
-  value?: DataFrame;
-  /** How many rows have arrived of all that `settings` needs. */
-  loadedRows = 0;
-  busy = false;
+const identityOf = ({source, isComplete, exact, drawn}: Rows): unknown[] => [
+  source,
+  isComplete,
+  exact.numRows,
+  ...exact.columns,
+  ...drawn.columns
+];
+
+/** Whether two layers have the very same clause and parameters. */
+const sameClause = (a: ResolvedLayer, b: ResolvedLayer): boolean =>
+  a.options.where === b.options.where && (a.params === b.params || b.clause.params.length === 0);
+
+/** Takes one layer from its options to its matching rows, and on to the scene that is drawn. It has no DOM. */
+export class LayerStore {
+  readonly #provider = signal<Provider>(undefined as never);
+  /** The latest run. It may be behind `entry`. */
+  readonly result = signal<FilterResult | undefined>(undefined);
+  /** The same, once any aggregate that its mark needs has been counted. */
+  readonly scene = signal<FilterResult | undefined>(undefined);
+  /** From the latest run on all the rows. */
+  readonly value = signal<DataFrame | undefined>(undefined);
   /** A failure that no caller was waiting to hear of. */
-  failure?: Error;
+  readonly failure = signal<Error | undefined>(undefined);
 
-  readonly #encoder: Encoder;
-  #waiting: {resolve(): void; reject(error: unknown): void}[] = [];
-  #stale = false;
-  #interrupt?: () => void;
-  #unsubscribe?: () => void;
-  #valueOf?: Shown;
-  #disposed = false;
+  readonly #filtering = new Scheduler(error => this.host.onFailure(error));
+  readonly #counting = new Scheduler(error => this.host.onFailure(error));
+  readonly isFiltering = this.#filtering.busy;
+  readonly isCounting = this.#counting.busy;
+  /** The result that `value` is from. */
+  #published?: FilterResult;
 
-  /** `notify` is called whenever a field may have changed. */
+  readonly status = computed(() => this.provider.status(this.outcome));
+
   constructor(
-    source: Source,
-    options: Options,
-    private readonly stage: Stage,
-    private readonly notify: () => void
-  ) {
-    this.#encoder = new Encoder(stage.color);
-    this.#adopt(source, settle(source.fields, withChanges({}, options), stage.drawsNothing));
-    this.#wake();
+    readonly entry: ReadonlySignal<LayerEntry>,
+    private readonly encoder: Encoder,
+    private readonly host: LayerHost
+  ) {}
+
+  /** These read signals. */
+  get layer(): ResolvedLayer {
+    return this.entry.value.layer;
   }
 
-  get loading(): boolean {
-    return this.loadedRows < this.source.numRows;
+  get provider(): Provider {
+    return this.#provider.value;
   }
 
-  get count(): number | undefined {
-    if (this.data.engine) return this.visit?.count(this);
-    const shown = this.#valueOf;
-    const current = shown?.source === this.source && shown.rows === this.source.numRows;
-    return current && !this.loading ? shown.kept.count : undefined;
+  get outcome(): Outcome {
+    const matches = this.result.value;
+    const fallback = matches?.evaluation.value.fallback;
+    return {layer: this.layer, matches, fallback, hasFailed: this.failure.value !== undefined};
   }
 
-  /** Throws at once for what can be seen from the schema. Either way, a failed update changes nothing. */
-  update(changes: Options, source = this.data): Promise<void> {
-    if (this.#disposed) throw new Error('This explorer has been disposed of.');
-    this.#adopt(source, settle(source.fields, withChanges(this.settings.options, changes), this.stage.drawsNothing));
-    this.failure = undefined;
-    const done = new Promise<void>((resolve, reject) => this.#waiting.push({resolve, reject}));
-    this.#wake();
-    return done;
+  get isSettled(): boolean {
+    return !this.isFiltering.value && !this.isCounting.value && this.status.value.state === 'ready';
   }
 
-  /** To be told when the camera has moved, since an engine counts only what is in view. */
-  look(): void {
-    if (!this.visit || this.busy) return;
-    const before = this.visit.progress;
-    this.visit.look(this.settings, this.stage.view?.());
-    if (!Object.is(before, this.visit.progress)) this.notify();
+  /** Starts to follow the data and the camera. */
+  start(): void {
+    const {lifetime, view} = this.host;
+    this.refresh();
+    watch(lifetime, () => {
+      track(this.provider.revision);
+      untracked(() => this.refresh());
+    });
+    watch(lifetime, () => {
+      const [result, seen] = [this.result.value, view.value];
+      untracked(() => this.#stage(result, seen));
+    });
+    watch(lifetime, () => {
+      track(view);
+      if (!this.isFiltering.peek()) untracked(() => this.#look());
+    });
+  }
+
+  /** To be called whenever `entry` has changed, or should be tried again. */
+  refresh(): void {
+    const {source} = this.entry.peek();
+    if (source !== this.#provider.peek()?.source) this.#open(source);
+    this.#filtering.run(async (abort, wasQueued) => {
+      const {layer, provider} = this;
+      const rows = provider.rows(layer);
+      if (rows && this.#isNews(layer, rows)) await this.#filter(layer, rows, wasQueued, abort);
+      if (!abort.aborted) this.#look();
+    });
   }
 
   explain(analyze: boolean): string {
-    const {visit, settings} = this;
-    const local = visit && visit.rowsFor(settings) !== this.source ? 'There is no plan yet.' : this.#plan(analyze);
-    return visit ? visit.explain(this, local, analyze) : local;
+    const {outcome, provider} = this;
+    return provider.explain(outcome, () => this.#plan(analyze), analyze);
   }
 
-  #plan(analyze: boolean): string {
-    const {shown, settings, source} = this;
-    if (shown?.settings === settings)
-      return explainPlan(shown.evaluation.plan, analyze ? shown.evaluation.analysis : undefined);
-    const {exact} = source.load(settings.need);
-    if (exact.numRows === 0 && source.numRows > 0) return 'There is no plan yet: the columns are still loading.';
-    return explainPlan(makePlan(settings.clause.root, exact.layoutOf, shown?.evaluation.plan.backend ?? 'gpu'));
-  }
-
-  /** Updates that are still waiting resolve. */
+  /** Lets go of the rows. The host's lifetime must have ended. */
   dispose(): void {
-    this.#disposed = true;
-    this.#leave();
-    this.#interrupt?.();
-    this.shown = undefined;
-    for (const {resolve} of this.#waiting.splice(0)) resolve();
+    this.#filtering.cancel();
+    this.#counting.cancel();
+    this.#provider.peek().dispose();
+    this.result.value = this.scene.value = this.#published = undefined;
   }
 
-  #adopt(source: Source, settings: Settings): void {
-    this.settings = settings;
-    if (source === this.data) return;
-    this.#leave();
-    this.data = this.source = source;
-    this.loadedRows = 0;
-    const wake = (): void => this.#wake();
-    this.#unsubscribe = source.subscribe(wake);
-    this.visiting = source.engine?.visit(wake, this.notify);
-  }
-
-  #leave(): void {
-    this.#unsubscribe?.();
-    this.visit?.dispose();
-    this.visit = undefined;
-  }
-
-  #wake(): void {
-    this.#stale = true;
-    this.#interrupt?.();
-    if (this.busy) return;
-    this.busy = true;
-    queueMicrotask(() => this.#run());
-  }
-
-  async #run(): Promise<void> {
-    for (let overtaken = false; this.#stale && !this.#disposed; overtaken = true) {
-      this.#stale = false;
-      const {settings} = this;
-      try {
-        const done = await (this.visiting ? this.#refreshFromEngine(overtaken) : this.#refresh(overtaken));
-        if (done && !this.#stale) for (const {resolve} of this.#waiting.splice(0)) resolve();
-      } catch (error) {
-        if (settings === this.settings) this.#fail(error as Error);
-      }
-    }
-    this.busy = false;
-    if (!this.#disposed) this.notify();
-  }
-
-  #fail(error: Error): void {
-    const {shown} = this;
-    const canGoBack = shown && shown.settings !== this.settings;
-    if (!canGoBack || this.#waiting.length === 0) this.failure = error;
-    if (canGoBack) this.#adopt(shown.data, shown.settings);
-    this.#stale = Boolean(canGoBack);
-    for (const {reject} of this.#waiting.splice(0)) reject(error);
-  }
-
-  /** Until the engine gives something for these settings, the picture stays as it is. So it does if the engine fails. */
-  async #refreshFromEngine(overtaken: boolean): Promise<boolean> {
-    const {visiting} = this;
-    const visit = await visiting;
-    if (!visit || visiting !== this.visiting || this.#disposed) return false;
-    this.visit = visit;
-    const rows = visit.rowsFor(this.settings);
-    this.source = rows ?? this.source;
-    const done = rows !== undefined && (await this.#refresh(overtaken));
-    if (this.#stale || this.#disposed) return false;
-    visit.look(this.settings, this.stage.view?.());
-    return visit.failure !== undefined || (done && visit.progress === undefined);
-  }
-
-  /** Resolves to whether the count and the full picture are done. */
-  async #refresh(overtaken: boolean): Promise<boolean> {
-    const {data, source, settings} = this;
-    const loaded = source.load(settings.need);
-    const table = loaded.exact;
-    const rows = table.numRows;
-    const complete = rows >= source.numRows;
-    const last = this.shown?.source === source ? this.shown : undefined;
-    this.loadedRows = rows;
-    this.notify();
-    const enough = last ? last.rows * (last.settings === settings ? GROWTH : 1) : 0;
-    if (!complete && rows < Math.max(1, enough)) return false;
-
-    const libraries = librariesLoading();
-    if (libraries) await libraries;
-    const {where, params} = settings.options;
-    // An engine has applied the slice.
-    const slice = source.part ? undefined : settings.options.slice;
-    const sameData = last?.rows === rows;
-    const reusable =
-      last && sameData && last.settings.options.where === where && last.settings.options.params === params;
-    // With no rows to test, the clause is not worth compiling.
-    const root = source.part?.isOverview ? constant(BOOLEAN, true) : settings.clause.root;
-    const isDensity = markFor(source, settings) === 'density';
-    const evaluation = reusable ? last.evaluation : await evaluate(root, table, () => this.stage.gpu(), isDensity);
-    if (source !== this.source || this.#disposed) return false;
-
-    const selection = reusable
-      ? last.selection
-      : source.only
-        ? both(evaluation.selection, source.only)
-        : evaluation.selection;
-    const kept = slice ? selection.within(Math.min(slice[0], rows), slice[1]) : selection;
-    const encoded = this.#encoder.encode(source, settings, loaded);
-    const missing = encoded.marks?.missing;
-    const unplaced = missing ? both(kept, missing).count : 0;
-    const scene = {source, settings, rows, complete, selection, slice: slice ?? undefined, kept, ...encoded};
-    const shown = {...scene, data, table, evaluation, unplaced};
-    this.shown = shown;
-
-    const current = complete && settings === this.settings;
-    // The picture goes first, since listeners may take their time.
-    const mode = !current || (overtaken && sameData) ? 'preview' : sameData ? 'auto' : 'full';
-    const painted = this.stage.paint(shown, mode);
-    if (current && evaluation.finish) {
-      this.notify();
-      await painted;
-      if (!this.#stale && !this.#disposed) await evaluation.finish();
-      if (this.#stale || this.#disposed) return false;
-    }
-    if (current) this.#publish(shown);
-    this.notify();
-    if (await painted) return complete;
-    if (!complete || (await this.#interrupted())) return false;
-    return this.stage.paint(shown, 'full');
-  }
-
-  #publish(shown: Shown): void {
-    const {table, kept, evaluation, settings, source} = shown;
-    const before = this.#valueOf;
-    this.#valueOf = shown;
-    const same =
-      before?.source === source &&
-      before.rows === shown.rows &&
-      before.table.columns.length === table.columns.length &&
-      (['where', 'params', 'slice'] as const).every(name => before.settings.options[name] === settings.options[name]) &&
-      before.kept.words.every((word, i) => word === kept.words[i]);
-    if (same) return;
-    this.value = DataFrame.selected(table, kept, analyze =>
-      explainPlan(evaluation.plan, analyze ? evaluation.analysis : undefined)
+  /** An engine's source counts as loading until its provider's code is here. */
+  #open(source: Source): void {
+    const provider = new PageProvider(source);
+    const use = (next: Provider): void => {
+      this.#provider.peek()?.dispose();
+      this.#provider.value = next;
+    };
+    use(provider);
+    if (!isEngineSource(source)) return;
+    const isWanted = (): boolean => this.#provider.peek() === provider && !this.host.lifetime.aborted;
+    source.connect().then(
+      engine => (isWanted() ? use(engine) : engine.dispose()),
+      error => isWanted() && this.host.onFailure(error)
     );
   }
 
-  /** Waits to see whether a gesture goes on. */
-  async #interrupted(): Promise<boolean> {
-    if (!this.#stale && !this.#disposed) {
-      await new Promise<void>(resolve => {
-        this.#interrupt = resolve;
-        setTimeout(resolve, GESTURE_MS);
-      });
+  #look(): void {
+    const view = this.host.view.peek();
+    this.provider.look(this.layer, view && gridFor(view));
+  }
+
+  /** The last result, if it is of the same source as these rows. */
+  #lastOn({source}: Rows): FilterResult | undefined {
+    const last = this.result.peek();
+    return last?.rows.source === source ? last : undefined;
+  }
+
+  #isNews(layer: ResolvedLayer, rows: Rows): boolean {
+    const last = this.#lastOn(rows);
+    if (last?.layer === layer && same(identityOf(rows), identityOf(last.rows))) return false;
+    const enough = last ? last.kept.length * (last.layer === layer ? GROWTH : 1) : 0;
+    return rows.isComplete || rows.exact.numRows >= Math.max(1, enough);
+  }
+
+  /** A run that is overtaken still gives its result, so that the picture keeps moving during a drag. */
+  async #filter(layer: ResolvedLayer, rows: Rows, wasQueued: boolean, abort: AbortSignal): Promise<void> {
+    const {provider, host} = this;
+    const {exact, slice, source} = rows;
+    const libraries = librariesLoading();
+    if (libraries) await libraries;
+    const placed = this.encoder.place(layer, rows);
+    const markName = markFor(rows, placed.placement, layer.values);
+    const last = this.#lastOn(rows);
+    const reused = last?.kept.length === exact.numRows && sameClause(last.layer, layer) ? last : undefined;
+    // With no rows to test, the clause is not worth compiling.
+    const root = rows.areWithheld ? constant(BOOLEAN, true) : layer.clause.root;
+    const [evaluation, mark, style] = await Promise.all([
+      reused?.evaluation ?? evaluate(root, exact, host.gpu, MARKS[markName].aggregates).then(run => signal(run)),
+      LOAD_MARK[markName](),
+      this.encoder.style(layer, rows, provider.summaries)
+    ]);
+    if (provider !== this.provider || host.lifetime.aborted) return;
+
+    const found = evaluation.peek().selection;
+    const selection = reused?.selection ?? (source.only ? both(found, source.only) : found);
+    const kept = slice ? selection.within(Math.min(slice[0], exact.numRows), slice[1]) : selection;
+    const missing = placed.placement?.missing;
+    const unplaced = missing ? both(kept, missing).count : 0;
+    const isInGesture = wasQueued || layer !== this.layer;
+    const matches = {layer, rows, selection, kept, unplaced};
+    const result: FilterResult = {...matches, ...placed, ...style, markName, mark, evaluation, isInGesture};
+    // In one step, so that the status, the count and the value never disagree.
+    batch(() => {
+      host.onResult(result);
+      this.result.value = result;
+      if (rows.isComplete) this.#publish(result);
+    });
+
+    await until(() => !this.isCounting.value && !host.isDrawing.value, host.lifetime);
+    const {warmUp} = evaluation.peek();
+    if (warmUp && rows.isComplete && !abort.aborted) evaluation.value = await warmUp();
+  }
+
+  #publish(result: FilterResult): void {
+    const {rows, kept, evaluation} = result;
+    const inputs = (of: FilterResult): unknown[] => [
+      ...[of.rows.source, of.kept.length, of.rows.exact.columns.length],
+      ...[of.layer.options.where, of.layer.params, of.layer.options.slice]
+    ];
+    const before = this.#published;
+    this.#published = result;
+    if (before && same(inputs(before), inputs(result))) return;
+    this.value.value = DataFrame.selected(rows.exact, kept, analyze => {
+      const {plan, analysis} = evaluation.peek();
+      return explainPlan(plan, analyze ? analysis : undefined);
+    });
+  }
+
+  /** Until a new aggregate has been counted, the old scene stays and follows the camera. */
+  #stage(result: FilterResult | undefined, view: View | undefined): void {
+    const keys = view && result?.mark.aggregate?.(view);
+    if (!result || !keys) {
+      this.#counting.cancel();
+      this.scene.value = result;
+      return;
     }
-    return this.#stale || this.#disposed;
+    this.#counting.run(async () => {
+      const last = this.scene.peek();
+      const isSame =
+        last?.kept === result.kept && last.placement === result.placement && last.rows.source === result.rows.source;
+      const known =
+        isSame && JSON.stringify(last.aggregate?.keys) === JSON.stringify(keys) ? last.aggregate : undefined;
+      const aggregate = known ?? (await this.provider.aggregate(keys, result));
+      if (
+        !this.result.peek()?.mark.aggregate ||
+        (last?.layer === result.layer && isSame && last.aggregate === aggregate)
+      )
+        return;
+      this.scene.value = {...result, aggregate};
+    });
+  }
+
+  #plan(analyze: boolean): string {
+    const {layer, provider} = this;
+    const result = this.result.value;
+    const ran = result?.evaluation.value;
+    if (ran && result?.layer === layer) return explainPlan(ran.plan, analyze ? ran.analysis : undefined);
+    const rows = untracked(() => provider.rows(layer));
+    if (!rows || (rows.exact.numRows === 0 && !rows.isComplete))
+      return 'There is no plan yet: the columns are still loading.';
+    return explainPlan(makePlan(layer.clause.root, rows.exact.layoutOf, ran?.plan.backend ?? 'gpu'));
   }
 }

@@ -1,25 +1,15 @@
-import {format} from '../dialect/format.js';
+import type {Provider} from '../data/provider.js';
 import {parse} from '../dialect/parse.js';
 import type {Params, ParamValue} from '../predicate/expr.js';
-import {
-  binds,
-  type ControlSpec,
-  findDomain,
-  firstValues,
-  guessValues,
-  inferControls,
-  paramsIn
-} from '../spec/controls.js';
+import {binds, type ControlSpec, controlKey, guessValues, inferControls, paramsIn} from '../spec/controls.js';
 import {isNumeric} from '../types/type.js';
-import type {Workspace} from '../ui/panel.js';
-
-export const keyOf = ({kind, subject}: ControlSpec): string => `${kind} ${subject && format(subject.expr)}`;
+import {domainFor, firstValues} from './param-domains.js';
 
 const alike = ({subject: a}: ControlSpec, {subject: b}: ControlSpec): boolean =>
   !a || !b || a.type.kind === b.type.kind || (isNumeric(a.type) && isNumeric(b.type));
 
 /** Gives values to the parameters that the user writes, and takes them away when the text no longer has them. */
-export class ParamSupply {
+export class ParamDefaults {
   /** Parameters that came from code are not among these, and are never touched. */
   readonly #ours = new Map<string, {guess?: ParamValue; madeFor?: ControlSpec}>();
   /** Values that the user chose, for when an undo brings their parameter back. */
@@ -29,12 +19,17 @@ export class ParamSupply {
    * `given` come with a gesture, and `elsewhere` are still in use whatever the text. The result is a promise
    * only if a value must be found. Throws for bad syntax.
    */
-  paramsFor(space: Workspace, text: string, elsewhere: string[], given: Params = {}): Params | Promise<Params> {
-    const {live} = space;
+  paramsFor(
+    text: string,
+    provider: Provider,
+    current: Params,
+    elsewhere: string[],
+    given: Params = {}
+  ): Params | Promise<Params> {
     const clause = parse(text);
     const used = paramsIn(clause);
-    const {fields} = live.source;
-    const params = {...live.settings.options.params, ...given};
+    const {fields} = provider.source;
+    const params = {...current, ...given};
     const isOpen = (name: string): boolean => !Object.hasOwn(params, name);
     const specs = inferControls(clause, fields);
     for (const name of Object.keys(given)) this.#ours.set(name, {});
@@ -47,14 +42,14 @@ export class ParamSupply {
       const fits =
         spec &&
         (!madeFor ||
-          keyOf(spec) === keyOf(madeFor) ||
+          controlKey(spec) === controlKey(madeFor) ||
           (chosen && alike(spec, madeFor) && binds(clause, fields, params)));
       if (!fits) delete params[name];
     }
     const open = used.filter(isOpen);
     if (open.length === 0) return params;
     const wanting = specs.filter(({names}) => names.some(isOpen));
-    const found = wanting.map(async spec => firstValues(spec, await findDomain(spec, space)));
+    const found = wanting.map(async spec => firstValues(spec, await domainFor(spec, provider.summaries)));
     return Promise.all(found).then(values => {
       const known: Params = Object.assign({}, ...values, params);
       // If nothing fits, NULL lets the binder get as far as the real mistake.

@@ -1,11 +1,13 @@
 /** Between a shape on the screen and the condition that it stands for. */
+import {placeOfValue, valueAt} from '../camera/camera.js';
+import type {Pixel, View} from '../camera/view.js';
+import {WHOLE_WORLD, wrapped} from '../camera/world.js';
 import {conditionsOf, setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
 import {parse} from '../dialect/parse.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
-import {degreesAt, type Pixel, pixelAt, placeOfDegrees} from '../layers/mercator.js';
+import {degreesAt, placeOfDegrees} from '../layers/mercator.js';
 import {call, col, type Expr, type Params, param} from '../predicate/expr.js';
-import {type Camera, placeAt, valueAt} from '../render/camera.js';
 import {isMoment, wallClock} from '../scales/clock.js';
 import {paramsIn} from '../spec/controls.js';
 import {isNumeric, type Type} from '../types/type.js';
@@ -17,12 +19,11 @@ export interface PlotAxis {
   extent: Extent;
 }
 
-/** How a picture lies over its data. */
-export interface Chart {
-  camera: Camera;
-  size: readonly number[];
-  /** `shifts` take a longitude on each copy of the world that is drawn to one in the data. */
-  map?: {geometry: Expr; shifts: number[]; reaches360: boolean};
+/** How a layer's data lies under the picture. It has `map` or `axes`. */
+export interface Backdrop {
+  view: View;
+  /** `longitudes` gives the range that the data's own run over, such as 0 to 360. */
+  map?: {geometry: Expr; longitudes(): Extent};
   axes?: PlotAxis[];
 }
 
@@ -35,23 +36,21 @@ type Ring = number[][];
 
 const [PIECE_PX, PIECE_DEGREES, MAX_PIECES] = [16, 2, 200];
 
-/** A point of a plot has a time as its seconds. */
+/** In a point on a plot, a time is its seconds. */
 const unitOf = ({type}: PlotAxis): number => (isMoment(type) || type.kind === 'duration' ? 1000 : 1);
 
-function geometryOf({map, axes = []}: Chart): Expr {
-  const coordinate = (axis: PlotAxis): Expr =>
-    unitOf(axis) > 1
-      ? call('epoch', col(axis.name))
-      : isNumeric(axis.type)
-        ? col(axis.name)
-        : col(axis.name).cast('INTEGER');
+function geometryOf({map, axes = []}: Backdrop): Expr {
+  const coordinate = (axis: PlotAxis): Expr => {
+    if (unitOf(axis) > 1) return call('epoch', col(axis.name));
+    return isNumeric(axis.type) ? col(axis.name) : col(axis.name).cast('INTEGER');
+  };
   return map?.geometry ?? call('st_point', ...axes.map(coordinate));
 }
 
 /** With no more digits than a pixel tells apart. */
-function coordinatesAt({camera, size, axes}: Chart, [x, y]: Pixel): number[] {
+function coordinatesAt({view, axes}: Backdrop, [x, y]: Pixel): number[] {
   const [here, near] = [0, 1].map(shift => {
-    const place = placeAt(camera, size, x + shift, y + shift);
+    const place = view.placeAt([x + shift, y + shift]);
     return axes ? axes.map((axis, i) => valueAt(axis.extent, place[i]) / unitOf(axis)) : degreesAt(place);
   });
   return here.map((value, i) => {
@@ -92,32 +91,36 @@ function subdivided(ring: readonly (readonly number[])[], longest: number): [num
   });
 }
 
-function copiesOf(ring: Ring, {shifts, reaches360}: NonNullable<Chart['map']>): Ring[] {
-  const east = reaches360 ? 360 : 180;
-  return [...new Set([...shifts, ...(reaches360 ? [360] : [])])]
+/** The ring in the data's own longitudes, once for each way in which it can lie over them. */
+function ringsOnData(ring: Ring, view: View, {longitudes}: NonNullable<Backdrop['map']>): Ring[] {
+  const [least, greatest] = longitudes();
+  const turns = [0, ...(greatest > 180 ? [360] : []), ...(least < -180 ? [-360] : [])];
+  const shifts = view.copiesOf(WHOLE_WORLD).flatMap(copy => turns.map(turn => turn - (copy / WORLD) * 360));
+  const [west, east] = [Math.min(least, -180), Math.max(greatest, 180)];
+  return [...new Set(shifts)]
     .map(shift => ring.map(([lon, lat]) => [Number((lon + shift).toFixed(10)), lat]))
-    .filter(copy => copy.some(([lon]) => lon >= -180) && copy.some(([lon]) => lon <= east));
+    .filter(copy => copy.some(([lon]) => lon >= west) && copy.some(([lon]) => lon <= east));
 }
 
 /** `taken` are the parameters that have values. A new shape replaces the last one that was drawn. */
 export function regionFor(
-  chart: Chart,
+  backdrop: Backdrop,
   pixels: readonly Pixel[],
   isBox: boolean,
   clause: string,
   taken: Params
 ): Rewrite {
-  const ring = subdivided([...pixels, pixels[0]], PIECE_PX).map(pixel => coordinatesAt(chart, pixel));
-  const {axes, map} = chart;
+  const ring = subdivided([...pixels, pixels[0]], PIECE_PX).map(pixel => coordinatesAt(backdrop, pixel));
+  const {axes, map, view} = backdrop;
   if (isBox && axes?.every(({type}) => type.kind !== 'boolean' && type.kind !== 'time')) return boxOnPlot(axes, ring);
-  const geometry = geometryOf(chart);
+  const geometry = geometryOf(backdrop);
   const drawn = conditionsOf(clause)
     .flatMap(({expr}) => shapeIn(expr, geometry) ?? [])
     .at(-1);
   const used = [...paramsIn(parse(clause)), ...Object.keys(taken)];
   let name = drawn ?? 'shape';
   for (let n = 2; !drawn && used.includes(name); n++) name = `shape${n}`;
-  const rings = map ? copiesOf(ring, map) : [ring];
+  const rings = map ? ringsOnData(ring, view, map) : [ring];
   const shape =
     rings.length > 1
       ? {type: 'MultiPolygon', coordinates: rings.map(each => [each])}
@@ -128,17 +131,29 @@ export function regionFor(
 
 const MAX_OUTLINED = 5000;
 
+/** A ring in degrees, on each copy of the world where it shows. */
+function ringsOnMap(ring: Ring, view: View): Ring[] {
+  const places = subdivided(ring, PIECE_DEGREES).map(placeOfDegrees);
+  const xs = places.map(([x]) => x);
+  const [left, right] = [xs.reduce((a, b) => Math.min(a, b)), xs.reduce((a, b) => Math.max(a, b))];
+  const home = wrapped((left + right) / 2) - (left + right) / 2;
+  return view.copiesOf([left + home, 0, right + home, WORLD]).map(copy => places.map(([x, y]) => [x + home + copy, y]));
+}
+
 /** The rings of the GeoJSON polygons among `values`, in pixels. */
-export function outlinesOf({camera, size, axes}: Chart, values: readonly unknown[]): Pixel[][] {
-  const rings = values.flatMap((value): Ring[] => {
-    const {type, coordinates} = Object(value);
-    return type === 'Polygon' ? coordinates : type === 'MultiPolygon' ? coordinates.flat() : [];
-  });
+export function outlinesOf({view, axes}: Backdrop, values: readonly unknown[]): Pixel[][] {
+  const rings = values
+    .flatMap((value): Ring[] => {
+      const {type, coordinates} = Object(value);
+      return type === 'Polygon' ? coordinates : type === 'MultiPolygon' ? coordinates.flat() : [];
+    })
+    .filter(ring => ring.length > 0);
   if (rings.reduce((total, ring) => total + ring.length, 0) > MAX_OUTLINED) return [];
-  const placeOf = (corner: number[]): number[] =>
-    axes?.map((axis, i) => ((corner[i] * unitOf(axis) - axis.extent[0]) / (axis.extent[1] - axis.extent[0])) * WORLD) ??
-    placeOfDegrees(corner);
-  return rings.map(ring =>
-    (axes ? ring : subdivided(ring, PIECE_DEGREES)).map(corner => pixelAt(camera, size, placeOf(corner)))
-  );
+  const onPlot = (corner: number[]): number[] =>
+    (axes ?? []).map((axis, i) => placeOfValue(axis.extent, corner[i] * unitOf(axis)));
+  const outlines = rings
+    .flatMap(ring => (axes ? [ring.map(onPlot)] : ringsOnMap(ring, view)))
+    .map(ring => ring.map(place => view.pixelAt(place)));
+  // A shape across the antimeridian is held as two copies, which fall on the same pixels.
+  return [...new Map(outlines.map(ring => [`${ring.length} ${ring[0].map(Math.round)}`, ring])).values()];
 }

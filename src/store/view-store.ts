@@ -1,38 +1,187 @@
-import {checkOnMap} from '../spec/on-map.js';
-import {type Options, type Settings, settle, withChanges} from '../spec/options.js';
-import type {Live} from './layer-store.js';
+import {batch, computed, type Signal, signal} from '@preact/signals-core';
+import {Bounds} from '../camera/bounds.js';
+import type {Source} from '../data/source.js';
+import type {GpuFilter} from '../gpu/filter.js';
+import {Encoder} from '../marks/encoder.js';
+import {layerColor} from '../scales/colors.js';
+import type {Scales} from '../scales/scale.js';
+import {until} from '../signals/waiting.js';
+import {inScope, type Options, withChanges} from '../spec/options.js';
+import {checkOnMap, resolveLayer} from '../spec/resolve.js';
+import {same} from '../types/same.js';
+import {CameraStore} from './camera-store.js';
+import {type LayerEntry, LayerStore} from './layer-store.js';
+import type {FilterResult} from './result.js';
 
-/** The options that are the same in all of an explorer's layers. */
-export const sharedOf = ({params, basemap, height}: Options): Options => ({params, basemap, height});
-
-/** Throws unless these can be the settings of one explorer's layers. */
-export function checkTogether(all: readonly Settings[]): void {
-  if (all.length > 1) for (const [i, settings] of all.entries()) checkOnMap(settings, i + 1);
+/** Everything that an explorer was asked to show. It is replaced whole, so no change is ever half made. */
+export interface Spec {
+  /** The options that all the layers share. */
+  shared: Options;
+  layers: readonly LayerEntry[];
 }
 
-/** As `Live.update` on one layer, with shared options going to all. If any layer refuses them, none changes. */
-export function updateLayer(lives: readonly Live[], own: Live, changes: Options, source = own.data): Promise<void> {
-  if (lives.length === 1) return own.update(changes, source);
-  const shared = sharedOf(changes);
-  const steps = lives.map(live => ({
-    live,
-    ...(live === own ? {changes, source} : {changes: shared, source: live.data})
-  }));
-  checkTogether(steps.map(step => settle(step.source.fields, withChanges(step.live.settings.options, step.changes))));
-  if (Object.values(shared).every(value => value === undefined)) return own.update(changes, source);
-  const before = steps.map(({live}) => ({options: live.settings.options, source: live.data}));
-  const done = steps.map(step => step.live.update(step.changes, step.source));
-  const asked = lives.map(live => live.settings);
-  return Promise.all(done).then(
-    () => {},
-    error => {
-      // The layer that failed as it ran has gone back by itself, and the others must follow.
-      steps.forEach(({live, changes}, i) => {
-        if (live.settings !== asked[i]) return;
-        const undo = Object.keys(changes).map(name => [name, before[i].options[name as keyof Options] ?? null]);
-        live.update(Object.fromEntries(undo), before[i].source).catch(() => {});
+export interface GivenLayer {
+  source: Source;
+  /** Its own. */
+  options: Options;
+  scales?: Scales;
+}
+
+export interface Display {
+  /** Rejects with GpuUnavailable where there is none. */
+  gpu(): Promise<GpuFilter>;
+  /** There is no picture, so no positions are looked for. */
+  drawsNothing?: boolean;
+}
+
+const sameOptions = (a: Options, b: Options): boolean => same(Object.entries(a).flat(), Object.entries(b).flat());
+
+/** An explorer's state, as signals. Panels and the renderer read it, and change it only through `update`. */
+export class ViewStore {
+  readonly #ending = new AbortController();
+  /** Aborts when the explorer is disposed of. */
+  readonly lifetime = this.#ending.signal;
+  readonly spec: Signal<Spec>;
+  readonly layers: readonly LayerStore[];
+  readonly camera = new CameraStore(() => this.layers.map(({result}) => result.value));
+  /** Set by the renderer: `drawing` until a frame is on the canvas, and `preview` until that frame is a whole one. */
+  readonly frame = signal<'drawing' | 'preview' | 'done'>('done');
+  /** Set by the renderer: why there is no picture, though there are rows to draw. */
+  readonly drawingProblem = signal<string | undefined>(undefined);
+
+  /** The latest spec that every layer has run, to go back to if a later one fails as it runs. */
+  #lastGood?: Spec;
+  /** The updates that have yet to be shown, each with the layers that it waits for. */
+  readonly #waiting = new Map<AbortController, readonly LayerStore[]>();
+
+  /** Throws a WhereError for options that cannot be shown. */
+  constructor(
+    given: readonly GivenLayer[],
+    shared: Options,
+    private readonly display: Display
+  ) {
+    const layers = given.map(({source, options}, i) => this.#resolve(source, {...options, ...shared}, i, given.length));
+    this.spec = signal({shared, layers});
+    const isDrawing = computed(() => this.frame.value === 'drawing');
+    this.layers = given.map(({scales = {}}, index) => {
+      const entry = computed(() => this.spec.value.layers[index]);
+      return new LayerStore(entry, new Encoder(layerColor(index), scales), {
+        lifetime: this.lifetime,
+        view: this.camera.view,
+        isDrawing,
+        gpu: () => display.gpu(),
+        onResult: result => this.#onResult(index, result),
+        onFailure: error => this.#onFailure(this.layers[index], error)
       });
-      throw error;
+    });
+    for (const layer of this.layers) layer.start();
+  }
+
+  get drawsNothing(): boolean {
+    return this.display.drawsNothing ?? false;
+  }
+
+  /** These read signals. */
+  get shared(): Options {
+    return this.spec.value.shared;
+  }
+
+  optionsOf(index: number): Options {
+    return {...this.layers[index].layer.options, ...this.shared};
+  }
+
+  /** The parameters that are in use, apart from in one layer's clause. */
+  paramsOutside(index: number): string[] {
+    return this.spec.value.layers.flatMap(({layer}, i) =>
+      Object.entries(layer.paramsUsed).flatMap(([option, names]) => (i === index && option === 'where' ? [] : names))
+    );
+  }
+
+  /**
+   * Changes one layer's options and data, and any shared options. It throws at once for what the schemas show to be
+   * wrong, and rejects for what fails as it runs; either way nothing has changed. Resolves when all is drawn.
+   */
+  update(index: number, changes: Options, source = this.spec.peek().layers[index].source): Promise<void> {
+    if (this.lifetime.aborted) throw new Error('This explorer has been disposed of.');
+    const before = this.spec.peek();
+    const options = withChanges({...before.layers[index].layer.options, ...before.shared}, changes);
+    const shared = inScope('view', options);
+    const hasNewParams = shared.params !== before.shared.params;
+    const count = before.layers.length;
+    const layers = before.layers.map((old, i) => {
+      if (i !== index)
+        return hasNewParams ? this.#resolve(old.source, {...old.layer.options, ...shared}, i, count) : old;
+      const entry = this.#resolve(source, options, i, count);
+      return hasNewParams || source !== old.source || !sameOptions(entry.layer.options, old.layer.options)
+        ? entry
+        : old;
+    });
+    const affected = this.layers.filter((_, i) => i === index || hasNewParams);
+    // A change that needs no run, such as to the height, is good as soon as it is checked.
+    const spec = {shared, layers};
+    if (this.#lastGood === before && same(layers, before.layers)) this.#lastGood = spec;
+    this.#adopt(spec, affected);
+    return this.#settled(affected);
+  }
+
+  async zoomToMatches(): Promise<void> {
+    const each = this.layers.flatMap(({provider, result}) => (result.value ? provider.boundsOf(result.value) : []));
+    this.camera.fit((await Promise.all(each)).reduce((all, bounds) => all.add(bounds), new Bounds()));
+  }
+
+  /** Updates that are still waiting resolve. */
+  dispose(): void {
+    if (this.lifetime.aborted) return;
+    this.#ending.abort();
+    for (const waiting of this.#waiting.keys()) waiting.abort();
+    for (const layer of this.layers) layer.dispose();
+    this.#lastGood = undefined;
+  }
+
+  #resolve(source: Source, options: Options, index: number, count: number): LayerEntry {
+    const layer = resolveLayer(source.fields, options, this.drawsNothing);
+    if (count > 1) checkOnMap(layer, index + 1);
+    return {source, layer};
+  }
+
+  #adopt(spec: Spec, affected: readonly LayerStore[]): void {
+    batch(() => {
+      this.spec.value = spec;
+      for (const layer of affected) {
+        layer.failure.value = undefined;
+        layer.refresh();
+      }
+    });
+  }
+
+  async #settled(layers: readonly LayerStore[]): Promise<void> {
+    const waiting = new AbortController();
+    this.#waiting.set(waiting, layers);
+    try {
+      await until(() => this.frame.value === 'done' && layers.every(layer => layer.isSettled), waiting.signal);
+    } catch (error) {
+      if (!this.lifetime.aborted) throw error;
+    } finally {
+      this.#waiting.delete(waiting);
     }
-  );
+  }
+
+  #onResult(index: number, result: FilterResult): void {
+    this.camera.follow(this.layers[index].result.peek(), result);
+    const spec = this.spec.peek();
+    const hasRun = ({layer}: LayerEntry, i: number): boolean =>
+      layer === (i === index ? result : this.layers[i].result.peek())?.layer;
+    if (spec.layers.every(hasRun)) this.#lastGood = spec;
+  }
+
+  #onFailure(failed: LayerStore, error: Error): void {
+    const index = this.layers.indexOf(failed);
+    const good = this.#lastGood?.layers[index] === failed.entry.peek() ? undefined : this.#lastGood;
+    const told = [...this.#waiting].filter(([, layers]) => good || layers.includes(failed));
+    for (const [waiting] of told) waiting.abort(error);
+    batch(() => {
+      if (good) this.#adopt(good, this.layers);
+      if (!good || told.length === 0) failed.failure.value = error;
+    });
+  }
 }

@@ -1,9 +1,25 @@
+import {computed} from '@preact/signals-core';
+import {inOneGo} from '../cpu/work.js';
+import {countCodes} from '../data/bins.js';
 import {html} from '../dom/elements.js';
-import type {Band, Legend, Swatch} from '../scales/colors.js';
+import type {Band, Legend, Swatch} from '../scales/legend.js';
+import {channelIn} from '../scales/scale.js';
+import {track, watch} from '../signals/waiting.js';
 import type {Channel} from '../spec/channels.js';
-import {isPicked, pickedOf, rangeOf, toggleEntry, withRange} from '../store/conditions.js';
+import {chosenOf, isChosen, rangeOf, toggleEntry, withRange} from '../store/conditions.js';
+import type {LayerEditor} from '../store/layer-editor.js';
+import type {FilterResult} from '../store/result.js';
 import {same} from '../types/same.js';
-import type {Workspace} from './panel.js';
+
+/** A pasted list of thousands is not worth reading again for each entry. */
+const MAX_READ_LENGTH = 10_000;
+
+/** A button that adds a condition to the clause, or takes it out again. */
+interface Toggle {
+  button: HTMLElement;
+  isOn(clause: string): boolean;
+  toggle(clause: string): string;
+}
 
 function painted(part: string, background: string): HTMLElement {
   const element = html('span', part);
@@ -11,57 +27,73 @@ function painted(part: string, background: string): HTMLElement {
   return element;
 }
 
+function swatchToggle({label, color, entry}: Swatch, {expr}: Channel): Toggle {
+  return {
+    button: html('button', 'swatch', {type: 'button', title: label}, painted('dot', color), label || '(empty)'),
+    isOn: clause => isChosen(chosenOf(clause, expr), entry),
+    toggle: clause => toggleEntry(clause, expr, entry)
+  };
+}
+
+function bandToggle({range, label = ''}: Band, {expr, type}: Channel, shades: HTMLElement[]): Toggle {
+  const isOn = (clause: string): boolean => same(range ?? [], rangeOf(clause, expr, type));
+  return {
+    button: html('button', 'band', {type: 'button', title: label, 'aria-label': label}, ...shades),
+    isOn,
+    toggle: clause => withRange(clause, expr, type, isOn(clause) ? undefined : range)
+  };
+}
+
+function build(legend: Legend | undefined, scene: FilterResult | undefined): {parts: HTMLElement[]; toggles: Toggle[]} {
+  // Colour and size apply to rows, so they say nothing of an aggregate.
+  const values = scene && !scene.aggregate ? scene.layer.values : {};
+  const [color, size] = [channelIn(values, 'color'), channelIn(values, 'size')];
+  const toggles: Toggle[] = [];
+  const added = (toggle: Toggle): HTMLElement => toggles[toggles.push(toggle) - 1].button;
+  const bandOf = (band: Band): HTMLElement => {
+    const shades = band.colors.map(shade => painted('', shade));
+    return color && band.range ? added(bandToggle(band, color, shades)) : html('span', 'band', {}, ...shades);
+  };
+  const {title, ramp, swatches = []} = legend ?? {};
+  const labels = ramp?.labels.map(label => html('span', '', {}, label)) ?? [];
+  const parts = [
+    title !== undefined && html('span', 'title', {}, title),
+    ramp && html('span', 'ramp', {}, html('span', 'bar', {}, ...ramp.bands.map(bandOf)), ...labels),
+    ...swatches.map(swatch => color && added(swatchToggle(swatch, color))),
+    size && html('span', 'sized', {}, 'sized by ', html('span', 'title', {}, size.name))
+  ];
+  return {parts: parts.filter(part => !!part), toggles};
+}
+
 /** What the colours mean. A click on an entry keeps its rows, and another lets go. */
-export class LegendPanel {
-  readonly element = html('div', 'legend');
-  #entries: {button: HTMLElement; isOn(clause: string): boolean}[] = [];
-  #shown: unknown[] = [];
-  #marked?: string;
-
-  constructor(private readonly space: Workspace) {}
-
-  /** Without `color`, the legend only explains. */
-  show(legend: Legend | undefined, color?: Channel, sizedBy?: string): void {
-    if (!same([legend, sizedBy], this.#shown)) {
-      this.#shown = [legend, sizedBy];
-      [this.#entries, this.#marked] = [[], undefined];
-      const size =
-        sizedBy === undefined ? [] : [html('span', 'sized', {}, 'sized by ', html('span', 'title', {}, sizedBy))];
-      this.element.replaceChildren(...(legend ? this.#partsOf(legend, color) : []), ...size);
+export function legendOf(editor: LayerEditor): HTMLElement {
+  const {scene} = editor.store;
+  const {lifetime} = editor.view;
+  const element = html('div', 'legend');
+  const legend = computed(() => scene.value?.mark.legend(scene.value));
+  const sizedBy = computed(() => !scene.value?.aggregate && channelIn(scene.value?.layer.values ?? {}, 'size')?.name);
+  const built = computed(() => {
+    track(sizedBy);
+    return build(legend.value, scene.peek());
+  });
+  watch(lifetime, () => {
+    const {parts, toggles} = built.value;
+    for (const {button, toggle} of toggles) button.addEventListener('click', () => editor.rewrite(toggle));
+    element.replaceChildren(...parts);
+  });
+  watch(lifetime, () => {
+    const clause = editor.clause.value;
+    for (const {button, isOn} of built.value.toggles) {
+      button.ariaPressed = String(clause.length < MAX_READ_LENGTH && isOn(clause));
     }
-    const {text} = this.space;
-    if (text === this.#marked) return;
-    this.#marked = text;
-    // A pasted list of thousands is not worth reading again for each entry.
-    for (const {button, isOn} of this.#entries) button.ariaPressed = String(text.length < 10_000 && isOn(text));
-  }
+  });
+  return element;
+}
 
-  #partsOf({title, ramp, swatches}: Legend, color?: Channel): HTMLElement[] {
-    const bar = ramp && html('span', 'bar', {}, ...ramp.bands.map(band => this.#band(band, color)));
-    return [
-      html('span', 'title', {}, title),
-      ...(bar ? [html('span', 'ramp', {}, bar, ...ramp.labels.map(label => html('span', '', {}, label)))] : []),
-      ...(color ? swatches.map(swatch => this.#swatch(swatch, color)) : [])
-    ];
-  }
-
-  #swatch({label, color, entry}: Swatch, {expr}: Channel): HTMLElement {
-    const button = html('button', 'swatch', {type: 'button', title: label}, painted('dot', color), label || '(empty)');
-    button.addEventListener('click', () => this.space.rewrite(text => toggleEntry(text, expr, entry)));
-    this.#entries.push({button, isOn: text => isPicked(pickedOf(text, expr), entry)});
-    return button;
-  }
-
-  #band({colors, range, label = ''}: Band, channel?: Channel): HTMLElement {
-    const shades = colors.map(color => painted('', color));
-    if (!channel || !range) return html('span', 'band', {}, ...shades);
-    const {expr, type} = channel;
-    const button = html('button', 'band', {type: 'button', title: label, 'aria-label': label}, ...shades);
-    const isOn = (text: string): boolean => same(range, rangeOf(text, expr, type));
-    button.addEventListener('click', () =>
-      this.space.rewrite(text => withRange(text, expr, type, isOn(text) ? undefined : range))
-    );
-    this.#entries.push({button, isOn});
-    return button;
-  }
+/** The legend for a saved picture. It names no category that the clause leaves out. */
+export function savedLegend(scene: FilterResult | undefined): HTMLElement {
+  const legend = scene?.mark.legend(scene);
+  const counts = legend?.swatches.length && scene?.colors.codes && inOneGo(countCodes(scene.colors.codes, scene.kept));
+  const shown = legend && counts ? {...legend, swatches: legend.swatches.filter(({code}) => counts[code] > 0)} : legend;
+  return html('div', 'legend', {}, ...build(shown, scene).parts);
 }

@@ -1,32 +1,34 @@
+import {html} from '../dom/elements.js';
 import {iconButton} from '../dom/icons.js';
+import {watch} from '../signals/waiting.js';
 import type {Options} from '../spec/options.js';
-import type {Workspace} from './panel.js';
+import type {LayerEditor} from '../store/layer-editor.js';
 
-/** The switches for street tiles and for full screen. */
-export class ViewButtons {
-  readonly #streets: HTMLElement;
+/** The buttons on the picture that move the camera, switch street tiles and fill the screen with `root`. */
+export function viewButtons(root: HTMLElement, editor: LayerEditor): HTMLElement {
+  const {view} = editor;
   /** The style that the switch turns on: the last that was used. */
-  #style: Options['basemap'] = true;
-
-  constructor(
-    root: HTMLElement,
-    parent: HTMLElement,
-    private readonly space: Workspace
-  ) {
-    this.#streets = iconButton('map', 'Street map', () =>
-      space.edit({basemap: space.live.settings.options.basemap ? false : this.#style})
-    );
-    const fullScreen = iconButton('expand', 'Full screen', () =>
-      root.matches(':fullscreen') ? document.exitFullscreen() : root.requestFullscreen()
-    );
-    fullScreen.hidden = !document.fullscreenEnabled;
-    parent.append(this.#streets, fullScreen);
-  }
-
-  show(): void {
-    const {options, position} = this.space.live.settings;
-    this.#style = options.basemap || this.#style;
-    this.#streets.hidden = position?.kind === 'plot';
-    this.#streets.ariaPressed = String(Boolean(options.basemap));
-  }
+  let style: Options['basemap'] = true;
+  const streets = iconButton('map', 'Street map', () => editor.edit({basemap: view.shared.basemap ? false : style}));
+  const fullScreen = iconButton('expand', 'Full screen', () =>
+    root.matches(':fullscreen') ? document.exitFullscreen() : root.requestFullscreen()
+  );
+  fullScreen.hidden = !document.fullscreenEnabled;
+  watch(view.lifetime, () => {
+    const {basemap} = view.shared;
+    style = basemap || style;
+    streets.hidden = editor.store.layer.position?.kind === 'plot';
+    streets.ariaPressed = String(Boolean(basemap));
+  });
+  return html(
+    'div',
+    'buttons',
+    {},
+    iconButton('plus', 'Zoom in', () => view.camera.zoomBy(1)),
+    iconButton('minus', 'Zoom out', () => view.camera.zoomBy(-1)),
+    iconButton('home', 'Fit to the data', () => view.camera.move(undefined)),
+    iconButton('target', 'Zoom to the matches', () => view.zoomToMatches()),
+    streets,
+    fullScreen
+  );
 }

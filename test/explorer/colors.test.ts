@@ -1,10 +1,17 @@
 import {Table as ArrowTable, Bool, Float64, vectorFromArray} from 'apache-arrow';
 import {expect, test} from 'vitest';
 import {Table} from '../../src/columns/table.js';
+import {sampleOf} from '../../src/data/summary.js';
 import {colorsOf} from '../../src/scales/colors.js';
+import {fitScale} from '../../src/scales/scale.js';
+import {resolveLayer} from '../../src/spec/resolve.js';
 
 const range = (length: number) => Array.from({length}, (_, i) => i);
-const colors = (values, type?) => colorsOf(Table.from(new ArrowTable({v: vectorFromArray(values, type)})).column('v'));
+function colors(values, type?) {
+  const table = Table.from(new ArrowTable({v: vectorFromArray(values, type)}));
+  const {values: options} = resolveLayer(table.fields, {color: 'v'});
+  return colorsOf(table.column('v'), fitScale('color', sampleOf(table.column('v')), options));
+}
 const labels = ({legend}) => legend.swatches.map(({label}) => label);
 
 test.each([

@@ -1,9 +1,11 @@
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
+import {View} from '../../src/camera/view.js';
 import {Table} from '../../src/columns/table.js';
 import {inSlices} from '../../src/cpu/work.js';
-import {binsOf, countCodes, MISSING} from '../../src/data/bins.js';
-import {countAt, countCells, gridFor} from '../../src/data/cells.js';
+import {cellAt, countCells, gridFor} from '../../src/data/cells.js';
+import {PageProvider} from '../../src/data/page-provider.js';
+import {tableSource} from '../../src/data/source.js';
 import {shownValue} from '../../src/data/value-text.js';
 import {parse} from '../../src/dialect/parse.js';
 import {arrowFile} from '../../src/export/arrow.js';
@@ -12,11 +14,14 @@ import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
 import {degreesAt} from '../../src/layers/mercator.js';
 import {call, col} from '../../src/predicate/expr.js';
+import {MISSING} from '../../src/scales/codes.js';
 import {Selection} from '../../src/selection/selection.js';
-import {domainFor, firstValues, guessValues, inferControls, summariesOf} from '../../src/spec/controls.js';
+import {guessValues, inferControls} from '../../src/spec/controls.js';
+import {resolveLayer} from '../../src/spec/resolve.js';
+import {chartKeys} from '../../src/store/column-chart.js';
 import {rangeOf, toggleEntry, withRange} from '../../src/store/conditions.js';
+import {domainFor, firstValues} from '../../src/store/param-domains.js';
 import {regionFor} from '../../src/store/regions.js';
-import {randomTable} from '../support/random-table.js';
 
 const ROWS = 1000;
 const vector = (type, at) =>
@@ -39,12 +44,16 @@ const frame = DataFrame.from(
   })
 );
 const {table, fields} = frame;
+const provider = new PageProvider(tableSource(table));
+provider.rows(resolveLayer(fields, {}));
 
 test.each(fields.filter(({name}) => name !== 'kind'))(
   'each bin of $name holds the rows of its condition',
   async ({name, type}) => {
-    const {codes, edges} = await binsOf(table.column(name));
-    const counts = await inSlices(countCodes(codes, Selection.all(ROWS)));
+    const {
+      counts,
+      keys: {edges}
+    } = await provider.aggregate(await chartKeys(provider, name));
     expect(counts[MISSING]).toBe(11);
     if (name !== 'constant') expect(Math.max(...counts)).toBeLessThan(ROWS / 4);
     for (let bin = 0; edges.length > 0 && bin <= edges.length; bin++) {
@@ -91,16 +100,16 @@ test.each([
 ])('%s gets a %s, whose first value is JSON and keeps some rows', async (text, kind) => {
   const [spec, ...others] = inferControls(parse(text), fields);
   expect([spec.kind, others]).toEqual([kind, []]);
-  const params = guessValues(parse(text), fields, firstValues(spec, await domainFor(spec, summariesOf(table))));
+  const params = guessValues(parse(text), fields, firstValues(spec, await domainFor(spec, provider.summaries)));
   expect(frame.filter(text, JSON.parse(JSON.stringify(params))).count()).toBeGreaterThan(0);
 });
 
 test('a density cell counts only the selected rows that have a position', async () => {
   const middle = STEPS / 2 + 5;
   const fixed = Uint32Array.of(middle, middle, middle, middle, middle, middle, NO_POSITION, middle);
-  const grid = gridFor({center: [256, 256], zoom: [0, 0]}, [600, 600]);
-  const density = await inSlices(countCells(fixed, new Selection(Int32Array.of(0b1101), 4), grid));
-  expect([countAt(density, [257, 257]), density.counts.reduce((a, b) => a + b)]).toEqual([2, 2]);
+  const grid = gridFor(new View(true, {center: [256, 256], zoom: [0, 0]}, [600, 600]));
+  const counts = await inSlices(countCells(fixed, new Selection(Int32Array.of(0b1101), 4), grid));
+  expect([counts[cellAt(grid, [257, 257])], counts.reduce((a, b) => a + b)]).toEqual([2, 2]);
 });
 
 test('CSV keeps every digit, and no cell is a formula', async () => {
@@ -119,11 +128,6 @@ test('a nested value is shown with its names and every digit', () => {
   const s = arrow.vectorFromArray([{id: 9007199254740993n, x: 1}, null], type);
   const {columns} = Table.from(new arrow.Table({s}));
   expect([0, 1].map(row => shownValue(columns[0], row))).toEqual(['{id: 9007199254740993, x: 1.0}', null]);
-});
-
-test('rows whose dictionaries differ between batches are saved as an Arrow stream', async () => {
-  const file = arrowFile(Table.from(arrow.tableToIPC(randomTable(3, 400))), Selection.all(400).within(10, 390));
-  expect([file.name, arrow.tableFromIPC(await file.arrayBuffer()).numRows]).toEqual(['rows.arrows', 380]);
 });
 
 test('columns that share their memory are saved as Arrow, and so are no rows', async () => {
@@ -147,8 +151,8 @@ test('a run of string views is saved as Arrow, without the text of other rows', 
 });
 
 test("a lasso's long edge keeps the rows on its side of the line on the screen", () => {
-  const map = {geometry: call('st_point', col('lon'), col('lat')), shifts: [0], reaches360: false};
-  const chart = {camera: {center: [256, 256], zoom: [0, 0]}, size: [512, 512], map};
+  const map = {geometry: call('st_point', col('lon'), col('lat')), longitudes: () => [-180, 180]};
+  const chart = {view: new View(true, {center: [256, 256], zoom: [0, 0]}, [512, 512]), map};
   const {change, params} = regionFor(
     chart,
     [

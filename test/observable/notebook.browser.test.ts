@@ -126,7 +126,7 @@ test('a tagged clause stays editable, and rerunning its cell frees the context',
   await retype(7, 'delay > $1 AND distance > 2000');
   const expected = dataset('flights-200k').filter(({delay, distance}) => delay > 120 && distance > 2000).length;
   await poll(async () => (await seen('late')).at(-1)).toBe(expected);
-  const gl = await cell(7, 'canvas:not(.wheredeck-heat)').evaluateHandle(canvas => canvas.getContext('webgl2'));
+  const gl = await cell(7, 'canvas').evaluateHandle(canvas => canvas.getContext('webgl2'));
   expect(await gl.evaluate(gl => gl.isContextLost())).toBe(false);
   await page.evaluate(() => void main.redefine('where', [], () => where));
   await poll(() => gl.evaluate(gl => gl.isContextLost())).toBe(true);

@@ -3,7 +3,7 @@ import {exploresPastTheBudget} from './past-budget.js';
 
 const SLOWLY = {timeout: 60_000};
 
-const {find, status, state, shows, press, python, run, DENSITY, ALL_HERE} = exploresPastTheBudget(
+const {find, status, state, shows, showsDensity, press, python, run, DENSITY, ALL_HERE} = exploresPastTheBudget(
   'DuckDB',
   'import os, pyarrow.parquet as pq\npq.write_table(table, source := "trips.parquet", row_group_size=5000)'
 );
@@ -34,7 +34,7 @@ test("an engine's error is shown over the last good picture, until a query works
   await status().toBe('No count · DuckDB failed, so this is the last good picture');
   await state().toBe('error');
   expect(await find('.wheredeck-error').textContent()).toMatch(/trips\.parquet/);
-  expect(await find('.wheredeck-heat').count()).toBe(1);
+  await showsDensity();
   await python('os.rename("moved", source)');
   await find('.wheredeck-clause').fill('fare < 60');
   await shows('fare < 60', DENSITY);

@@ -1,5 +1,6 @@
 // What an explorer must do on a table that stays in its engine, whichever engine that is.
 import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
+import {blobsIn} from '../support/page.js';
 import {startLab} from './lab.js';
 
 const SLOWLY = {timeout: 60_000};
@@ -43,6 +44,12 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
     await state().toBe('ready');
   }
 
+  async function showsDensity(): Promise<void> {
+    expect(await find('.wheredeck-legend').textContent()).toMatch(/^rows in a cell/);
+    const patches = blobsIn(await find('.wheredeck-frame').screenshot());
+    expect(patches.reduce((total, {area}) => total + area, 0)).toBeGreaterThan(20_000);
+  }
+
   const DENSITY = new RegExp(`density by ${engine}, until at most 5,000 in view match$`);
   const ALL_HERE = new RegExp(`[\\d,]+ rows from ${engine} are here, filtered on the GPU$`);
   const SOME_HERE = new RegExp(`counted by ${engine} · [\\d,]+ rows around the view are here, filtered on the GPU$`);
@@ -69,23 +76,21 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
 
   test('it opens on the density that the engine counts, with no rows sent', async () => {
     await shows('TRUE', DENSITY);
-    expect(await find('.wheredeck-heat').count()).toBe(1);
-    expect(await find('.wheredeck-legend').textContent()).toMatch(/^rows in a cell/);
+    await showsDensity();
     expect(asked).not.toContain('rows');
   });
 
   test('a clause crosses to rows, and another crosses back', async () => {
     await find('.wheredeck-clause').fill("kind = 'van'");
     await shows("kind = 'van'", ALL_HERE);
-    expect(await find('.wheredeck-heat').count()).toBe(0);
-    expect(await find('.wheredeck-legend').textContent()).toBe('kindvan');
+    expect(await find('.wheredeck-legend').textContent()).toBe('kindbuscabvan');
     await expect.poll(() => notebook.python('print(m.count)'), SLOWLY).toBe(`${await judge("kind = 'van'")}`);
     await expect
       .poll(() => notebook.python('print(m.explain(analyze=True))'), SLOWLY)
       .toMatch(new RegExp(`^In ${engine}: [\\d,]+ rows of.*In the browser.*gpu.*stay in ${engine}`, 's'));
     await find('.wheredeck-clause').fill('fare > 50');
     await shows('fare > 50', DENSITY);
-    expect(await find('.wheredeck-heat').count()).toBe(1);
+    await showsDensity();
   });
 
   test('zooming in crosses to the rows in view, and zooming out crosses back', async () => {
@@ -162,6 +167,7 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
     status,
     state,
     shows,
+    showsDensity,
     press,
     asked,
     DENSITY,

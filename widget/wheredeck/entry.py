@@ -1,10 +1,16 @@
 """The calls that make an explorer."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from inspect import Parameter, cleandoc, signature
+from typing import Any, NamedTuple, TypeVar, Unpack
 
 from .explorer import Explorer
 from .jupyter.hosts import needs_shell
-from .options import SHARED
+from .options import DOCS, SHARED, Options
+from .params import read_once
+from .sources.inputs import BUDGET
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Layer(NamedTuple):
@@ -12,25 +18,32 @@ class Layer(NamedTuple):
     options: dict[str, Any]
 
 
-def layer(data: Any, where: str = "", **options: Any) -> Layer:
+def _listing_options(function: Function) -> Function:
+    """Puts each option in the signature and the docstring, where a notebook's help and completion look for them."""
+    own = signature(function)
+    keywords = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=BUDGET if name == "budget" else None, annotation=kind)
+        for name, kind in Options.__annotations__.items()
+    ]
+    vars(function)["__signature__"] = own.replace(parameters=[*list(own.parameters.values())[:-1], *keywords])
+    budget = "- `budget`: Parquet files and relations with more rows than this stay in their engine."
+    function.__doc__ = f"{cleandoc(function.__doc__ or '')}\n{DOCS}{budget}"
+    return function
+
+
+@_listing_options
+def layer(data: Any, where: str = "", **options: Unpack[Options]) -> Layer:
     """One of several tables on one map, with the options of `explore`. Later layers are drawn over earlier ones."""
     return Layer(data, {"where": where, **options})
 
 
-def explore(data: Any, where: str = "", **options: Any) -> Explorer:
+@_listing_options
+def explore(data: Any, where: str = "", **options: Unpack[Options]) -> Explorer:
     """A map or a plot of the rows of `data` that match a clause.
 
     `data` is a pandas, GeoPandas, Polars or pyarrow table, a DuckDB relation, any Arrow stream, or the path of a
-    Parquet, Arrow or CSV file, or a list of `layer`s. The options, each also an attribute of the result, are:
-
-    - `where`: what would follow WHERE in SQL. A bad clause raises `WhereError`.
-    - `params`: a value, or an ipywidgets control, for each `$name` in the clause.
-    - `slice`: `(start, end)` in row positions.
-    - `geometry`, or `lon` and `lat`, for a map; `lon2` and `lat2` as well for arcs; `x` and `y` for a plot.
-      By default they are found by type and name.
-    - `color`: a column or a CSS colour. `size`: a column or a diameter in pixels. `height`: in pixels.
-    - `mark`: "point" or "density". `tooltip`: columns, or False. `basemap`: True for street tiles, or a MapLibre style.
-    - `budget`: Parquet files and relations with more rows than this (20 million) stay in their engine.
+    Parquet, Arrow or CSV file, or a list of `layer`s. A bad clause or option raises `WhereError`. A
+    parameter may be an ipywidgets control. Each option is also an attribute of the result:
     """
     kind = Explorer
     if needs_shell():
@@ -39,9 +52,9 @@ def explore(data: Any, where: str = "", **options: Any) -> Explorer:
         kind = ShellExplorer
     if not (isinstance(data, list | tuple) and data and all(isinstance(item, Layer) for item in data)):
         return kind(data, where=where, **options)
-    given = [*(item.options for item in data), options]
+    given = [*(item.options for item in data), dict(options)]
     shared = {name: each[name] for each in given for name in SHARED if name in each}
     shared |= {"budget": options["budget"]} if "budget" in options else {}
-    shared["params"] = {name: value for each in given for name, value in (each.get("params") or {}).items()}
+    shared["params"] = read_once({name: value for each in given for name, value in (each.get("params") or {}).items()})
     over = [kind(item.data, **item.options | shared) for item in data[1:]]
-    return kind(data[0].data, *over, **data[0].options | options | ({"where": where} if where else {}) | shared)
+    return kind(data[0].data, *over, **data[0].options | given[-1] | ({"where": where} if where else {}) | shared)

@@ -1,8 +1,9 @@
-import type {Category} from '../../data/summary.js';
 import {html, setText} from '../../dom/elements.js';
 import {NUMERAL, type Params, type ParamValue, type Scalar, type TypedValue} from '../../predicate/expr.js';
 import {literalType, placeOf, scalarAt} from '../../scales/literals.js';
-import type {ControlSpec, Domain} from '../../spec/controls.js';
+import type {Category} from '../../scales/sample.js';
+import type {ControlSpec} from '../../spec/controls.js';
+import type {Domain} from '../../store/param-domains.js';
 import {isNumeric, type Type} from '../../types/type.js';
 import {Slider} from './slider.js';
 
@@ -56,10 +57,12 @@ function valueFrom(text: string, like: ParamValue, type?: Type): ParamValue | un
 function textBox(name: string, set: SetParams, type?: Type): Control {
   const box = html('input', 'value', {type: 'text', 'aria-label': `$${name}`, spellcheck: 'false'});
   let shown: ParamValue = null;
+  /** What the user has typed since the box got the focus, and the value that it was last read as. */
   let typed: string | undefined;
+  let sent: ParamValue | undefined;
   const show = ([value]: ParamValue[]): void => {
     shown = value;
-    if (box.matches(':focus') && box.value === typed) return;
+    if (typed !== undefined && textOf(sent ?? null) === textOf(value)) return;
     box.value = textOf(value);
     box.size = Math.max(
       type?.kind === 'timestamp' ? 19 : type && type.kind !== 'text' ? 6 : 14,
@@ -71,7 +74,9 @@ function textBox(name: string, set: SetParams, type?: Type): Control {
     typed = box.value;
     const value = valueFrom(typed, shown, type);
     box.setAttribute('aria-invalid', String(value === undefined));
-    if (value !== undefined) set({[name]: value});
+    if (value === undefined) return;
+    sent = value;
+    set({[name]: value});
   });
   box.addEventListener('blur', () => {
     typed = undefined;

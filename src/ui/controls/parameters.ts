@@ -1,96 +1,81 @@
+import {computed, signal, untracked} from '@preact/signals-core';
 import {setCondition} from '../../dialect/edit.js';
 import {toExpr} from '../../dialect/parse.js';
 import {html} from '../../dom/elements.js';
 import {iconButton} from '../../dom/icons.js';
-import type {Params} from '../../predicate/expr.js';
-import {type ControlSpec, type Domain, findDomain, inferControls, paramsIn} from '../../spec/controls.js';
-import {keyOf} from '../../store/param-defaults.js';
+import {track, watch} from '../../signals/waiting.js';
+import {type ControlSpec, controlKey, inferControls, paramsIn} from '../../spec/controls.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
+import {type Domain, domainFor} from '../../store/param-domains.js';
 import {same} from '../../types/same.js';
-import type {Panel, Workspace} from '../panel.js';
-import {type Control, controlFor, isShape} from './controls.js';
+import {controlFor, isShape} from './controls.js';
 
-interface Row {
-  spec: ControlSpec;
-  element: HTMLElement;
-  control?: Control;
-  shown?: unknown[];
+/** One parameter's control, or one for a pair. It is a text box until its column's values are known. */
+function parameterRow(editor: LayerEditor, spec: ControlSpec, lifetime: AbortSignal): HTMLElement {
+  const {store} = editor;
+  const [name] = spec.names;
+  const element = html('div', 'param');
+  const domain = signal<Domain | undefined>(undefined);
+  if (spec.subject && spec.kind !== 'pattern') {
+    domainFor(spec, store.provider.summaries).then(
+      found => {
+        domain.value = found;
+      },
+      // The text box stays, which can set any value.
+      () => {}
+    );
+  }
+  const remove = (): void => editor.rewrite(text => setCondition(text, term => paramsIn(term).includes(name)));
+  const control = computed(() => {
+    const first = untracked(() => store.layer.params[name]);
+    const made = controlFor(spec, domain.value, first, params => editor.setParams(params));
+    return {
+      ...made,
+      parts: [...made.parts, ...(isShape(first) ? [iconButton('close', `Remove $${name}`, remove)] : [])]
+    };
+  });
+  const label = html('span', 'label', {}, spec.names.map(each => `$${each}`).join(' – '));
+  watch(lifetime, () => element.replaceChildren(label, ...control.value.parts));
+  const values = spec.names.map(each => computed(() => store.layer.params[each] ?? null));
+  watch(lifetime, () => control.value.show(values.map(({value}) => value)));
+  lifetime.addEventListener('abort', () => control.peek().stop?.());
+  return element;
 }
 
-/** A control for each parameter of the clause. */
-export class Parameters implements Panel {
-  readonly element = html('div', 'params', {role: 'group', 'aria-label': 'Parameters'});
-  #rows = new Map<string, Row>();
-  #data: unknown[] = [];
-  #where: unknown;
+/** A control for each parameter of the clause. One is kept while the text changes around it. */
+export function parameterControls(editor: LayerEditor): HTMLElement {
+  const {store, view} = editor;
+  const element = html('div', 'params', {role: 'group', 'aria-label': 'Parameters'});
+  const where = computed(() => (store.layer.clause.params.length > 0 ? store.layer.options.where : undefined));
+  const numRows = computed(() => {
+    track(store.provider.revision);
+    return store.provider.source.numRows;
+  });
+  let rows = new Map<string, {element: HTMLElement; removal: AbortController}>();
+  let data: unknown[] = [];
 
-  constructor(private readonly space: Workspace) {}
-
-  get #params(): Params {
-    return this.space.live.settings.options.params ?? {};
-  }
-
-  show(): void {
-    const {data: source, settings} = this.space.live;
-    const data = [source, source.numRows];
-    if (!same(data, this.#data)) this.dispose();
-    if (!same(data, this.#data) || settings.options.where !== this.#where) this.#arrange();
-    [this.#data, this.#where] = [data, settings.options.where];
-    for (const row of this.#rows.values()) this.#showValues(row);
-  }
-
-  dispose(): void {
-    for (const {control} of this.#rows.values()) control?.stop?.();
-    this.#rows.clear();
-  }
-
-  #arrange(): void {
-    const {source, settings} = this.space.live;
-    const specs =
-      settings.clause.params.length > 0 ? inferControls(toExpr(settings.options.where ?? ''), source.fields) : [];
-    const before = this.#rows;
-    this.#rows = new Map(
+  function arrange(specs: readonly ControlSpec[], keeps: boolean): void {
+    const before = rows;
+    rows = new Map(
       specs.map(spec => {
-        const key = `${spec.names} ${keyOf(spec)}`;
-        return [key, before.get(key) ?? this.#rowFor(spec)];
+        const key = `${spec.names} ${controlKey(spec)}`;
+        const removal = new AbortController();
+        return [key, (keeps && before.get(key)) || {element: parameterRow(editor, spec, removal.signal), removal}];
       })
     );
-    const elements = [...this.#rows.values()].map(row => row.element);
-    if (!same(elements, [...this.element.children])) this.element.replaceChildren(...elements);
+    for (const [key, row] of before) if (rows.get(key) !== row) row.removal.abort();
+    if (!same([...rows.values()], [...before.values()]))
+      element.replaceChildren(...[...rows.values()].map(row => row.element));
   }
 
-  #rowFor(spec: ControlSpec): Row {
-    const row: Row = {spec, element: html('div', 'param')};
-    this.#fill(row, undefined);
-    if (spec.subject && spec.kind !== 'pattern') {
-      findDomain(spec, this.space)
-        // Without a domain the text box stays, which can set any value.
-        .then(
-          domain => row.element.parentNode && this.#fill(row, domain),
-          () => {}
-        );
-    }
-    return row;
-  }
-
-  #fill(row: Row, domain: Domain | undefined): void {
-    const {spec} = row;
-    const [name] = spec.names;
-    const value = this.#params[name];
-    const set = (params: Params): Promise<void> => this.space.edit({params: {...this.#params, ...params}});
-    const clear = (): unknown => this.space.rewrite(text => setCondition(text, term => paramsIn(term).includes(name)));
-    row.control = controlFor(spec, domain, value, set);
-    row.shown = undefined;
-    row.element.replaceChildren(
-      html('span', 'label', {}, spec.names.map(each => `$${each}`).join(' – ')),
-      ...row.control.parts,
-      ...(isShape(value) ? [iconButton('close', `Remove $${name}`, clear)] : [])
-    );
-    this.#showValues(row);
-  }
-
-  #showValues(row: Row): void {
-    const values = row.spec.names.map(name => this.#params[name]);
-    if (!same(values, row.shown)) row.control?.show(values);
-    row.shown = values;
-  }
+  watch(view.lifetime, () => {
+    const [{provider}, clause] = [store, where.value];
+    const now = [provider, numRows.value];
+    untracked(() => arrange(clause ? inferControls(toExpr(clause), provider.source.fields) : [], same(now, data)));
+    data = now;
+  });
+  view.lifetime.addEventListener('abort', () => {
+    for (const {removal} of rows.values()) removal.abort();
+  });
+  return element;
 }

@@ -1,34 +1,29 @@
-import {commas, html, setText} from '../../dom/elements.js';
-import type {Slice} from '../../spec/options.js';
+import {commas} from '../../data/status-text.js';
+import {html, setText} from '../../dom/elements.js';
+import {track, watch} from '../../signals/waiting.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
 import {Slider} from './slider.js';
 
 /** Two thumbs on one track, for the first row and the row after the last. */
-export class SliceControl {
-  readonly #slider: Slider;
-  readonly #text = html('span', 'range');
-  readonly element: HTMLElement;
-  #rows = 0;
-
-  constructor(onEdit: (slice: Slice | null) => Promise<void>) {
-    this.#slider = new Slider('the slice', ['Slice start', 'Slice end'], ([start, end]) =>
-      onEdit(start === 0 && end === this.#rows ? null : [start, end])
-    );
-    this.element = html('div', 'slice', {}, 'Slice', this.#slider.element, this.#text);
-  }
-
-  /** `unordered` says why there can be none. */
-  show(slice: Slice | null | undefined, rows: number, unordered?: string | null): void {
-    this.#slider.element.style.display = unordered ? 'none' : '';
-    this.element.title = unordered ?? '';
-    this.#rows = rows;
-    const ends = (slice ?? [0, rows]).map(row => Math.min(row, rows));
-    this.#slider.show(ends, rows, ends.map(commas));
+export function sliceControl(editor: LayerEditor): HTMLElement {
+  const {store, view} = editor;
+  const slider = new Slider('the slice', ['Slice start', 'Slice end'], ([start, end]) =>
+    editor.edit({slice: start === 0 && end === store.provider.source.numRows ? null : [start, end]})
+  );
+  const text = html('span', 'range');
+  const element = html('div', 'slice', {}, 'Slice', slider.element, text);
+  watch(view.lifetime, () => {
+    const {source, unordered, revision} = store.provider;
+    track(revision);
+    const {slice} = store.layer.values;
+    const ends = (slice ?? [0, source.numRows]).map(row => Math.min(row, source.numRows));
+    slider.element.style.display = unordered ? 'none' : '';
+    element.title = unordered ?? '';
+    slider.show(ends, source.numRows, ends.map(commas));
     // Room for the longest text, so that the track does not move under the pointer.
-    this.#text.style.minWidth = unordered ? '' : `${commas(rows).length * 2 + 1}ch`;
-    setText(this.#text, unordered ? 'needs a row order' : slice ? ends.map(commas).join(' – ') : 'all');
-  }
-
-  stop(): void {
-    this.#slider.stop();
-  }
+    text.style.minWidth = unordered ? '' : `${commas(source.numRows).length * 2 + 1}ch`;
+    setText(text, unordered ? 'needs a row order' : slice ? ends.map(commas).join(' – ') : 'all');
+  });
+  view.lifetime.addEventListener('abort', () => slider.stop());
+  return element;
 }

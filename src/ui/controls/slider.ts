@@ -11,6 +11,7 @@ export class Slider {
   readonly #track: HTMLElement;
   readonly #button: HTMLButtonElement;
   readonly element: HTMLElement;
+  #positions: readonly number[] = [];
   #last = 0;
   #playing?: symbol;
 
@@ -27,7 +28,7 @@ export class Slider {
     this.#thumbs.forEach((thumb, moved) => {
       thumb.addEventListener('input', () => {
         this.stop();
-        const positions = this.#positions;
+        const positions = this.#positions.with(moved, thumb.valueAsNumber);
         // A thumb pushes the other along, so that neither can be stuck under it.
         if (positions[0] > positions[1]) onMove(positions.fill(positions[moved]));
         else onMove(positions, moved);
@@ -35,13 +36,9 @@ export class Slider {
     });
   }
 
-  get #positions(): number[] {
-    return this.#thumbs.map(({valueAsNumber}) => valueAsNumber);
-  }
-
   /** `texts` say the values to a screen reader. */
   show(positions: readonly number[], last: number, texts: readonly string[]): void {
-    this.#last = last;
+    [this.#positions, this.#last] = [positions, last];
     this.#thumbs.forEach((thumb, i) => {
       thumb.max = String(last);
       thumb.valueAsNumber = positions[i];

@@ -38,7 +38,7 @@ export const STYLE = `
   flex: none; max-width: 12em; padding-left: 6px; border-left: 4px solid var(--wd-line); overflow: hidden;
   text-overflow: ellipsis; white-space: nowrap; font: 600 12px/1.3 var(--jp-ui-font-family, system-ui, sans-serif);
 }
-.wheredeck .wheredeck-keyword { color: var(--wd-accent); font-weight: 700; user-select: none; }
+.wheredeck .wheredeck-keyword { color: var(--wd-accent); font-weight: 700; -webkit-user-select: none; user-select: none; }
 
 .wheredeck .wheredeck-body { position: relative; display: flex; }
 .wheredeck .wheredeck-stage { position: relative; flex: 1 1 auto; display: flex; flex-direction: column; min-width: 0; }
@@ -65,10 +65,11 @@ export const STYLE = `
 .wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; }
 .wheredeck .wheredeck-picture[data-kind=plot] { --wd-inset: 28px 16px 40px 68px; }
 .wheredeck .wheredeck-picture[data-kind=none] { display: none; }
-.wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; user-select: none; }
+.wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; -webkit-user-select: none; user-select: none; }
 .wheredeck .wheredeck-under { position: absolute; inset: 0; z-index: -1; overflow: hidden; }
 .wheredeck canvas, .wheredeck .wheredeck-outline { position: absolute; inset: 0; width: 100%; height: 100%; max-width: none; outline: 0; }
-.wheredeck .wheredeck-outline { z-index: -1; fill: var(--wd-faint); stroke: var(--wd-line); stroke-linejoin: round; will-change: opacity; }
+.wheredeck .wheredeck-outline { z-index: -1; fill: var(--wd-faint); stroke: var(--wd-line); stroke-linejoin: round; overflow: hidden; will-change: opacity; }
+.wheredeck .wheredeck-outline svg { position: absolute; left: 0; top: 0; max-width: none; transform-origin: 0 0; }
 .wheredeck .wheredeck-axes { position: absolute; inset: var(--wd-inset); width: 1px; height: 1px; overflow: visible; }
 .wheredeck .wheredeck-axes line { stroke: var(--wd-faint); }
 .wheredeck .wheredeck-axes text { fill: var(--wd-muted); font-size: 11px; font-variant-numeric: tabular-nums; }
@@ -80,7 +81,6 @@ export const STYLE = `
 .wheredeck :is(.wheredeck-tip, .wheredeck-partial) { position: absolute; bottom: 8px; padding: 2px 8px; border-radius: 4px; pointer-events: none; }
 .wheredeck .wheredeck-partial { left: 8px; animation: wheredeck-appear .2s step-end; }
 @keyframes wheredeck-appear { from { opacity: 0; } }
-.wheredeck .wheredeck-heat { image-rendering: pixelated; pointer-events: none; }
 .wheredeck .wheredeck-basemap { position: absolute; inset: 0; pointer-events: none; }
 .wheredeck .wheredeck-credit { position: absolute; right: 0; bottom: 0; max-width: 100%; padding: 0 6px; font-size: 11px; }
 .wheredeck .wheredeck-credit a { color: inherit; text-decoration: underline; }
@@ -107,6 +107,7 @@ export const STYLE = `
 .wheredeck button.wheredeck-band:is(:hover, :focus-visible) { opacity: .7; }
 .wheredeck .wheredeck-sized { margin-left: auto; }
 .wheredeck .wheredeck-status { flex: 1 1 auto; font-size: 13px; font-variant-numeric: tabular-nums; }
-.wheredeck[data-state=busy] .wheredeck-status { opacity: .55; transition: opacity 0s .2s; }
+.wheredeck .wheredeck-status[data-stale] { opacity: .55; transition: opacity 0s .2s; }
+.wheredeck .wheredeck-status[data-long] { flex-basis: 80%; }
 .wheredeck .wheredeck-slice { display: flex; align-items: center; gap: 4px; font-variant-numeric: tabular-nums; }
 `;

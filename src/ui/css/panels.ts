@@ -82,7 +82,7 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .wheredeck .wheredeck-heading { align-items: baseline; margin-bottom: 3px; }
 .wheredeck .wheredeck-heading .wheredeck-note { flex-shrink: 20; font-size: 11px; }
 .wheredeck .wheredeck-chart:empty { height: 62px; border-radius: 4px; background: var(--wd-faint); }
-.wheredeck .wheredeck-histogram { cursor: crosshair; touch-action: pan-y; user-select: none; }
+.wheredeck .wheredeck-histogram { cursor: crosshair; touch-action: pan-y; -webkit-user-select: none; user-select: none; }
 .wheredeck .wheredeck-histogram svg { display: block; width: 100%; height: 46px; }
 .wheredeck .wheredeck-all { fill: var(--wd-line); }
 .wheredeck .wheredeck-matching { fill: var(--wd-accent); }

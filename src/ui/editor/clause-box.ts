@@ -1,113 +1,79 @@
-import {type Category, categoriesOf} from '../../data/summary.js';
+import {computed, signal} from '@preact/signals-core';
 import {complete} from '../../dialect/complete.js';
 import {html, setText} from '../../dom/elements.js';
 import type {Diagnostic} from '../../predicate/diagnostics.js';
 import {col} from '../../predicate/expr.js';
-import type {Workspace} from '../panel.js';
+import {watch} from '../../signals/waiting.js';
+import {subjectOf} from '../../spec/channels.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
 import type {Editor, EditorHost} from './editor.js';
 
 /** How long completion waits for a column's categories before it goes on without them. */
 const VALUES_MS = 1500;
 const MAX_VALUES = 10_000;
-
-async function categoriesFor({live, shelf}: Workspace, name: string): Promise<Category[]> {
-  if (live.visiting) return (await live.visiting).categoriesOf({expr: col(name)});
-  return categoriesOf((await shelf.table([name])).columns[0]);
-}
+const READ_ONLY = 'This predicate holds code, so it can be changed only from code.';
 
 /** The box that the clause is typed in, and under it what is wrong with it. */
-export class Clause implements EditorHost {
+export class ClauseBox implements EditorHost {
   readonly #box = html('div', 'editor');
   readonly #error = html('div', 'error', {role: 'alert'});
   readonly #hint = html('div', 'hint');
   readonly element = html('div', 'where', {}, html('span', 'keyword', {}, 'WHERE'), this.#box);
   readonly messages = html('div', 'messages', {}, this.#error, this.#hint);
-  /** What is wrong with the text in the box. */
-  typo?: Partial<Diagnostic>;
-  readonly #past: string[] = [];
-  #editor?: Editor;
-  #early = '';
-  #shownError?: Partial<Diagnostic> | string;
-  #requested = false;
-  #disposed = false;
+  /** CodeMirror, once its code has loaded. Until then the box shows plain text. */
+  readonly #editor = signal<Editor | undefined>(undefined);
+  readonly #history: string[] = [];
+  #isRequested = false;
 
-  constructor(
-    private readonly space: Workspace,
-    readonly onEdit: (text: string) => void
-  ) {
-    this.element.addEventListener('click', () => this.focused || this.#editor?.focus());
+  constructor(private readonly edits: LayerEditor) {
+    const {store, draft, typo, problem, readOnly, hasFocus} = edits;
+    const {lifetime} = edits.view;
+    this.element.addEventListener('click', () => hasFocus.peek() || this.#editor.peek()?.focus());
     this.element.addEventListener('pointerenter', () => this.#loadEditor());
+    watch(lifetime, () => edits.isPastFirstPicture.value && this.#loadEditor());
+    watch(lifetime, () => {
+      const editor = this.#editor.value;
+      if (editor) editor.setText(draft.value);
+      else setText(this.#box, draft.value);
+    });
+    watch(lifetime, () => {
+      this.#box.title = readOnly.value ? READ_ONLY : '';
+      this.#editor.value?.show(typo.value, readOnly.value);
+    });
+    const hints = computed(() => (typo.value ? '' : store.layer.clause.hints.map(({message}) => message).join(' ')));
+    watch(lifetime, () => setText(this.#hint, hints.value));
+    watch(lifetime, () => {
+      if (!typo.value) return setText(this.#error, problem.value ?? '');
+      const note = html('span', 'note', {}, 'Showing the last valid clause.');
+      this.#error.replaceChildren(typo.value.message ?? '', ...this.#fix(typo.value), note);
+    });
+    lifetime.addEventListener('abort', () => this.#editor.peek()?.dispose());
   }
 
-  #loadEditor(): void {
-    if (this.#requested) return;
-    this.#requested = true;
-    import('./editor.js')
-      .then(({Editor}) => {
-        if (this.#disposed) return;
-        this.#box.replaceChildren();
-        this.#editor = new Editor(this.#box, this.#early, this);
-        this.#editor.show(this.typo, this.space.readOnly);
-      })
-      // The picture is worth showing without it.
-      .catch(reportError);
+  onEdit(text: string): void {
+    this.edits.type(text);
   }
 
-  get text(): string {
-    return this.#editor?.text ?? this.#early;
-  }
-
-  get focused(): boolean {
-    return this.#box.matches(':focus-within');
-  }
-
-  /** Replaces whatever has been typed. */
-  reset(text: string): void {
-    this.typo = undefined;
-    this.#early = text;
-    if (this.#editor) this.#editor.setText(text);
-    else setText(this.#box, text);
-  }
-
-  /** `problem` is shown if the text has none of its own. */
-  show(problem: string | undefined): void {
-    const {readOnly, live} = this.space;
-    // The first picture goes ahead of the editor's code, unless it is held up.
-    if (!live.busy && (live.shown || live.visit || live.failure || live.source.stalled)) this.#loadEditor();
-    setText(this.#hint, this.typo ? '' : live.settings.clause.hints.map(({message}) => message).join(' '));
-    this.#box.title = readOnly ? 'This predicate holds code, so it can be changed only from code.' : '';
-    this.#editor?.show(this.typo, readOnly);
-    const error = this.typo ?? problem;
-    if (error === this.#shownError) return;
-    this.#shownError = error;
-    if (typeof error !== 'object') setText(this.#error, error ?? '');
-    else
-      this.#error.replaceChildren(
-        error.message ?? '',
-        ...this.#fix(error),
-        html('span', 'note', {}, 'Showing the last valid clause.')
-      );
-  }
-
-  dispose(): void {
-    this.#disposed = true;
-    this.#editor?.dispose();
+  onFocus(hasFocus: boolean): void {
+    this.edits.hasFocus.value = hasFocus;
+    if (!hasFocus) this.onCommit();
   }
 
   onCommit(): void {
-    const {text} = this;
-    if (!this.typo && text.trim() && !this.#past.includes(text)) this.#past.push(text);
+    const text = this.edits.draft.peek();
+    if (!this.edits.typo.peek() && text.trim() && !this.#history.includes(text)) this.#history.push(text);
   }
 
   recall(direction: number): string | undefined {
     this.onCommit();
-    const at = this.#past.indexOf(this.text);
-    return this.#past[(at < 0 ? this.#past.length : at) + direction];
+    const at = this.#history.indexOf(this.edits.draft.peek());
+    return this.#history[(at < 0 ? this.#history.length : at) + direction];
   }
 
   async complete(text: string, position: number): Promise<ReturnType<typeof complete>> {
-    const {source, settings} = this.space.live;
-    const context = {fields: source.fields, params: Object.keys(settings.options.params ?? {})};
+    const {provider, layer} = this.edits.store;
+    const {fields} = provider.source;
+    const context = {fields, params: Object.keys(layer.params)};
     let wanted: string | undefined;
     const valuesOf = (name: string): string[] => {
       wanted = name;
@@ -116,16 +82,29 @@ export class Clause implements EditorHost {
     const plain = complete(text, position, {...context, valuesOf});
     if (wanted === undefined) return plain;
     const values = await Promise.race([
-      categoriesFor(this.space, wanted).catch(() => []),
+      provider.summaries.categories(subjectOf(col(wanted), fields)).catch(() => []),
       new Promise<[]>(resolve => setTimeout(resolve, VALUES_MS, []))
     ]);
     return complete(text, position, {...context, valuesOf: () => values.slice(0, MAX_VALUES) as string[]});
   }
 
+  #loadEditor(): void {
+    if (this.#isRequested) return;
+    this.#isRequested = true;
+    import('./editor.js')
+      .then(({Editor}) => {
+        if (this.edits.view.lifetime.aborted) return;
+        this.#box.replaceChildren();
+        this.#editor.value = new Editor(this.#box, this.edits.draft.peek(), this);
+      })
+      // The picture is worth showing without it.
+      .catch(reportError);
+  }
+
   #fix({span, suggestion}: Partial<Diagnostic>): HTMLElement[] {
     if (!span || suggestion === undefined) return [];
     const mend = html('button', '', {type: 'button'}, `Use ${suggestion}`);
-    mend.addEventListener('click', () => this.#editor?.replace(span, suggestion));
+    mend.addEventListener('click', () => this.#editor.peek()?.replace(span, suggestion));
     return [mend];
   }
 }

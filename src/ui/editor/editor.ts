@@ -11,6 +11,7 @@ export interface EditorHost {
   onEdit(text: string): void;
   /** The user is done with this text, for now. */
   onCommit(): void;
+  onFocus(hasFocus: boolean): void;
   /** An earlier (-1) or later (1) clause. */
   recall(direction: number): string | undefined;
   complete(text: string, position: number): Promise<{span: Span; options: Completion[]}>;
@@ -54,7 +55,6 @@ export class Editor {
   readonly #view: EditorView;
   readonly #mode = new Compartment();
   readonly #attachments: ResizeObserver;
-  #shown: unknown[] = [];
 
   constructor(parent: HTMLElement, text: string, host: EditorHost) {
     const recall = (direction: number) => (view: EditorView) => {
@@ -90,7 +90,7 @@ export class Editor {
           ...historyKeymap
         ]),
         EditorView.contentAttributes.of({class: 'wheredeck-clause', 'aria-label': 'WHERE clause', tabindex: '0'}),
-        EditorView.domEventHandlers({blur: () => host.onCommit()}),
+        EditorView.domEventHandlers({focus: () => host.onFocus(true), blur: () => host.onFocus(false)}),
         this.#mode.of([]),
         EditorView.updateListener.of(({docChanged, transactions}) => {
           if (docChanged && !transactions.some(each => each.annotation(fromOutside))) host.onEdit(this.text);
@@ -133,8 +133,6 @@ export class Editor {
   }
 
   show(error: {span?: Span} | undefined, readOnly: boolean): void {
-    if (error === this.#shown[0] && readOnly === this.#shown[1]) return;
-    this.#shown = [error, readOnly];
     const invalid = EditorView.contentAttributes.of({'aria-invalid': String(Boolean(error))});
     this.#view.dispatch({
       effects: [setFault.of(error?.span), this.#mode.reconfigure([invalid, EditorState.readOnly.of(readOnly)])]

@@ -1,113 +1,87 @@
+/** What the pointer does on the picture, apart from moving it: the tooltip, the box and the lasso. */
+import {signal} from '@preact/signals-core';
+import type {Pixel} from '../../camera/view.js';
 import {shownValue} from '../../data/value-text.js';
-import {commas} from '../../dom/elements.js';
-import {WORLD} from '../../layers/fixed-point.js';
-import type {Pixel} from '../../layers/mercator.js';
-import {call, col, type Expr} from '../../predicate/expr.js';
-import type {Picture} from '../../render/renderer.js';
-import {sampleOf} from '../../scales/continuous.js';
-import {type Chart, outlinesOf, regionFor} from '../../store/regions.js';
-import type {Workspace} from '../panel.js';
-import {Sketch, type Tool} from './sketch.js';
+import {hitsAt} from '../../render/picking.js';
+import {track, watch} from '../../signals/waiting.js';
+import {backdropOf} from '../../store/backdrop.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
+import {outlinesOf, regionFor} from '../../store/regions.js';
+import type {ViewStore} from '../../store/view-store.js';
+import {Sketch} from './sketch.js';
 import {type Line, Tooltip} from './tooltip.js';
 
 /** The pointer rests this long before a tooltip shows, so that passing over a map fetches no columns. */
 const REST_MS = 60;
 
-/** What the pointer does on the picture, apart from moving it: the tooltip, the box and the lasso. */
-export class Pointing {
-  readonly #tooltip = new Tooltip();
-  readonly #sketch: Sketch;
-  #resting?: ReturnType<typeof setTimeout>;
-  #pointer?: Pixel;
+/** Of the topmost layer that has something there, and a tooltip. */
+function linesAt(store: ViewStore, pixel: Pixel): Line[] {
+  const scenes = store.layers.map(({scene}) => (scene.value?.layer.tooltip.length ? scene.value : undefined));
+  const [found] = hitsAt(store.camera.view.value, scenes, pixel);
+  if (!found) return [];
+  const {hit} = found;
+  if ('lines' in hit) return hit.lines;
+  const {provider, layer} = store.layers[found.layer];
+  if (!provider.isCurrent(scenes[found.layer]?.rows)) return [];
+  const columns = provider.columns(layer.tooltip);
+  return layer.tooltip.map((name, i) => [name, columns[i] ? shownValue(columns[i], hit.row) : '…']);
+}
 
-  /** `spaces` are the layers, from the bottom up. */
-  constructor(
-    private readonly picture: Picture,
-    private readonly spaces: readonly Workspace[]
-  ) {
-    const {frame} = picture;
-    this.#sketch = new Sketch(frame, (tool, ring) => this.#select(tool, ring));
-    frame.append(this.#sketch.element, this.#sketch.buttons, this.#tooltip.element);
-    const follow = (event: PointerEvent): void => {
-      const {left, top} = frame.getBoundingClientRect();
-      const hovers = event.target instanceof HTMLCanvasElement && event.buttons === 0;
-      this.#point(hovers ? [event.clientX - left, event.clientY - top] : undefined);
-    };
-    frame.addEventListener('pointermove', follow);
-    frame.addEventListener('pointerup', follow);
-    frame.addEventListener('pointerleave', ({pointerType}) => pointerType === 'touch' || this.#point(undefined));
-    frame.addEventListener('keydown', ({key}) => key === 'Escape' && this.#point(undefined));
-  }
+export function addTooltip(frame: HTMLElement, store: ViewStore): void {
+  const tooltip = new Tooltip();
+  const pointer = signal<Pixel | undefined>(undefined);
+  let _resting: ReturnType<typeof setTimeout> | undefined;
+  frame.append(tooltip.element);
 
-  /** To be called when the rows or the camera may have changed. */
-  show(): void {
-    const chart = this.#chartOf(this.spaces[0]);
-    const {params = {}} = this.spaces[0].live.settings.options;
-    const used = new Set(this.spaces.flatMap(({live}) => live.settings.clause.params));
-    this.#sketch.show(
-      chart
-        ? outlinesOf(
-            chart,
-            [...used].map(name => params?.[name])
-          )
-        : []
-    );
-    this.#sketch.buttons.hidden = this.spaces.every(({readOnly}) => readOnly);
-    if (this.#pointer) this.#point(this.#pointer);
-  }
-
-  #point(pixel: Pixel | undefined): void {
-    this.#pointer = pixel;
-    if (!pixel) this.#tooltip.hide();
-    if (!pixel || this.#resting) return;
-    this.#resting = setTimeout(() => {
-      this.#resting = undefined;
-      if (this.#pointer) this.#tooltip.show(this.#pointer, this.#linesAt(this.#pointer));
+  watch(store.lifetime, () => {
+    if (!pointer.value) return tooltip.hide();
+    track(store.camera.view, ...store.layers.flatMap(({scene, entry, provider}) => [scene, entry, provider.revision]));
+    _resting ??= setTimeout(() => {
+      _resting = undefined;
+      const pixel = pointer.peek();
+      if (pixel && !store.lifetime.aborted) tooltip.show(pixel, linesAt(store, pixel));
     }, REST_MS);
-  }
+  });
+  const follow = (event: PointerEvent): void => {
+    const {left, top} = frame.getBoundingClientRect();
+    const hovers = event.target instanceof HTMLCanvasElement && event.buttons === 0;
+    pointer.value = hovers ? [event.clientX - left, event.clientY - top] : undefined;
+  };
+  const leave = (): void => {
+    pointer.value = undefined;
+  };
+  frame.addEventListener('pointermove', follow);
+  frame.addEventListener('pointerup', follow);
+  frame.addEventListener('pointerleave', ({pointerType}) => pointerType === 'touch' || leave());
+  frame.addEventListener('keydown', ({key}) => key === 'Escape' && leave());
+}
 
-  #linesAt(pixel: Pixel): Line[] {
-    const picked = this.picture.pick(...pixel);
-    if (!picked) {
-      const counts = this.spaces.map(({live}, layer) =>
-        live.settings.tooltip.length > 0 ? this.picture.heat(layer).countAt(pixel) : 0
-      );
-      return counts.filter(Boolean).map(count => ['rows in this cell', commas(count)]);
+/** A box or a lasso gives every layer its condition, and they share the shape. */
+export function addSketching(frame: HTMLElement, store: ViewStore, editors: readonly LayerEditor[]): void {
+  const backdropFor = ({store: {result}}: LayerEditor) => {
+    const view = store.camera.view.value;
+    return view && result.value && backdropOf(result.value, view);
+  };
+  const sketch = new Sketch(frame, (tool, ring) => {
+    const taken = store.shared.params ?? {};
+    for (const editor of editors) {
+      const backdrop = backdropFor(editor);
+      const region = backdrop && regionFor(backdrop, ring, tool === 'box', editor.clause.peek(), taken);
+      if (region) editor.rewrite(region.change, region.params);
     }
-    const {live, shelf} = this.spaces[picked.layer];
-    if (live.shown?.source !== live.source) return [];
-    const columns = shelf.columns(live.settings.tooltip);
-    return live.settings.tooltip.map((name, i) => [name, columns[i] ? shownValue(columns[i], picked.row) : '…']);
-  }
-
-  #chartOf({live: {shown, source}}: Workspace, toSelect = false): Chart | undefined {
-    const {view} = this.picture;
-    const position = shown?.settings.position;
-    const points = shown?.marks?.points;
-    if (!view || !position) return undefined;
-    if (position.kind === 'plot') {
-      return {...view, axes: points?.columns.map(({name, type}, i) => ({name, type, extent: points.extents[i]}))};
-    }
-    // A shape drawn on a flat map is planar, and planar functions refuse geography.
-    const planar = (name: string): Expr =>
-      source.fields.find(field => field.name === name)?.type.kind === 'geography'
-        ? col(name).cast('GEOMETRY')
-        : col(name);
-    const geometry =
-      position.kind === 'geometry' ? planar(position.column) : call('st_point', col(position.x), col(position.y));
-    const shifts = view.copies.map(copy => (-copy / WORLD) * 360);
-    const reaches360 =
-      source.part?.wraps ?? (toSelect && points !== undefined && (sampleOf(points.columns[0]).at(-1) ?? 0) > 180);
-    return {...view, map: {geometry, shifts, reaches360}};
-  }
-
-  /** Every layer gets the condition, and they share its shape. */
-  #select(tool: Tool, ring: Pixel[]): void {
-    const taken = this.spaces[0].live.settings.options.params ?? {};
-    for (const space of this.spaces) {
-      const chart = this.#chartOf(space, true);
-      const region = chart && regionFor(chart, ring, tool === 'box', space.text, taken);
-      if (region) space.rewrite(region.change, region.params);
-    }
-  }
+  });
+  frame.append(sketch.element, sketch.buttons);
+  watch(store.lifetime, () => {
+    const backdrop = backdropFor(editors[0]);
+    const used = new Set(store.layers.flatMap(({layer}) => layer.clause.params));
+    const isProjected = store.layers.some(({provider}) =>
+      provider.source.fields.some(({type}) => 'crs' in type && type.crs)
+    );
+    // A shape that states no system is in its column's, and cannot be drawn as degrees.
+    const shapes = [...used]
+      .map(name => store.shared.params?.[name])
+      .filter(value => !(isProjected && 'crs' in Object(value)));
+    sketch.show(backdrop ? outlinesOf(backdrop, shapes) : []);
+    sketch.buttons.hidden = editors.every(({readOnly}) => readOnly.value);
+  });
 }

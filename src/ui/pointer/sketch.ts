@@ -1,6 +1,6 @@
+import type {Pixel} from '../../camera/view.js';
 import {html, svg} from '../../dom/elements.js';
 import {iconButton} from '../../dom/icons.js';
-import type {Pixel} from '../../layers/mercator.js';
 
 export type Tool = 'box' | 'lasso';
 
@@ -25,6 +25,7 @@ export class Sketch {
   #tool?: Tool;
   #drawing?: {tool: Tool; points: Pixel[]};
   #outlines = '';
+  #painted = '';
 
   /** With Shift held, a drag on `frame` draws a box whatever the tool. */
   constructor(
@@ -89,7 +90,8 @@ export class Sketch {
 
   #paint(): void {
     const d = this.#drawing ? pathOf([this.#ring]) : this.#outlines;
-    if (d !== this.#path.getAttribute('d')) this.#path.setAttribute('d', d);
+    if (d !== this.#painted) this.#path.setAttribute('d', d);
+    this.#painted = d;
   }
 
   #finish(): void {

@@ -1,5 +1,5 @@
+import type {Pixel} from '../../camera/view.js';
 import {html} from '../../dom/elements.js';
-import type {Pixel} from '../../layers/mercator.js';
 
 export type Line = readonly [name: string, value: string | null];
 

@@ -1,6 +1,7 @@
 // The browser's end of a question: it is sent in pieces, polled until it is answered, and then forgotten.
 
 import {Table} from '../../../src/columns/table.js';
+import {sleep} from '../../../src/signals/waiting.js';
 import type {Value} from '../../../src/types/type.js';
 import {type Decode, fetchIntact} from '../wire/chunks.js';
 import {sentJson} from '../wire/held-params.js';
@@ -15,7 +16,7 @@ export interface EngineTable extends EngineInfo {
   decompress: Decode;
 }
 
-export interface Asking {
+export interface QueryControl {
   /** Aborting it stops the engine's query. */
   signal: AbortSignal;
   onProgress?(share: number | undefined): void;
@@ -31,19 +32,15 @@ const PIECE_CHARS = 200_000;
 const pauseAfter = (ms: number, hearsReady: boolean): number =>
   hearsReady ? Math.min(4 * ms, 1500) : Math.min(ms / 30, 500);
 
-export function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise<void>(resolve => setTimeout(resolve, ms)).then(() => signal.throwIfAborted());
-}
-
 /** In ASCII, so that it can be cut anywhere. */
 const textOf = (question: Question): string =>
   sentJson(question).replace(/[\u0080-\uffff]/g, char => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** The kernel keeps the answer until `forget` is called. */
-export async function inquire(
+export async function openQuery(
   {wire, manifest}: EngineTable,
   question: Question,
-  {signal, onProgress}: Asking
+  {signal, onProgress}: QueryControl
 ): Promise<Part & {forget(): void}> {
   signal.throwIfAborted();
   const named = {table: manifest.id, id: Math.random().toString(36).slice(2)};
@@ -61,8 +58,7 @@ export async function inquire(
     while (reply.header.running) {
       signal.throwIfAborted();
       onProgress?.(reply.header.progress ?? undefined);
-      const pause = sleep(pauseAfter(performance.now() - began, wire.hearsReady), signal);
-      await Promise.race([pause, ready]);
+      await Promise.race([sleep(pauseAfter(performance.now() - began, wire.hearsReady), signal), ready]);
       signal.throwIfAborted();
       reply = await wire.pull({type: 'poll', ...named, part: 0});
     }
@@ -79,8 +75,12 @@ export async function inquire(
 }
 
 /** The answer's columns. */
-export async function aggregate<Item = number>(table: EngineTable, question: Question, how: Asking): Promise<Item[][]> {
-  const {bytes, forget} = await inquire(table, question, how);
+export async function ask<Item = number>(
+  table: EngineTable,
+  question: Question,
+  control: QueryControl
+): Promise<Item[][]> {
+  const {bytes, forget} = await openQuery(table, question, control);
   forget();
   return Table.from(bytes).columns.map(column => column.values(0, column.length) as Value[] as Item[]);
 }

@@ -1,198 +1,229 @@
-// One view of a table that stays in its engine: what it shows, and what it says of where each part ran.
-
-import {inSlices} from '../../../src/cpu/work.js';
-import {countCodes} from '../../../src/data/bins.js';
-import {gridFor} from '../../../src/data/cells.js';
-import type {Tally, View, Visit} from '../../../src/data/provider.js';
+// One view of a table that stays in its engine.
+import {batch, signal} from '@preact/signals-core';
+import {Bounds} from '../../../src/camera/bounds.js';
+import type {Column} from '../../../src/columns/column.js';
+import type {Table} from '../../../src/columns/table.js';
+import type {Aggregate, Grid, Keys} from '../../../src/data/aggregate.js';
+import type {Matches, Outcome, Provider, Status} from '../../../src/data/provider.js';
+import type {Rows} from '../../../src/data/rows.js';
 import type {Source} from '../../../src/data/source.js';
-import type {Category, Spread} from '../../../src/data/summary.js';
-import {commas} from '../../../src/dom/elements.js';
-import type {Subject} from '../../../src/spec/controls.js';
-import type {Settings} from '../../../src/spec/options.js';
-import {toSql} from '../../../src/sql/print.js';
-import type {Live, Shown} from '../../../src/store/layer-store.js';
-import type {Field} from '../../../src/types/type.js';
-import type {Workspace} from '../../../src/ui/panel.js';
-import type {Counts, Outline} from '../../../src/ui/panels/charts.js';
-import {unplacedText} from '../../../src/ui/status.js';
+import {commas, countText, percent, statusLine, unplacedText} from '../../../src/data/status-text.js';
+import type {Selection} from '../../../src/selection/selection.js';
+import {Scheduler} from '../../../src/signals/scheduler.js';
+import {GESTURE_MS, sleep, track, until} from '../../../src/signals/waiting.js';
+import {readable} from '../../../src/spec/fields.js';
+import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import type {EngineTable} from './client.js';
-import {clauseKey, clauseOf} from './extract.js';
-import {Pursuit} from './fetch-planner.js';
+import {ColumnCounts} from './column-counts.js';
+import {enginePlan, restingText} from './engine-status.js';
+import {boundsAround} from './extent.js';
+import {filterKey, filterOf} from './extract.js';
+import {type Fetch, FetchPlanner} from './fetch-planner.js';
 import {termsOf} from './questions.js';
-import {Summaries} from './summaries.js';
-import {Tasks} from './tasks.js';
+import {EngineSummaries} from './summaries.js';
 
-const percent = (share: number): string => (Number.isNaN(share) ? '' : ` ${Math.floor(share * 100)}%`);
+const IN_PYTHON = 'In Python, filtered has them all.';
 
-export class EngineVisit implements Visit {
-  readonly #leaving = new AbortController();
-  readonly #tasks: Tasks;
-  readonly #pursuit: Pursuit;
-  readonly #summaries: Summaries;
-  /** Stops the charts' queries for a clause that is no longer in force. */
-  #charts = {clause: '', stop: new AbortController()};
-  #grid?: string;
+export class EngineProvider implements Provider {
+  readonly revision = signal(0);
+  readonly summaries: EngineSummaries;
+  readonly unordered: string | null;
+  readonly #lifetime = new AbortController();
+  readonly #planner: FetchPlanner;
+  readonly #fetches = new Scheduler();
+  /** From 0 to 1 while a fetch runs, and NaN if the engine cannot tell. */
+  readonly #progress = signal<number | undefined>(undefined);
+  readonly #failure = signal<Error | undefined>(undefined);
+  /** Of the fetch that is running or has failed. One that has failed is not tried again until another is wanted. */
+  #fetchKey?: string;
+  #gridKey?: string;
+  /** Charts' counts of all the rows, and of those that the latest filter keeps. */
+  readonly #allCounts: ColumnCounts;
+  #matchingCounts?: {filter: string; counts: ColumnCounts};
 
   constructor(
-    private readonly table: EngineTable,
-    wake: () => void,
-    notify: () => void
+    readonly source: Source,
+    private readonly table: EngineTable
   ) {
-    const lasting = {signal: this.#leaving.signal};
-    this.#tasks = new Tasks(wake, notify);
-    this.#pursuit = new Pursuit(table, lasting, wake);
-    this.#summaries = new Summaries(table, lasting);
+    this.unordered = table.unordered;
+    this.summaries = new EngineSummaries(table, this.#lifetime);
+    this.#planner = new FetchPlanner(table, this.summaries, () => this.#revise());
+    this.#allCounts = new ColumnCounts(table, {});
+    this.#lifetime.signal.addEventListener(
+      'abort',
+      source.subscribe(() => this.#revise())
+    );
   }
 
-  get progress(): number | undefined {
-    return this.#tasks.progress;
+  rows(layer: ResolvedLayer): Rows | undefined {
+    const fetched = this.#planner.viewFor(layer);
+    // The engine has applied the slice.
+    return (
+      fetched && {...fetched.local.rows(layer), slice: undefined, whole: fetched.extent, areWithheld: !fetched.extract}
+    );
   }
 
-  get failure(): Error | undefined {
-    return this.#tasks.failure;
-  }
-
-  rowsFor(settings: Settings): Source | undefined {
-    return this.#pursuit.holdingFor(settings)?.source;
-  }
-
-  look(settings: Settings, view: View | undefined): void {
-    if (this.#leaving.signal.aborted) return;
-    const grid = view && gridFor(view.camera, view.size);
-    const [before, clause] = [this.#grid, clauseKey(settings)];
-    this.#grid = JSON.stringify(grid);
-    this.#tasks.want(this.#pursuit.next(settings, grid), before !== undefined && before !== this.#grid);
-    if (clause === this.#charts.clause) return;
-    this.#charts.stop.abort();
-    this.#charts = {clause, stop: new AbortController()};
-  }
-
-  count(live: Live): number | undefined {
-    const {counted} = this.#pursuit;
-    const whole = this.#whole(live);
-    return whole ? whole.kept.count : counted?.clause === clauseKey(live.settings) ? counted.rows : undefined;
-  }
-
-  status(live: Live): string {
-    const {name, budget, manifest, wire} = this.table;
-    const {held, counted, isTooWide} = this.#pursuit;
-    const {progress, failure} = this;
-    const count = this.count(live);
-    const unplaced = count === undefined ? 0 : ((this.#whole(live) ?? counted)?.unplaced ?? 0);
-    let doing = 'Filtering…';
-    if (failure) doing = live.shown ? `${name} failed, so this is the last good picture` : `${name} failed`;
-    else if (progress !== undefined) doing = `Asking ${name}…${percent(progress)}`;
-    else if (live.loading) doing = `Loading rows from ${name}…${percent(live.loadedRows / live.source.numRows)}`;
-    else if (held?.source.part?.density) doing = `density by ${name}, until at most ${commas(budget)} in view match`;
-    else if (held && !held.extract) doing = `counted by ${name}`;
-    else if (held?.extract && this.#current(live)) {
-      const here = `${commas(held.source.numRows)} rows`;
-      const unit = live.shown?.evaluation.fallback ? 'CPU' : 'GPU';
-      doing = held.extract.area
-        ? `counted by ${name} · ${here} around the view are here, filtered on the ${unit}`
-        : `${here} from ${name} are here, filtered on the ${unit}`;
-    }
-    return [
-      count === undefined ? failure && 'No count' : `${commas(count)} of ${commas(manifest.rows)} rows`,
-      unplacedText(unplaced),
-      doing,
-      isTooWide && 'their other columns come when there are fewer',
-      held?.source.stalled ?? wire.stalled
-    ]
-      .filter(Boolean)
-      .join(' · ');
-  }
-
-  explain(live: Live, local: string, analyze: boolean): string {
-    const {name, budget, manifest} = this.table;
-    const {held, ms} = this.#pursuit;
-    const {extract, source} = held ?? {};
-    const {settings, scope} = extract?.choice ?? {settings: live.settings, scope: {}};
-    const {root} = settings.clause;
-    const {slice} = settings.options;
-    const filters = [
-      ...termsOf(root, scope.without).map(term => toSql(term)),
-      ...(slice ? [`rows ${commas(slice[0])} to ${commas(slice[1])}`] : []),
-      ...(scope.area ? ['around the view'] : [])
-    ];
-    const cells = source?.part?.density?.cells;
-    const counts = cells ? `count, and density on ${cells.join(' x ')} cells` : 'count';
-    const gives = extract ? `${commas(extract.rows.numRows)} rows of ${extract.columns.join(', ')}` : counts;
-    return [
-      `In ${name}: ${gives}${analyze ? ` (${commas(Math.round(ms))} ms)` : ''}`,
-      `  Scan ${commas(manifest.rows)} rows, with a budget of ${commas(budget)}`,
-      ...filters.map(filter => `  Filter ${filter}`),
-      ...(scope.without?.length ? [`  Left for the browser: the terms with $${scope.without.join(', $')}`] : []),
-      ...(scope.area ? [`In ${name}: the count of the whole clause, for every change`] : []),
-      ...(extract ? ['In the browser, on those rows:', local] : [])
-    ].join('\n');
-  }
-
-  shortfall(live: Live): string | undefined {
-    const shown = this.#current(live);
-    if (shown && !shown.source.part?.isOverview) {
-      if (shown.kept.count === this.count(live)) return undefined;
-      return 'Only the matching rows around the view are here. In Python, filtered has them all.';
-    }
-    const {name, budget} = this.table;
-    return `The rows stay in ${name} until at most ${commas(budget)} in view match. In Python, filtered has them all.`;
-  }
-
-  include(names: readonly string[]): boolean {
-    return this.#pursuit.include(names);
-  }
-
-  spreadOf(subject: Subject): Promise<Spread> {
-    return this.#summaries.spreadOf(subject);
-  }
-
-  categoriesOf(subject: Pick<Subject, 'expr'>): Promise<Category[]> {
-    return this.#summaries.categoriesOf(subject);
-  }
-
-  outlineOf(name: string): Promise<[Outline, Counts]> {
-    return this.#summaries.outlineOf(this.#pursuit.fields.find(field => field.name === name) as Field);
+  look(layer: ResolvedLayer, grid: Grid | undefined): void {
+    if (this.#lifetime.signal.aborted) return;
+    const [before, filter] = [this.#gridKey, filterKey(layer)];
+    this.#gridKey = JSON.stringify(grid);
+    this.#want(this.#planner.next(layer, grid), before !== undefined && before !== this.#gridKey);
+    if (filter === this.#matchingCounts?.filter) return;
+    this.#matchingCounts?.counts.stop();
+    this.#matchingCounts = {filter, counts: new ColumnCounts(this.table, filterOf(layer))};
   }
 
   /** The picture goes first. Where every matching row is here, so is the counting. */
-  tallyFor(name: string, outline: Outline, {live, shelf}: Workspace): Tally | undefined {
-    const {clause: key, stop} = this.#charts;
-    if (live.busy || live.loading || this.progress !== undefined || this.failure) return undefined;
-    const whole = this.#whole(live);
-    if (whole && this.include([name])) {
-      const column = this.#pursuit.held?.extract?.has([name]) && shelf.column(name);
-      if (!column) return undefined;
-      return {key, run: async () => inSlices(countCodes(await this.#summaries.codesOf(column, outline), whole.kept))};
+  async aggregate<Of extends Keys>(keys: Of, matches?: Matches): Promise<Aggregate<Of> | undefined> {
+    const fetched = this.#planner.fetched.peek();
+    if (keys.kind === 'cells') {
+      return matches?.rows.areWithheld ? (fetched?.density as Aggregate<Of>) : fetched?.local.aggregate(keys, matches);
     }
-    const clause = clauseOf(live.settings);
-    const isAll = termsOf(live.settings.clause.root).length === 0 && !clause.slice;
-    const run = async (): Promise<Counts | undefined> => {
-      try {
-        return isAll ? (await this.outlineOf(name))[1] : await this.#summaries.count(name, outline, clause, stop);
-      } catch (error) {
-        if (stop.signal.aborted) return undefined;
-        throw error;
+    let engine: ColumnCounts | undefined = this.#allCounts;
+    if (matches) {
+      const {layer} = matches;
+      if (this.#progress.peek() !== undefined || this.#failure.peek() || !this.#current({layer, matches}))
+        return undefined;
+      if (this.#whole({layer, matches}) && this.#planner.include([keys.column])) {
+        return fetched?.extract?.has([keys.column]) ? fetched.local.aggregate(keys, matches) : undefined;
       }
-    };
-    return {key, run};
+      if (termsOf(layer.clause.root).length > 0 || layer.options.slice) {
+        engine = this.#matchingCounts?.filter === filterKey(layer) ? this.#matchingCounts.counts : undefined;
+      }
+    }
+    const counts = await engine?.count(keys);
+    return counts && {keys, counts};
+  }
+
+  async boundsOf({layer}: Matches): Promise<Bounds> {
+    const placing = this.#planner.fetched.peek()?.extent.placing;
+    return placing ? boundsAround(this.table, placing, filterOf(layer), this.#lifetime) : new Bounds();
+  }
+
+  isCurrent(rows: Rows | undefined): boolean {
+    return this.#planner.fetched.value?.local.isCurrent(rows) ?? false;
+  }
+
+  columns(names: readonly string[]): Column[] {
+    return this.#planner.fetched.value?.local.columns(names) ?? [];
+  }
+
+  shortfall(outcome: Outcome): string | undefined {
+    const matches = this.#current(outcome);
+    if (!matches || matches.rows.areWithheld) {
+      return `The rows stay in ${this.table.name} until at most ${commas(this.table.budget)} in view match. ${IN_PYTHON}`;
+    }
+    const hasAll = matches.kept.count === this.#count(outcome);
+    return hasAll ? undefined : `Only the matching rows around the view are here. ${IN_PYTHON}`;
+  }
+
+  async matchingRows(outcome: () => Outcome): Promise<[Table, Selection]> {
+    const shortfall = this.shortfall(outcome());
+    if (shortfall) throw new Error(shortfall);
+    const names = readable(this.source.fields);
+    if (!this.#planner.include(names)) throw new Error(`These rows have too many values to fetch. ${IN_PYTHON}`);
+    const filter = filterKey(outcome().layer);
+    const {local} = await until(() => {
+      const fetched = this.#planner.fetched.value;
+      if (this.#failure.value) throw this.#failure.value;
+      if (filterKey(outcome().layer) !== filter || !fetched?.extract)
+        throw new Error('The rows changed meanwhile. Try again.');
+      return fetched.extract.has(names) && !this.shortfall(outcome()) && fetched;
+    }, this.#lifetime.signal);
+    return local.matchingRows(outcome);
+  }
+
+  status(outcome: Outcome): Status {
+    track(this.revision);
+    const {name, manifest, wire} = this.table;
+    const [fetched, failure, count] = [this.#planner.fetched.value, this.#failure.value, this.#count(outcome)];
+    const loader = fetched?.local.loader;
+    const loaded = loader?.isLoading && !failure ? loader.loadedRows.value / loader.numRows : undefined;
+    const asking = this.#progress.value;
+    let doing = 'Filtering…';
+    if (failure) doing = outcome.matches ? `${name} failed, so this is the last good picture` : `${name} failed`;
+    else if (asking !== undefined) doing = `Asking ${name}…${percent(asking)}`;
+    else if (loaded !== undefined) doing = `Loading rows from ${name}…${percent(loaded)}`;
+    else if (fetched && (!fetched.extract || this.#current(outcome))) {
+      doing = restingText(this.table, fetched, outcome.fallback ? 'CPU' : 'GPU');
+    }
+    const unplaced = count === undefined ? 0 : ((this.#whole(outcome) ?? this.#planner.counted.value)?.unplaced ?? 0);
+    const text = statusLine(
+      count === undefined ? failure && 'No count' : countText(count, manifest.rows),
+      unplacedText(unplaced),
+      doing,
+      this.#planner.isTooWide.value && 'their other columns come when there are fewer',
+      fetched?.local.source.stalled ?? wire.stalled
+    );
+    const state = asking !== undefined ? 'busy' : loaded !== undefined ? 'loading' : 'ready';
+    return {state, count, text, isLong: true, progress: asking ?? loaded, failure};
+  }
+
+  explain(outcome: Outcome, plan: () => string, analyze: boolean): string {
+    const fetched = this.#planner.fetched.value;
+    const here = fetched?.extract
+      ? ['In the browser, on those rows:', this.#current(outcome) ? plan() : 'There is no plan yet.']
+      : [];
+    return [...enginePlan(this.table, fetched, outcome.layer, analyze ? this.#planner.ms : undefined), ...here].join(
+      '\n'
+    );
   }
 
   dispose(): void {
-    this.#tasks.want(undefined);
-    this.#leaving.abort();
-    this.#charts.stop.abort();
-    this.#pursuit.dispose();
+    this.#lifetime.abort(new Error('The data has been replaced.'));
+    this.#fetches.cancel();
+    this.#allCounts.stop();
+    this.#matchingCounts?.counts.stop();
+    this.#planner.dispose();
   }
 
-  /** What is shown, if that is the clause in force on all that is held. */
-  #current({shown, settings}: Live): Shown | undefined {
-    const isHeld = shown?.complete && shown.source === this.#pursuit.held?.source;
-    return isHeld && clauseKey(shown.settings) === clauseKey(settings) ? shown : undefined;
+  #revise(): void {
+    this.revision.value = this.revision.peek() + 1;
   }
 
-  /** The same, if it has every matching row of the table. */
-  #whole(live: Live): Shown | undefined {
-    const extract = this.#pursuit.held?.extract;
-    return extract && !extract.area ? this.#current(live) : undefined;
+  /** A fetch that overtakes another, or comes of a pan, first waits to see whether the gesture goes on. */
+  #want(fetch: Fetch | undefined, isPan: boolean): void {
+    if (fetch?.key === this.#fetchKey) return;
+    const waits = isPan || this.#progress.peek() !== undefined;
+    this.#fetchKey = fetch?.key;
+    batch(() => {
+      this.#failure.value = undefined;
+      this.#progress.value = fetch && Number.NaN;
+    });
+    this.#fetches.cancel();
+    if (!fetch) return;
+    this.#fetches.run(async signal => {
+      const onProgress = (share = Number.NaN): void => {
+        if (!signal.aborted && !Object.is(share, this.#progress.peek())) this.#progress.value = share;
+      };
+      if (waits) await sleep(GESTURE_MS, signal);
+      const failure = await fetch.run({signal, onProgress}).catch(error => error);
+      if (signal.aborted) return;
+      if (!failure) this.#fetchKey = undefined;
+      batch(() => {
+        this.#failure.value = failure;
+        this.#progress.value = undefined;
+        this.#revise();
+      });
+    });
+  }
+
+  #count(outcome: Outcome): number | undefined {
+    const counted = this.#planner.counted.value;
+    return (
+      this.#whole(outcome)?.kept.count ?? (counted?.filter === filterKey(outcome.layer) ? counted.rows : undefined)
+    );
+  }
+
+  /** The matches, if they are those of the latest clause on all that has been fetched. */
+  #current({layer, matches}: Outcome): Matches | undefined {
+    const isHere = matches?.rows.isComplete && this.isCurrent(matches.rows);
+    return isHere && filterKey(matches.layer) === filterKey(layer) ? matches : undefined;
+  }
+
+  /** The same, if they are every matching row of the table. */
+  #whole(outcome: Outcome): Matches | undefined {
+    const extract = this.#planner.fetched.value?.extract;
+    return extract && !extract.area ? this.#current(outcome) : undefined;
   }
 }

@@ -1,24 +1,24 @@
 import {Table} from '../../../src/columns/table.js';
-import type {Engine} from '../../../src/data/provider.js';
+import type {EngineSource, Provider} from '../../../src/data/provider.js';
 import type {Loaded} from '../../../src/data/source.js';
 import type {Decode} from '../wire/chunks.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import type {EngineInfo, Manifest} from '../wire/protocol.js';
 import type {Wire} from '../wire/wire.js';
+import type {EngineTable} from './client.js';
 
-/** A table that stays in its engine. It has no rows to give: each view makes a visit, which fetches some. */
-export class EngineSource extends KernelSource {
-  readonly engine: Engine;
+/** A table that stays in its engine. It has no rows to give: each view gets a provider, which fetches some. */
+class KernelEngineSource extends KernelSource implements EngineSource {
+  readonly #table: EngineTable;
 
   constructor(manifest: Manifest, info: EngineInfo, wire: Wire, decompress: Decode) {
     super(manifest, wire, decompress);
-    this.engine = {
-      unordered: info.unordered,
-      async visit(wake, notify) {
-        const {EngineVisit} = await import('./engine-provider.js');
-        return new EngineVisit({...info, manifest, wire, decompress}, wake, notify);
-      }
-    };
+    this.#table = {...info, manifest, wire, decompress};
+  }
+
+  async connect(): Promise<Provider> {
+    const {EngineProvider} = await import('./engine-provider.js');
+    return new EngineProvider(this, this.#table);
   }
 
   override load(): Loaded {
@@ -26,3 +26,5 @@ export class EngineSource extends KernelSource {
     return {exact: nothing, drawn: nothing};
   }
 }
+
+export {KernelEngineSource as EngineSource};

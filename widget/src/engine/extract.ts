@@ -1,40 +1,40 @@
 // Rows that have left the engine: which to ask for, and whether those that are here answer a later clause.
-
-import type {Grid} from '../../../src/data/cells.js';
+import {covers} from '../../../src/camera/world.js';
+import {areaOf, type Grid} from '../../../src/data/aggregate.js';
 import {toExpr} from '../../../src/dialect/parse.js';
 import {keyOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
+import {pickParams} from '../../../src/spec/channels.js';
 import {inferControls} from '../../../src/spec/controls.js';
-import type {Settings} from '../../../src/spec/options.js';
+import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import type {Field} from '../../../src/types/type.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import {LET_GO} from '../wire/protocol.js';
-import {type Asking, aggregate, type EngineTable, inquire} from './client.js';
-import {areaOf, contains, type Layout} from './layout.js';
-import {type Clause, type Scope, termsOf} from './questions.js';
+import {ask, type EngineTable, openQuery, type QueryControl} from './client.js';
+import type {Extent} from './extent.js';
+import {type RowFilter, type Scope, termsOf} from './questions.js';
 
 /** Rows this far beyond the view come too if they fit, so that a small pan needs no query. */
 const MARGIN = 0.5;
 
 /** Some rows of the table, before they are fetched. */
 export interface Choice {
-  settings: Settings;
-  layout: Layout;
+  layer: ResolvedLayer;
+  extent: Extent;
   scope: Scope;
   rows: number;
 }
 
-export function clauseOf({options, clause}: Settings): Clause {
-  const used = Object.entries(options.params ?? {}).filter(([name]) => clause.params.includes(name));
-  return {where: String(options.where ?? ''), params: Object.fromEntries(used), slice: options.slice};
+export function filterOf({options, params, clause}: ResolvedLayer): RowFilter {
+  return {where: String(options.where ?? ''), params: pickParams(params, clause.params), slice: options.slice};
 }
 
-const keys = new WeakMap<Settings, string>();
+const keys = new WeakMap<ResolvedLayer, string>();
 
-/** Equal for settings that keep the same rows by the same means. */
-export function clauseKey(settings: Settings): string {
-  const key = keys.get(settings) ?? `${keyOf(settings.clause.root)} ${settings.options.slice ?? ''}`;
-  keys.set(settings, key);
+/** Equal for layers that keep the same rows by the same means. */
+export function filterKey(layer: ResolvedLayer): string {
+  const key = keys.get(layer) ?? `${keyOf(layer.clause.root)} ${layer.options.slice ?? ''}`;
+  keys.set(layer, key);
   return key;
 }
 
@@ -45,22 +45,22 @@ export function clauseKey(settings: Settings): string {
 export async function choose(
   table: EngineTable,
   fields: readonly Field[],
-  {settings, layout, grid}: {settings: Settings; layout: Layout; grid?: Grid},
+  {layer, extent, grid}: {layer: ResolvedLayer; extent: Extent; grid?: Grid},
   moved: readonly string[],
   count: number,
-  how: Asking
+  control: QueryControl
 ): Promise<Choice | undefined> {
-  const sliders = inferControls(toExpr(settings.options.where ?? ''), fields)
+  const sliders = inferControls(toExpr(layer.options.where ?? ''), fields)
     .filter(({kind}) => kind === 'slider' || kind === 'range')
     .map(({names}) => names);
   const dragged = sliders.filter(names => names.some(name => moved.includes(name)));
-  if (sliders.length === 0 && count <= table.budget) return {settings, layout, scope: {}, rows: count};
+  if (sliders.length === 0 && count <= table.budget) return {layer, extent, scope: {}, rows: count};
   const widenings = [sliders, dragged, []].filter((each, i, all) => each.length !== all[i - 1]?.length);
   const areas = [undefined, ...(grid ? [areaOf(grid, MARGIN), areaOf(grid)] : [])];
   const scopes = widenings.flatMap(each => areas.map(area => ({without: each.flat(), area})));
-  const counts = await aggregate(table, {...clauseOf(settings), kind: 'counts', scopes, placing: layout.placing}, how);
+  const counts = await ask(table, {...filterOf(layer), kind: 'counts', scopes, placing: extent.placing}, control);
   const at = counts.findIndex(([rows]) => rows <= table.budget);
-  return at < 0 ? undefined : {settings, layout, scope: scopes[at], rows: counts[at][0]};
+  return at < 0 ? undefined : {layer, extent, scope: scopes[at], rows: counts[at][0]};
 }
 
 export class Extract {
@@ -73,37 +73,43 @@ export class Extract {
     /** Lets the kernel free its copy. */
     readonly forget: () => void
   ) {
-    this.#terms = termsOf(choice.settings.clause.root, choice.scope.without).map(keyOf);
+    this.#terms = termsOf(choice.layer.clause.root, choice.scope.without).map(keyOf);
   }
 
   /** Undefined if the engine has more rows than it counted, and they no longer fit. */
-  static async fetch(table: EngineTable, choice: Choice, columns: readonly string[], how: Asking) {
-    const {settings, scope, layout} = choice;
-    const question = {...clauseOf(settings), kind: 'rows', columns, scope, placing: layout.placing} as const;
-    const {header, bytes, forget} = await inquire(table, question, how);
+  static async fetch(
+    table: EngineTable,
+    choice: Choice,
+    columns: readonly string[],
+    control: QueryControl
+  ): Promise<Extract | undefined> {
+    const {layer, scope, extent} = choice;
+    const question = {...filterOf(layer), kind: 'rows', columns, scope, placing: extent.placing} as const;
+    const {header, bytes, forget} = await openQuery(table, question, control);
     if (!header.manifest) return void forget();
     const rows = new KernelSource({...header.manifest, schema: bytes}, table.wire, table.decompress);
     return new Extract(choice, columns, rows, forget);
   }
 
-  /** Whether it has every row that these settings keep, or every one of those in its area. */
-  answers(settings: Settings): boolean {
-    if (`${settings.options.slice ?? ''}` !== `${this.choice.settings.options.slice ?? ''}`) return false;
-    const terms = new Set(this.#terms.length > 0 ? termsOf(settings.clause.root).map(keyOf) : []);
+  /** Whether it has every row that the layer keeps, or every one of those in its area. */
+  answers(layer: ResolvedLayer): boolean {
+    if (`${layer.options.slice ?? ''}` !== `${this.choice.layer.options.slice ?? ''}`) return false;
+    const terms = new Set(this.#terms.length > 0 ? termsOf(layer.clause.root).map(keyOf) : []);
     return this.#terms.every(term => terms.has(term));
   }
 
+  /** Undefined if it has rows from everywhere. */
   get area(): Box | undefined {
     return this.choice.scope.area;
   }
 
-  /** The kernel has made room for other rows, and a column that is wanted had not left it. */
+  /** The kernel has freed these rows to make room for others, before a column that is wanted was sent. */
   get isLetGo(): boolean {
     return this.rows.failure?.endsWith(LET_GO) ?? false;
   }
 
   fills(grid: Grid | undefined): boolean {
-    return !this.area || !grid || contains(this.area, areaOf(grid));
+    return !this.area || !grid || covers(this.area, areaOf(grid), grid.repeats);
   }
 
   has(names: readonly string[]): boolean {

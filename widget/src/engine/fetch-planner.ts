@@ -1,209 +1,237 @@
 // Decides what a view of a table in an engine should hold next, and gets it: a density, or the rows themselves.
+import {signal} from '@preact/signals-core';
+import {Bounds} from '../../../src/camera/bounds.js';
 import {Table} from '../../../src/columns/table.js';
-import type {Grid} from '../../../src/data/cells.js';
-import type {Part} from '../../../src/data/provider.js';
-import {readable, type Source} from '../../../src/data/source.js';
-import type {Settings} from '../../../src/spec/options.js';
+import type {Aggregate, Grid} from '../../../src/data/aggregate.js';
+import {PageProvider} from '../../../src/data/page-provider.js';
+import type {Source} from '../../../src/data/source.js';
+import {channelIn, SCALED} from '../../../src/scales/scale.js';
+import {unlessAborted} from '../../../src/signals/waiting.js';
+import type {Channel} from '../../../src/spec/channels.js';
+import {columnsIn, readable} from '../../../src/spec/fields.js';
+import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {sentJson} from '../wire/held-params.js';
 import {KernelSource} from '../wire/kernel-source.js';
-import {type Asking, aggregate, type EngineTable} from './client.js';
-import {type Choice, choose, clauseKey, clauseOf, Extract} from './extract.js';
-import {boxAround, densityOf, type Layout, layoutOf} from './layout.js';
-import type {Task} from './tasks.js';
+import {ask, type EngineTable, type QueryControl} from './client.js';
+import {densityOf, type Extent, extentOf} from './extent.js';
+import {type Choice, choose, Extract, filterKey, filterOf} from './extract.js';
+import type {EngineSummaries} from './summaries.js';
 
 /** Up to this many values, every column comes at once, so that a tooltip or a table needs no second query. */
 const FEW_VALUES = 2_000_000;
 /** Columns that are not in use come only while the rows have at most this many values for each row of the budget. */
 const VALUES_PER_ROW = 4;
-const NO_LAYOUT: Layout = {};
+const NO_EXTENT: Extent = {bounds: new Bounds()};
 
-/** What is on screen, or about to be. */
-export interface Holding {
-  source: Source;
-  layout: Layout;
-  extract?: Extract;
-  /** Of an overview, the clause and the grid that it was counted for. */
-  clause?: string;
-  grid?: string;
-  release?(): void;
+export interface Fetch {
+  /** Equal for fetches that would do the same. */
+  key: string;
+  run(control: QueryControl): Promise<void>;
 }
 
-const inUse = ({need}: Settings): string[] => [...need.exact, ...need.drawn];
+/** What has been fetched for the picture: some rows, or none and an overview. */
+export interface FetchedView {
+  /** Rows that have left the engine are a table like any other. */
+  local: PageProvider;
+  extent: Extent;
+  extract?: Extract;
+  /** An overview's counts, and the keys of the filter and the grid that it was made for. */
+  density?: Aggregate<Grid>;
+  filter?: string;
+  grid?: string;
+}
 
-export class Pursuit {
-  held?: Holding;
+export class FetchPlanner {
+  readonly fetched = signal<FetchedView | undefined>(undefined);
   /** The engine's latest count of all the matching rows. */
-  counted?: {clause: string; rows: number; unplaced?: number};
-  /** How long the engine took over what is held. */
-  ms = 0;
+  readonly counted = signal<{filter: string; rows: number; unplaced?: number} | undefined>(undefined);
   /** A panel wants columns that are too many to fetch. */
-  isTooWide = false;
-  readonly #none: KernelSource;
-  readonly #layouts = new Map<string, Layout>();
-  #settings?: Settings;
+  readonly isTooWide = signal(false);
+  /** How long the engine took over what was fetched. */
+  ms = 0;
+  readonly #noRows: KernelSource;
+  readonly #extents = new Map<string, Extent>();
+  #layer?: ResolvedLayer;
   /** The parameters that were last changed. */
   #moved: string[] = [];
-  /** Columns that a panel wants of the rows that are held. */
+  /** Columns that a panel wants of the rows that were fetched. */
   #extra: readonly string[] = [];
 
+  /** `onNews` is called when columns have arrived, or more are wanted. */
   constructor(
     private readonly table: EngineTable,
-    private readonly lasting: Asking,
-    private readonly wake: () => void
+    private readonly summaries: EngineSummaries,
+    private readonly onNews: () => void
   ) {
-    this.#none = new KernelSource({...table.manifest, rows: 0}, table.wire, table.decompress);
+    this.#noRows = new KernelSource({...table.manifest, rows: 0}, table.wire, table.decompress);
   }
 
-  get fields(): Source['fields'] {
-    return this.#none.fields;
-  }
-
-  /** What is held, if it is a true picture of these settings, in some part of the world. */
-  holdingFor(settings: Settings): Holding | undefined {
-    const layout = this.#layoutFor(settings);
-    if (layout && this.held?.layout !== layout) this.#hold(this.#overview(layout));
-    const {held} = this;
-    if (!layout || !held) return undefined;
-    if (held.extract) return held.extract.answers(settings) && held.extract.has(inUse(settings)) ? held : undefined;
-    return held.clause === undefined || held.clause === clauseKey(settings) ? held : undefined;
+  /** What has been fetched, if it is a true picture of this layer in some part of the world. */
+  viewFor(layer: ResolvedLayer): FetchedView | undefined {
+    const extent = this.#extentFor(layer);
+    if (extent && this.fetched.peek()?.extent !== extent) this.#keep(this.#overview(extent));
+    const fetched = extent && this.fetched.peek();
+    if (!fetched) return undefined;
+    const {extract, filter} = fetched;
+    if (!extract) return filter === undefined || filter === filterKey(layer) ? fetched : undefined;
+    const isReady = extract.answers(layer) && extract.has(columnsIn(layer.need)) && this.#unscaled(layer).length === 0;
+    return isReady ? fetched : undefined;
   }
 
   /** Undefined if nothing is missing. */
-  next(settings: Settings, grid: Grid | undefined): Task | undefined {
-    this.#follow(settings);
-    const {position} = settings;
-    const [place, clause, layout] = [JSON.stringify(position), clauseKey(settings), this.#layoutFor(settings)];
-    if (!layout) {
-      const run = async (how: Asking): Promise<void> => {
-        if (position) this.#layouts.set(place, await layoutOf(this.table, position, how));
+  next(layer: ResolvedLayer, grid: Grid | undefined): Fetch | undefined {
+    this.#follow(layer);
+    const {position} = layer;
+    const [place, filter, extent] = [JSON.stringify(position), filterKey(layer), this.#extentFor(layer)];
+    if (!extent) {
+      const run = async (control: QueryControl): Promise<void> => {
+        if (position) this.#extents.set(place, await extentOf(this.table, position, control));
       };
       return {key: place, run};
     }
-    const seen = layout.placing && !layout.problem ? grid : undefined;
-    const held = this.held?.layout === layout ? this.held : undefined;
-    const extract = held?.extract;
-    if (extract?.answers(settings) && extract.fills(seen)) {
-      const wanted = [...inUse(settings), ...this.#extra];
-      if (!extract.has(wanted) || extract.isLetGo) {
-        const run = async (how: Asking): Promise<void> => {
-          if (!(await this.#fetch(extract.choice, [...extract.columns, ...wanted], how))) this.#hold(undefined);
-        };
-        return {key: `columns ${JSON.stringify(wanted)}`, run};
-      }
-      if (!extract.area || this.counted?.clause === clause) return undefined;
-      return {key: `count ${clause}`, run: how => this.#count(settings, how)};
-    }
+    const seen = extent.placing && !extent.problem ? grid : undefined;
+    const fetched = [this.fetched.peek()].find(each => each?.extent === extent);
+    if (fetched?.extract?.answers(layer) && fetched.extract.fills(seen))
+      return this.#completing(layer, fetched.extract);
     const gridKey = JSON.stringify(seen) ?? '';
-    if (held?.clause === clause && (held.grid === gridKey || !seen)) return undefined;
-    const run = (how: Asking): Promise<void> => this.#picture(settings, layout, seen, how);
-    return {key: `picture ${place} ${gridKey} ${clause}`, run};
+    if (fetched?.filter === filter && (fetched.grid === gridKey || !seen)) return undefined;
+    return {key: `picture ${place} ${gridKey} ${filter}`, run: control => this.#picture(layer, extent, seen, control)};
   }
 
+  /** Has more columns of the same rows fetched. False if they would be too many values. */
   include(names: readonly string[]): boolean {
-    const extract = this.held?.extract;
+    const extract = this.fetched.peek()?.extract;
     if (!extract || extract.has(names)) return true;
     const all = [...new Set([...extract.columns, ...this.#extra, ...names])];
     const fits = extract.rows.numRows * all.length <= Math.max(FEW_VALUES, this.table.budget * VALUES_PER_ROW);
-    const isNews = fits ? names.some(name => !this.#extra.includes(name)) : !this.isTooWide;
+    const isNews = names.some(name => !this.#extra.includes(name));
     if (fits) this.#extra = all;
-    else this.isTooWide = true;
-    // It is asked while a panel is being shown.
-    if (isNews) queueMicrotask(this.wake);
+    // It is asked while a panel renders, when no signal may be written.
+    queueMicrotask(() => {
+      if (!fits) this.isTooWide.value = true;
+      else if (isNews) this.onNews();
+    });
     return fits;
   }
 
   dispose(): void {
-    this.#hold(undefined);
+    this.#keep(undefined);
   }
 
-  #layoutFor({position}: Settings): Layout | undefined {
-    return position ? this.#layouts.get(JSON.stringify(position)) : NO_LAYOUT;
+  /** What rows that answer a layer may still lack: columns, the samples for its scales, or the count of the rest. */
+  #completing(layer: ResolvedLayer, extract: Extract): Fetch | undefined {
+    const wanted = [...columnsIn(layer.need), ...this.#extra];
+    if (!extract.has(wanted) || extract.isLetGo) {
+      const run = async (control: QueryControl): Promise<void> => {
+        if (!(await this.#fetchRows(extract.choice, [...extract.columns, ...wanted], control))) this.#keep(undefined);
+      };
+      return {key: `columns ${JSON.stringify(wanted)}`, run};
+    }
+    const unscaled = this.#unscaled(layer);
+    if (unscaled.length > 0) {
+      const run = async ({signal}: QueryControl): Promise<void> => {
+        await unlessAborted(Promise.all(unscaled.map(channel => this.summaries.sample(channel))), signal);
+      };
+      return {key: `scales ${unscaled.map(({key}) => key)}`, run};
+    }
+    const filter = filterKey(layer);
+    if (!extract.area || this.counted.peek()?.filter === filter) return undefined;
+    return {key: `count ${filter}`, run: control => this.#count(layer, control)};
   }
 
-  #follow(settings: Settings): void {
-    const [before, now] = [this.#settings?.options.params ?? {}, settings.options.params ?? {}];
+  /** Scales are of the whole table, so that a value has the same colour in any rows that are fetched. */
+  #unscaled({values}: ResolvedLayer): Channel[] {
+    return SCALED.flatMap(option => channelIn(values, option) ?? []).filter(each => !this.summaries.hasSample(each));
+  }
+
+  #extentFor({position}: ResolvedLayer): Extent | undefined {
+    return position ? this.#extents.get(JSON.stringify(position)) : NO_EXTENT;
+  }
+
+  #follow(layer: ResolvedLayer): void {
+    const [before, now] = [this.#layer?.params ?? {}, layer.params];
     if (before !== now) {
       const moved = Object.keys(now).filter(name => sentJson(now[name]) !== sentJson(before[name]));
       if (moved.length > 0) this.#moved = moved;
     }
-    this.#settings = settings;
+    this.#layer = layer;
   }
 
-  #hold(next: Holding | undefined): void {
-    this.held?.release?.();
-    [this.held, this.#extra, this.isTooWide] = [next, [], false];
+  #keep(next: FetchedView | undefined): void {
+    const before = this.fetched.peek();
+    before?.local.dispose();
+    before?.extract?.forget();
+    this.#extra = [];
+    this.isTooWide.value = false;
+    this.fetched.value = next;
   }
 
-  #sourceOf(rows: KernelSource, layout: Layout, own: Partial<Part>, load: Source['load']): Source {
-    const aroundMatches: Part['aroundMatches'] = async () =>
-      layout.placing && this.#settings && boxAround(this.table, layout.placing, clauseOf(this.#settings), this.lasting);
-    return {
-      fields: this.fields,
+  /** The rows as a source with all the table's fields, though they may lack some columns. */
+  #localOf(rows: KernelSource, load: Source['load']): PageProvider {
+    return new PageProvider({
+      fields: this.#noRows.fields,
       numRows: rows.numRows,
-      part: {...layout, ...own, aroundMatches},
       get stalled() {
         return rows.stalled;
       },
       load,
-      subscribe: listener => rows.subscribe(listener)
-    };
+      subscribe: listener =>
+        rows.subscribe(() => {
+          listener();
+          this.onNews();
+        })
+    });
   }
 
-  #overview(layout: Layout, density?: Part['density']): Holding {
-    return {
-      layout,
-      source: this.#sourceOf(this.#none, layout, {isOverview: true, density}, need => this.#none.load(need))
-    };
+  #overview(extent: Extent): FetchedView {
+    return {extent, local: this.#localOf(this.#noRows, need => this.#noRows.load(need))};
   }
 
-  async #count(settings: Settings, how: Asking): Promise<void> {
-    const [[rows]] = await aggregate(this.table, {...clauseOf(settings), kind: 'counts', scopes: [{}]}, how);
-    this.counted = {clause: clauseKey(settings), rows};
+  async #count(layer: ResolvedLayer, control: QueryControl): Promise<void> {
+    const [[rows]] = await ask(this.table, {...filterOf(layer), kind: 'counts', scopes: [{}]}, control);
+    this.counted.value = {filter: filterKey(layer), rows};
   }
 
-  async #picture(settings: Settings, layout: Layout, grid: Grid | undefined, how: Asking): Promise<void> {
+  /** One scan gives the count and the density together. The rows are then fetched if few enough are in view. */
+  async #picture(layer: ResolvedLayer, extent: Extent, grid: Grid | undefined, control: QueryControl): Promise<void> {
     const began = performance.now();
-    const {budget} = this.table;
-    const {placing} = layout;
-    const clause = clauseKey(settings);
-    const known = this.counted?.clause === clause ? this.counted.rows : undefined;
-    const asked = placing && {...clauseOf(settings), placing, onlyInView: known !== undefined};
-    const found = asked && grid && (known ?? Infinity) > budget && (await densityOf(this.table, asked, grid, how));
+    const {table, counted} = this;
+    const {placing} = extent;
+    const filter = filterKey(layer);
+    const known = counted.peek()?.filter === filter ? counted.peek()?.rows : undefined;
+    const asked = placing && {...filterOf(layer), placing, onlyInView: known !== undefined};
+    const found = asked && grid && (known ?? Infinity) > table.budget && (await densityOf(table, asked, grid, control));
     if (known === undefined && found) {
-      this.counted = {clause, rows: found.inView + found.elsewhere + found.unplaced, unplaced: found.unplaced};
-    } else if (known === undefined) await this.#count(settings, how);
-    const count = this.counted?.rows ?? 0;
-    const fits = (found ? found.inView : count) <= budget;
-    const choice = fits && (await choose(this.table, this.fields, {settings, layout, grid}, this.#moved, count, how));
-    if (!choice || !(await this.#fetch(choice, inUse(settings), how))) {
-      const overview = this.#overview(layout, found ? found.density : undefined);
-      this.#hold({...overview, clause, grid: JSON.stringify(grid) ?? ''});
+      counted.value = {filter, rows: found.inView + found.elsewhere + found.unplaced, unplaced: found.unplaced};
+    } else if (known === undefined) await this.#count(layer, control);
+    const count = counted.peek()?.rows ?? 0;
+    const fits = (found ? found.inView : count) <= table.budget;
+    const choice =
+      fits && (await choose(table, this.#noRows.fields, {layer, extent, grid}, this.#moved, count, control));
+    if (!choice || !(await this.#fetchRows(choice, columnsIn(layer.need), control))) {
+      const density = found ? found.aggregate : undefined;
+      this.#keep({...this.#overview(extent), density, filter, grid: JSON.stringify(grid) ?? ''});
     }
     this.ms = performance.now() - began;
   }
 
   /** Resolves to whether the rows fitted. */
-  async #fetch(choice: Choice, names: readonly string[], how: Asking): Promise<boolean> {
-    const all = readable(this.fields);
+  async #fetchRows(choice: Choice, names: readonly string[], control: QueryControl): Promise<boolean> {
+    const all = readable(this.#noRows.fields);
     const isFew = choice.rows * all.length <= FEW_VALUES;
     const columns = isFew ? all : names.length > 0 ? [...new Set(names)] : all.slice(0, 1);
-    const extract = await Extract.fetch(this.table, choice, columns, how);
+    const extract = await Extract.fetch(this.table, choice, columns, control);
     if (!extract) return false;
     const nothing = new Table([], 0);
-    const source = this.#sourceOf(extract.rows, choice.layout, {}, need => {
-      if (extract.has([...need.exact, ...need.drawn])) return extract.rows.load(need);
+    const local = this.#localOf(extract.rows, need => {
+      if (extract.has(columnsIn(need))) return extract.rows.load(need);
       // Panels ask for one column after another, and each query fetches the rows anew.
-      const tooltip = this.#settings?.tooltip ?? [];
-      if (this.held?.extract === extract)
-        this.include(need.exact.every(name => tooltip.includes(name)) ? tooltip : all);
+      const tooltip = this.#layer?.tooltip ?? [];
+      const isForTooltip = need.exact.every(name => tooltip.includes(name));
+      if (this.fetched.peek()?.extract === extract) this.include(isForTooltip ? tooltip : all);
       return {exact: nothing, drawn: nothing};
     });
-    const unsubscribe = source.subscribe(this.wake);
-    const release = (): void => {
-      unsubscribe();
-      extract.forget();
-    };
-    this.#hold({source, layout: choice.layout, extract, release});
+    this.#keep({local, extent: choice.extent, extract});
     return true;
   }
 }

@@ -1,15 +1,15 @@
 // What may be asked of a table that stays in its engine. docs/wire.md lists the answers.
 
-import type {Category} from '../../../src/data/summary.js';
 import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
 import type {Params} from '../../../src/predicate/expr.js';
-import type {Slice} from '../../../src/spec/options.js';
+import type {Category} from '../../../src/scales/sample.js';
+import type {Slice} from '../../../src/spec/option-table.js';
 import type {PositionOptions} from '../../../src/spec/positions.js';
 
 /** The rows that a question is about. By default, all. */
-export interface Clause {
+export interface RowFilter {
   where?: string;
   params?: Params;
   slice?: Slice | null;
@@ -31,8 +31,8 @@ export interface Scope {
   area?: Box;
 }
 
-/** A `subject` is an expression. A `share` below 1 asks for a random sample. */
-export type Question = Clause &
+/** A `subject` is an expression, which may use the `params`. A `share` below 1 asks for a random sample. */
+export type Question = RowFilter &
   (
     | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
     | {kind: 'rows'; columns: readonly string[]; scope?: Scope; placing?: Placing}

@@ -1,90 +1,69 @@
-// What controls and charts need to know of a whole column. Only the choice of stops and bins rests on a sample.
-import type {Column} from '../../../src/columns/column.js';
-import {inSlices} from '../../../src/cpu/work.js';
-import {edgesOf, histogram, limitsOf, topCategories, topOf} from '../../../src/data/bins.js';
-import type {Category, Spread} from '../../../src/data/summary.js';
-import {format} from '../../../src/dialect/format.js';
-import {col} from '../../../src/predicate/expr.js';
+// What scales, controls and charts need to know of a whole column in an engine. Each is asked for once.
+import type {Summaries} from '../../../src/data/provider.js';
 import {wallClock} from '../../../src/scales/clock.js';
-import type {Subject} from '../../../src/spec/controls.js';
+import type {Category, Sample} from '../../../src/scales/sample.js';
+import type {Spread} from '../../../src/scales/stops.js';
+import type {Subject} from '../../../src/spec/channels.js';
 import {isContinuous} from '../../../src/spec/positions.js';
-import type {Field} from '../../../src/types/type.js';
-import type {Counts, Outline} from '../../../src/ui/panels/charts.js';
-import {type Asking, aggregate, type EngineTable} from './client.js';
-import type {Clause} from './questions.js';
+import {ask, type EngineTable, type QueryControl} from './client.js';
+import {askCategories, askRange, askSample, type Inquiry} from './sampling.js';
 
-const SAMPLE_ROWS = 8192;
-
-function remembered<Result>(known: Map<string, Promise<Result>>, key: string, find: () => Promise<Result>) {
+/** A failure is forgotten, so that it can be tried again. */
+export function remembered<Result>(
+  known: Map<string, Promise<Result>>,
+  key: string,
+  find: () => Promise<Result>
+): Promise<Result> {
   const found = known.get(key) ?? find();
   known.set(key, found);
   found.catch(() => known.delete(key));
   return found;
 }
 
-export class Summaries {
+export class EngineSummaries implements Summaries {
+  readonly #samples = new Map<string, Promise<Sample>>();
   readonly #spreads = new Map<string, Promise<Spread>>();
-  readonly #categories = new Map<string, Promise<Category[]>>();
-  readonly #outlines = new Map<string, Promise<[Outline, Counts]>>();
-  readonly #codes = new WeakMap<Column, Promise<Uint8Array>>();
+  readonly #listedNumbers = new Map<string, Promise<Category[]>>();
+  readonly #arrived = new Set<string>();
 
   constructor(
     private readonly table: EngineTable,
-    private readonly how: Asking
+    private readonly control: QueryControl
   ) {}
 
-  get #share(): number {
-    return SAMPLE_ROWS / this.table.manifest.rows;
+  /** Whether `sample` would answer at once. */
+  hasSample({key}: Subject): boolean {
+    return this.#arrived.has(key);
   }
 
-  spreadOf({expr, type}: Pick<Subject, 'expr' | 'type'>): Promise<Spread> {
-    const subject = format(expr);
-    return remembered(this.#spreads, subject, async () => {
-      const ends = (await aggregate<number | null>(this.table, {kind: 'range', subject}, this.how)).flat();
-      if (ends[0] === null) return {type, extent: [0, 1], sample: new Float64Array()};
-      const [some] = await aggregate(this.table, {kind: 'sample', subject, share: this.#share}, this.how);
-      const [least, greatest] = ends.map(end => wallClock(end as number, type));
-      const sample = some.length > 0 ? some.map(value => wallClock(value, type)) : [least, greatest];
-      return {type, extent: [least, greatest], sample: Float64Array.from(sample).sort()};
+  sample(subject: Subject): Promise<Sample> {
+    return remembered(this.#samples, subject.key, async () => {
+      const sample = await this.#put(askSample(subject, this.table.manifest.rows));
+      this.#arrived.add(subject.key);
+      return sample;
     });
   }
 
-  /** The commonest first. Where a sample shows few repeats, its own values serve, and the engine groups no more. */
-  categoriesOf({expr}: Pick<Subject, 'expr'>): Promise<Category[]> {
-    const subject = format(expr);
-    const among = async (share: number): Promise<Category[]> =>
-      (await aggregate<Category>(this.table, {kind: 'categories', subject, share}, this.how))[0];
-    return remembered(this.#categories, subject, async () => {
-      const some = await among(this.#share);
-      return this.#share < 1 && some.length < SAMPLE_ROWS * 0.9 ? among(1) : some;
+  categories(subject: Subject): Promise<Category[]> {
+    if (!isContinuous(subject.type)) return this.sample(subject) as Promise<Category[]>;
+    return remembered(this.#listedNumbers, subject.key, () =>
+      this.#put(askCategories(subject, this.table.manifest.rows))
+    );
+  }
+
+  spread(subject: Subject): Promise<Spread> {
+    const {type} = subject;
+    return remembered(this.#spreads, subject.key, async () => {
+      const [least, greatest] = (await this.#put(askRange(subject))).map(end => wallClock(end, type));
+      if (least === undefined) return {type, extent: [0, 1], sample: new Float64Array()};
+      const sample = ((await this.sample(subject)) as Float64Array).map(value => wallClock(value, type)).sort();
+      return {type, extent: [least, greatest], sample};
     });
   }
 
-  outlineOf({name, type}: Field): Promise<[Outline, Counts]> {
-    const subject = {expr: col(name), type};
-    return remembered(this.#outlines, name, async () => {
-      const spread = isContinuous(type) && (await this.spreadOf(subject));
-      const outline = spread ? {spread, edges: edgesOf(spread)} : {values: topOf(await this.categoriesOf(subject))};
-      return [outline, await this.count(name, outline, {}, this.how)];
-    });
-  }
-
-  async count(name: string, outline: Outline, clause: Clause, how: Asking): Promise<Counts> {
-    const bins =
-      'edges' in outline
-        ? ({kind: 'histogram', limits: limitsOf(outline.edges, outline.spread.type)} as const)
-        : ({kind: 'tally', values: outline.values} as const);
-    const [codes, totals] = await aggregate(this.table, {...clause, ...bins, subject: format(col(name))}, how);
-    const counts = new Float64Array(256);
-    for (const [i, code] of codes.entries()) counts[code] = totals[i];
-    return counts;
-  }
-
-  /** The bin of each row of a column that is here. */
-  codesOf(column: Column, outline: Outline): Promise<Uint8Array> {
-    const work = 'edges' in outline ? histogram(column, outline.spread) : topCategories(column, outline.values);
-    const codes = this.#codes.get(column) ?? inSlices<{codes: Uint8Array}>(work).then(bins => bins.codes);
-    this.#codes.set(column, codes);
-    return codes;
+  async #put<Result>(inquiry: Inquiry<Result>): Promise<Result> {
+    let step = inquiry.next();
+    while (!step.done) step = inquiry.next(await ask<unknown>(this.table, step.value, this.control));
+    return step.value;
   }
 }

@@ -1,5 +1,5 @@
 import {type Explorer, explore, layer, type Options, type Source} from '../../../src/explorer/index.js';
-import {sharedOf} from '../../../src/store/view-store.js';
+import {inScope} from '../../../src/spec/options.js';
 import {sentJson} from '../wire/held-params.js';
 import type {Remote} from './remote.js';
 
@@ -60,13 +60,13 @@ export class Mount {
   async #sync(index: number): Promise<void> {
     try {
       for (let pending = this.#pending(); pending; pending = this.#pending()) {
-        if (!this.explorer) this.element.textContent = 'Loading the parameters…';
+        if (!this.explorer) this.element.textContent = 'Loading…';
         await pending;
         if (this.#releases.length === 0) return;
       }
       if (!this.explorer) return this.#open();
       const {changes, source} = this.#links[index].take();
-      this.#share(index, sharedOf(changes));
+      this.#share(index, inScope('view', changes));
       const target = this.explorer.layers[index];
       if (source) await target.setData(source, changes);
       else if (Object.keys(changes).length > 0) await target.update(changes);
@@ -96,7 +96,7 @@ export class Mount {
 
   #send(explorer: Explorer, index: number): void {
     const {options} = explorer.layers[index];
-    const changes = this.#links.map((link, i) => link.changesTo(i === index ? options : sharedOf(options)));
+    const changes = this.#links.map((link, i) => link.changesTo(i === index ? options : inScope('view', options)));
     // The kernel gives shared options to the other layers itself, and does not send them back.
     for (const [i, {remote}] of this.#links.entries()) {
       if (i === index) remote.edit(changes[i]);
@@ -115,7 +115,7 @@ export class Mount {
   #report(explorer: Explorer): void {
     if (explorer !== this.explorer) return;
     // An engine's count may come after the picture.
-    if (explorer.dataset.state === 'busy') this.#reporting = setTimeout(() => this.#report(explorer), REPORT_MS);
+    if (explorer.state === 'busy') this.#reporting = setTimeout(() => this.#report(explorer), REPORT_MS);
     for (const [i, each] of explorer.layers.entries()) {
       if (each.count !== undefined) this.#links[i].remote.report(each.explain({analyze: true}));
     }

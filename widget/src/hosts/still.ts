@@ -1,6 +1,5 @@
-import {html, isDark} from '../../../src/dom/elements.js';
+import {html} from '../../../src/dom/elements.js';
 import type {Explorer} from '../../../src/explorer/index.js';
-import {toPng} from '../../../src/export/png.js';
 
 const MAX_SHOWN = 2000;
 
@@ -16,6 +15,8 @@ function dataUrl(blob: Blob): Promise<string> {
 
 /** What an explorer shows, as HTML with no script and no rows. A view that is not laid out gives no picture. */
 export async function stillOf(explorer: Explorer): Promise<string> {
+  const width = explorer.clientWidth;
+  const png = width > 0 ? await explorer.toPNG().catch(() => undefined) : undefined;
   const captions = explorer.layers.flatMap(({where, params, count}) => {
     const used = Object.entries(params).filter(([name]) =>
       new RegExp(`[$:]${name.replace(/\W/g, '.')}\\b`).test(`${where}`)
@@ -23,9 +24,6 @@ export async function stillOf(explorer: Explorer): Promise<string> {
     const lines = [`WHERE ${where || 'TRUE'}`, ...used.map(([name, value]) => `$${name} = ${JSON.stringify(value)}`)];
     return html('pre', '', {}, [...lines.map(cut), `${count?.toLocaleString('en-US')} rows`].join('\n'));
   });
-  const parts = [...explorer.querySelectorAll('.wheredeck-picture, .wheredeck-legend')];
-  const width = explorer.clientWidth;
-  const png = width > 0 ? await toPng(parts, isDark(explorer) ? '#111' : '#fff') : undefined;
   const picture = png ? [html('img', '', {src: await dataUrl(png), width, alt: 'The matching rows'})] : [];
   return html('div', '', {}, ...captions, ...picture, html('p', '', {}, 'Run the cell to explore.')).outerHTML;
 }

@@ -2,8 +2,11 @@
 import {layoutOf} from '../../../src/columns/layout.js';
 import type {ArrowType} from '../../../src/columns/schema.js';
 import {typeOfField} from '../../../src/columns/spatial-fields.js';
-import {checkOnMap} from '../../../src/spec/on-map.js';
-import {type Options, settle, withChanges} from '../../../src/spec/options.js';
+import {isChannel} from '../../../src/spec/channels.js';
+import {columnsIn} from '../../../src/spec/fields.js';
+import {type Options, withChanges} from '../../../src/spec/options.js';
+import {checkOnMap, resolveLayer} from '../../../src/spec/resolve.js';
+import {fitScales, type ScaleRequest} from './scales.js';
 import '../../../src/functions/preload.js';
 import {explainPlan} from '../../../src/plan/explain.js';
 import {makePlan} from '../../../src/plan/planner.js';
@@ -42,6 +45,8 @@ interface Request extends Schema {
   layer?: number;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
+  /** Asks for the scales that a page fits to the whole table. */
+  scales?: ScaleRequest;
   /** Asks for the clause in Spark's dialect. */
   printing?: SparkOptions;
 }
@@ -63,24 +68,26 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     const {question, dialect, budget, prefix} = request;
     return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
   }
-  const {fields, options, changes, layer, stored, printing} = request;
-  const settled = settle(fieldsOf(request), withChanges(options, changes));
-  if (layer) checkOnMap(settled, layer);
-  const {root, columns} = settled.clause;
+  const {fields, options, changes, layer, stored, scales, printing} = request;
+  const merged = withChanges(options, changes);
+  const resolved = resolveLayer(fieldsOf(request), merged);
+  if (layer) checkOnMap(resolved, layer);
+  if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
+  const {root, columns} = resolved.clause;
   if (stored) {
     const declared = new Map(fields.map(({name, type}) => [name, type]));
     const layoutAt = ([name, ...path]: readonly string[]) =>
       layoutOf(within(stored[name], path), within(declared.get(name) as ArrowType, path));
     return {plan: explainPlan(makePlan(root, layoutAt, 'gpu'))};
   }
-  const {where: _where, params: _params, ...others} = settled.options;
-  const {clause, color, size, need, tooltip} = settled;
-  const chosen = others.tooltip == null || others.tooltip === true ? [] : tooltip;
+  const {where: _where, params: _params, ...others} = merged;
   return {
     uses: {
-      columns: [...need.exact, ...need.drawn, ...chosen],
-      params: [clause, color, size].flatMap(user => user?.params ?? []),
-      categories: clause.categories
+      columns: [...columnsIn(resolved.need), ...(resolved.values.tooltip ?? [])],
+      params: Object.values(resolved.paramsUsed).flat(),
+      categories: [resolved.clause, ...Object.values(resolved.values).filter(isChannel)].flatMap(
+        user => user.categories
+      )
     },
     options: others,
     columns,

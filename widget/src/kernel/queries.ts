@@ -1,12 +1,12 @@
 // Each question as one SELECT. Clauses and expressions go through the dialect's printer, and what is put around them
 // is SQL that DuckDB and Spark both accept.
 import {bind, bindValue} from '../../../src/binder/bind.js';
-import {MISSING, OTHER} from '../../../src/data/bins.js';
-import {readable} from '../../../src/data/source.js';
 import {parse, toExpr} from '../../../src/dialect/parse.js';
 import type {Bound} from '../../../src/functions/bound.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
 import type {Expr} from '../../../src/predicate/expr.js';
+import {MISSING, OTHER} from '../../../src/scales/codes.js';
+import {readable} from '../../../src/spec/fields.js';
 import type {Field} from '../../../src/types/type.js';
 import {type Placing, type Question, type Scope, termsOf} from '../engine/questions.js';
 import {checked} from './checks.js';
@@ -34,7 +34,7 @@ function binSql(limits: readonly string[], from = 0, to = limits.length): string
 
 function queryFor(question: Question, root: Bound, statement: Statement, budget: number): string {
   const {fields} = statement;
-  const sqlOf = (expr: Expr): string => statement.sqlOf(bindValue(expr, fields).root);
+  const sqlOf = (expr: Expr): string => statement.sqlOf(bindValue(expr, fields, question.params).root);
   const select = (values: readonly string[], conditions = statement.all(termsOf(root))): string => {
     const where = conditions.length > 0 ? ` WHERE ${conditions.join(' AND ')}` : '';
     return `SELECT ${values.join(', ')} FROM ${statement.from}${where}`;
@@ -83,7 +83,7 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
     }
     case 'range':
     case 'sample': {
-      const {sql, unit} = drawn(statement, parse(question.subject));
+      const {sql, unit} = drawn(statement, parse(question.subject), question.params);
       const conditions = [...statement.all(termsOf(root)), isFiniteSql(sql)];
       if (question.kind === 'range')
         return select(named(['min', 'max'].map(end => `${end}(${sql}) * ${unit}`)), conditions);
@@ -95,7 +95,7 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
       return `${grouped('value', select([`${sql} AS value`], conditions))} ORDER BY 2 DESC, 1 LIMIT ${MAX_CATEGORIES}`;
     }
     case 'histogram': {
-      const {sql, unit} = drawn(statement, parse(question.subject));
+      const {sql, unit} = drawn(statement, parse(question.subject), question.params);
       const bin = binSql(question.limits.map(limit => statement.double(limit / unit)));
       const code = `CASE WHEN value IS NULL OR isnan(value) THEN ${MISSING} ELSE ${bin} END`;
       return grouped(code, select([`${sql} AS value`]));

@@ -1,0 +1,111 @@
+import {MapView, OrthographicView, type Viewport} from '@deck.gl/core';
+import type {Box} from '../geometry/measures.js';
+import {type Extent, WORLD} from '../layers/fixed-point.js';
+import {degreesAt} from '../layers/mercator.js';
+import type {Camera} from './camera.js';
+import {shiftsInto, wrapped} from './world.js';
+
+/** From the top left of the picture. */
+export type Pixel = readonly [number, number];
+
+/** A place on the world square, and the pixels that a step of one unit east and north covers there. */
+export interface Probe {
+  place: readonly number[];
+  east: readonly number[];
+  north: readonly number[];
+}
+
+/** A mark whose centre is this far outside the picture may still reach into it. */
+const MARGIN_PX = 128;
+/** Rounding puts data that was cut at the antimeridian a little past it. */
+const OVERHANG = 0.01;
+
+/** Normalising would forbid a view taller than the world, which a fitted one may be. */
+const CONTROLLER = {dragRotate: false, touchRotate: false, inertia: false, normalize: false};
+const MAP = new MapView({id: 'map', controller: {...CONTROLLER, keyboard: {rotateSpeedX: 0, rotateSpeedY: 0}}});
+const PLOT = new OrthographicView({id: 'plot', flipY: false, controller: CONTROLLER});
+
+/**
+ * A camera on a picture of some size, through deck.gl's viewport. It alone knows which copies of the world are
+ * shown, so everything that draws, picks, outlines or asks an engine goes through it.
+ */
+export class View {
+  readonly camera: Camera;
+  /** The box around what is seen. On a map, its sides may lie on other copies of the world. */
+  readonly area: Box;
+  readonly #viewport: Viewport;
+  readonly #repeats: boolean;
+
+  /** `across` is the stretch of the world square that the data spans. */
+  constructor(
+    readonly isMap: boolean,
+    camera: Camera,
+    readonly size: readonly number[],
+    across: Extent = [0, WORLD]
+  ) {
+    const [width, height] = size;
+    this.camera = isMap ? {...camera, center: [wrapped(camera.center[0]), camera.center[1]]} : camera;
+    const {view, state} = this.deckView(0);
+    this.#viewport = (view as MapView).makeViewport({width, height, viewState: state as never}) as Viewport;
+    const corners = [0, width].flatMap(x => [0, height].map(y => this.placeAt([x, y])));
+    const [xs, ys] = [0, 1].map(axis => corners.map(corner => corner[axis]));
+    this.area = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+    // Zoomed out so far that the world would be seen twice, one copy is enough if all the data shows on it.
+    const [left, right] = [Math.max(this.area[0], -OVERHANG), Math.min(this.area[2], WORLD + OVERHANG)];
+    this.#repeats = isMap && !(this.seesWholeWorld && left <= across[0] && across[1] <= right);
+  }
+
+  /** Whether a map is zoomed out so far that it is as wide as the world. */
+  get seesWholeWorld(): boolean {
+    return this.isMap && this.area[2] - this.area[0] >= WORLD;
+  }
+
+  /** How far east each copy of `box` that shows has been moved. A plot has one copy. */
+  copiesOf(box: Box): number[] {
+    if (!this.#repeats) return [0];
+    const margin = MARGIN_PX / 2 ** this.camera.zoom[0];
+    const [left, bottom, right, top] = this.area;
+    return shiftsInto([left - margin, bottom, right + margin, top], box);
+  }
+
+  placeAt([x, y]: Pixel): number[] {
+    const position = this.#viewport.unproject([x, y]);
+    return this.isMap ? this.#viewport.projectFlat(position) : position.slice(0, 2);
+  }
+
+  pixelAt([x, y]: readonly number[]): Pixel {
+    const [across, down] = this.#viewport.project(this.isMap ? degreesAt([x, y]) : [x, y]);
+    return [across, down];
+  }
+
+  /** As CSS takes it: from a flat sheet with its top left at `corner`, whose pixels are `step` apart, to the picture. */
+  groundMatrix(corner: readonly number[], step: number): number[] {
+    const matrix = this.#viewport.pixelProjectionMatrix;
+    const column = (weights: readonly number[]): number[] =>
+      [0, 1, 2, 3].map(row => (row === 2 ? 0 : weights.reduce((total, by, i) => total + by * matrix[i * 4 + row], 0)));
+    return [...column([step]), ...column([0, -step]), 0, 0, 1, 0, ...column([corner[0], corner[1], 0, 1])];
+  }
+
+  /** What is under a pixel, for each copy of `box` that shows. */
+  probesAt(pixel: Pixel, box: Box): Probe[] {
+    const [x, y] = this.placeAt(pixel);
+    const [east, north] = this.camera.zoom.map((level, axis) => {
+      const step = 2 ** -level;
+      return this.pixelAt(axis === 0 ? [x + step, y] : [x, y + step]).map((at, i) => (at - pixel[i]) / step);
+    });
+    return this.copiesOf(box).map(shift => ({place: [x - shift, y], east, north}));
+  }
+
+  /** deck.gl's view of a copy of the world, whose camera is moved the other way. That of copy 0 takes gestures. */
+  deckView(shift: number): {view: MapView | OrthographicView; state: object} {
+    const {center, zoom, pitch = 0, bearing = 0} = this.camera;
+    if (!this.isMap) {
+      return {view: PLOT, state: {target: [...center], zoomX: zoom[0], zoomY: zoom[1], minZoom: -8, maxZoom: 32}};
+    }
+    const [longitude, latitude] = degreesAt([center[0] - shift, center[1]]);
+    return {
+      view: shift === 0 ? MAP : new MapView({id: `copy ${shift / WORLD}`}),
+      state: {longitude, latitude, zoom: zoom[0], pitch, bearing, minZoom: -2, maxZoom: 24}
+    };
+  }
+}

@@ -1,0 +1,63 @@
+import {Column} from '../columns/column.js';
+import {Table} from '../columns/table.js';
+import {format} from '../dialect/format.js';
+import {computedColumn} from '../frame/columns.js';
+import {type Category, isFlat, type Sample} from '../scales/sample.js';
+import type {Spread} from '../scales/stops.js';
+import type {Subject} from '../spec/channels.js';
+import {librariesLoading} from '../types/on-demand.js';
+import type {ColumnLoader} from './column-loader.js';
+import type {Summaries} from './provider.js';
+import {categoriesOf, sampleOf, spreadOf} from './summary.js';
+
+const [SPANS, SPAN_ROWS] = [64, 512];
+
+/** Runs of rows from all along a large table, which are enough to find an expression's range. */
+function thinned(table: Table): Table {
+  if (table.numRows <= SPANS * SPAN_ROWS) return table;
+  const columns = table.columns.map(column => {
+    const chunks: Column['chunks'][number][] = [];
+    for (let span = 0; span < SPANS; span++) {
+      const start = Math.floor((span * (table.numRows - SPAN_ROWS)) / (SPANS - 1));
+      column.rows.each(start, start + SPAN_ROWS, (chunk, from, to) => chunks.push(chunk.slice(from, to - from)));
+    }
+    return new Column(column.field, chunks);
+  });
+  return new Table(columns, SPANS * SPAN_ROWS);
+}
+
+export const isPlainColumn = ({expr: {node}}: Subject): boolean => node.kind === 'column' && node.path.length === 1;
+
+/** Summaries of a table whose rows are in the page. They wait for its columns to load. */
+export class PageSummaries implements Summaries {
+  readonly #samples = new WeakMap<Column, Sample>();
+  #firstRows = 0;
+
+  constructor(private readonly loader: ColumnLoader) {}
+
+  async spread(subject: Subject): Promise<Spread> {
+    return spreadOf(await this.#column(subject));
+  }
+
+  async categories(subject: Subject): Promise<Category[]> {
+    return categoriesOf(await this.#column(subject));
+  }
+
+  /** It is of the rows before any were appended, so that appending recolours nothing, unless those are all alike. */
+  async sample(_: Subject, column: Column): Promise<Sample> {
+    const {firstRows, numRows, only} = this.loader.source;
+    this.#firstRows ||= firstRows || numRows;
+    let sample = this.#samples.get(column) ?? sampleOf(column, Math.min(this.#firstRows, column.length), only);
+    if (isFlat(sample) && column.length > this.#firstRows) sample = sampleOf(column);
+    this.#samples.set(column, sample);
+    return sample;
+  }
+
+  async #column(subject: Subject): Promise<Column> {
+    const {expr, columns, params} = subject;
+    const table = await this.loader.table(columns);
+    if (isPlainColumn(subject)) return table.columns[0];
+    await librariesLoading();
+    return computedColumn(format(expr), expr, thinned(table), params);
+  }
+}

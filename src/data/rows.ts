@@ -1,0 +1,28 @@
+import type {Bounds} from '../camera/bounds.js';
+import type {Extent} from '../layers/fixed-point.js';
+import type {Slice} from '../spec/option-table.js';
+import type {Loaded, Source} from './source.js';
+
+/** Where a whole table lies, for rows that are only a part of it. */
+export interface TableExtent {
+  bounds: Bounds;
+  /** The values at the ends of a plot's axes. */
+  axes?: readonly Extent[];
+  /** Some longitudes are beyond 180 degrees. */
+  exceeds180?: boolean;
+  /** Why nothing can be drawn. */
+  problem?: string;
+}
+
+/** The rows that are in the page, ready to be filtered. */
+export interface Rows extends Loaded {
+  source: Source;
+  /** No more of the source's rows are on their way. */
+  isComplete: boolean;
+  /** The layer's slice, unless it was applied before the rows came. */
+  slice?: Slice;
+  /** Present if these are only some of the table's rows. Their positions are then not the table's. */
+  whole?: TableExtent;
+  /** There are none, because too many match. Only an aggregate can be drawn. */
+  areWithheld?: boolean;
+}

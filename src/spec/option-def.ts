@@ -1,0 +1,85 @@
+/** What a record in the table of options holds. */
+import {WhereError} from '../predicate/diagnostics.js';
+import type {Params} from '../predicate/expr.js';
+import type {Field} from '../types/type.js';
+import type {MarkChoice, MarkName} from './marks.js';
+import type {Position} from './positions.js';
+
+/** What a value is checked against. */
+export interface OptionContext {
+  fields: readonly Field[];
+  params: Params;
+  position: Position | undefined;
+}
+
+/** A checked value, with the columns and parameters that are needed to draw with it. */
+export interface Resolved<Value> {
+  value: Value;
+  columns?: readonly string[];
+  params?: readonly string[];
+}
+
+/** What the Style panel knows of a layer. */
+export interface ControlContext {
+  fields: readonly Field[];
+  position: Position | undefined;
+  mark: MarkName | undefined;
+  /** The marks that these rows could be drawn as. */
+  marks: readonly MarkChoice[];
+}
+
+/** A list of the columns that fit, and a box for anything else. */
+export interface ChannelControl {
+  kind: 'channel';
+  label: string;
+  placeholder: string;
+  fits(field: Field): boolean;
+  /** The option's value for some text in the box. By default, the text. */
+  parse?(text: string): unknown;
+}
+
+/** A list, which is hidden while it has no choices. */
+export interface ListControl {
+  kind: 'list';
+  label: string;
+  choices(context: ControlContext): readonly string[];
+  /** What is in force, which may be a default. */
+  chosen(context: ControlContext): string | undefined;
+  /** Other options to set along with it. */
+  keeps?(context: ControlContext): object;
+}
+
+export type Control = ChannelControl | ListControl;
+
+export interface OptionDef<Given, Value> {
+  /** A view's option stands once for all its layers. */
+  scope: 'view' | 'layer';
+  /** For the reference and Python's docstring, in Markdown. */
+  doc: string;
+  /** What happens without it, in words. */
+  byDefault: string;
+  /** Its type in Python, and other types that are converted to that one. */
+  python: string;
+  pythonAlso?: string;
+  /** The key that carries it in a widget's state, if its own name means something else there. */
+  widgetKey?: string;
+  /** Options that place rows in one way. Setting any of them unsets those of the other ways. */
+  placing?: 'degrees' | 'geometry' | 'plot';
+  control?: Control;
+  /** Throws a WhereError for a bad value. It is not called for null or undefined. */
+  resolve(given: Given, context: OptionContext): Resolved<Value>;
+}
+
+export const option = <Given, Value = Given>(def: OptionDef<Given, Value>): OptionDef<Given, Value> => def;
+
+export function check(ok: boolean, rule: string): void {
+  if (!ok) throw new WhereError('type', rule);
+}
+
+/** The `resolve` of an option that is used as it is given. */
+export const checked =
+  <Given>(test: (given: Given) => boolean, rule: string) =>
+  (given: Given): Resolved<Given> => {
+    check(test(given), rule);
+    return {value: given};
+  };

@@ -1,0 +1,69 @@
+/** Checks options against a schema. It needs no DOM and no rows, so the kernel runs it too. */
+import type {bind} from '../binder/bind.js';
+import {WhereError} from '../predicate/diagnostics.js';
+import type {Params} from '../predicate/expr.js';
+import {type Field, isSpatial} from '../types/type.js';
+import {type Need, readable} from './fields.js';
+import type {Resolved} from './option-def.js';
+import {checkParams, OPTIONS} from './option-table.js';
+import {inScope, OPTION_NAMES, type OptionName, type Options, type OptionValues, optionDef} from './options.js';
+import {choosePosition, columnsOf, type Position} from './positions.js';
+
+/** One layer's options, checked against its table and the view's parameters. */
+export interface ResolvedLayer {
+  /** The layer's own, as they were given. */
+  options: Options;
+  /** The view's parameters that it was checked with. */
+  params: Params;
+  /** The layer's own, once checked. */
+  values: OptionValues;
+  clause: ReturnType<typeof bind>;
+  position?: Position;
+  /** The tooltip's columns. They are not in `need`, since they load only when a tooltip shows. */
+  tooltip: string[];
+  need: Need;
+  /** For each option, the parameters that it uses. */
+  paramsUsed: Partial<Record<OptionName, readonly string[]>>;
+}
+
+const TOOLTIP_COLUMNS = 10;
+const NO_PARAMS: Params = {};
+
+function defaultTooltip(fields: readonly Field[], inUse: readonly string[]): string[] {
+  const plain = readable(fields.filter(({type}) => !isSpatial(type)));
+  return plain.filter((name, i) => i < TOOLTIP_COLUMNS || inUse.includes(name));
+}
+
+/** `options` are the layer's and the view's together. Throws a WhereError for any that cannot be shown. */
+export function resolveLayer(fields: readonly Field[], options: Options, drawsNothing = false): ResolvedLayer {
+  const params = checkParams(options.params ?? NO_PARAMS).value;
+  // The clause goes first, since its mistakes are the likeliest.
+  const where = OPTIONS.where.resolve(options.where ?? '', {fields, params, position: undefined});
+  const position = drawsNothing ? undefined : choosePosition(fields, options);
+  const resolved: [OptionName, Resolved<unknown>][] = [['where', where]];
+  for (const name of OPTION_NAMES) {
+    const given = options[name];
+    if (given != null && name !== 'where')
+      resolved.push([name, optionDef(name).resolve(given, {fields, params, position})]);
+  }
+  const own = resolved.filter(([name]) => optionDef(name).scope === 'layer');
+  const values: OptionValues = Object.fromEntries(own.map(([name, {value}]) => [name, value]));
+  const exact = [...new Set(resolved.flatMap(([, {columns}]) => columns ?? []))];
+  const drawn = position ? [...new Set(columnsOf(position))] : [];
+  return {
+    options: inScope('layer', options),
+    params,
+    values,
+    clause: where.value,
+    position,
+    tooltip: values.tooltip ?? defaultTooltip(fields, [...exact, ...drawn]),
+    need: {exact, drawn},
+    paramsUsed: Object.fromEntries(resolved.map(([name, used]) => [name, used.params ?? []]))
+  };
+}
+
+/** Throws unless this can be one of several layers, which are numbered from 1. */
+export function checkOnMap({position}: ResolvedLayer, number: number): void {
+  if (position && position.kind !== 'plot') return;
+  throw new WhereError('type', `Layers share a map, so layer ${number} needs a geometry column, or lon and lat.`);
+}

@@ -1,0 +1,195 @@
+import {batch, computed, type Signal, signal} from '@preact/signals-core';
+import type {Source} from '../data/source.js';
+import {format} from '../dialect/format.js';
+import {walk} from '../functions/bound.js';
+import type {Diagnostic} from '../predicate/diagnostics.js';
+import type {Params} from '../predicate/expr.js';
+import {Scheduler} from '../signals/scheduler.js';
+import {sleep, unlessAborted} from '../signals/waiting.js';
+import type {Options} from '../spec/options.js';
+import {whyNoMap} from '../spec/positions.js';
+import {librariesLoading} from '../types/on-demand.js';
+import {same} from '../types/same.js';
+import type {LayerStore} from './layer-store.js';
+import {ParamDefaults} from './param-defaults.js';
+import type {ViewStore} from './view-store.js';
+
+/** From the most pressing. */
+export const STATES = ['error', 'loading', 'busy', 'ready'] as const;
+export type State = (typeof STATES)[number];
+
+/** Keystrokes this close together are one change, to those who listen for `input`. */
+const TYPING_MS = 400;
+
+const flat = (params: Params): unknown[] => Object.entries(params).flat();
+
+/** The edits that can be made to one layer, by typing, by gestures and from code, and the text in its box. */
+export class LayerEditor {
+  readonly store: LayerStore;
+  /** The text in the box. It differs from the clause in force while it has a mistake. */
+  readonly draft: Signal<string>;
+  /** What is wrong with that text. */
+  readonly typo = signal<Partial<Diagnostic> | undefined>(undefined);
+  readonly hasFocus = signal(false);
+
+  readonly #where = computed(() => this.store.layer.options.where ?? '');
+  readonly #text = computed(() => {
+    const where = this.#where.value;
+    return typeof where === 'string' ? where : format(where);
+  });
+  /** The predicate holds code, so the user cannot change it. */
+  readonly readOnly = computed(
+    () =>
+      typeof this.#where.value !== 'string' &&
+      [...walk(this.store.layer.clause.root)].some(({kind}) => kind === 'custom')
+  );
+  /** The clause in force, as gestures see it. It is empty if the predicate holds code. */
+  readonly clause = computed(() => (this.readOnly.value ? '' : this.#text.value));
+
+  /** Why the layer shows nothing, or something old. */
+  readonly problem = computed((): string | undefined => {
+    const {failure, status, result, layer, provider} = this.store;
+    return (
+      (failure.value ?? status.value.failure)?.message ??
+      result.value?.placement?.problem ??
+      this.view.drawingProblem.value ??
+      (layer.position || this.view.drawsNothing ? undefined : whyNoMap(provider.source.fields))
+    );
+  });
+
+  readonly #defaults = new ParamDefaults();
+  /** Finds first values for the parameters of some text, before that text takes effect. */
+  readonly #supplying = new Scheduler(error => {
+    this.typo.value = error;
+  });
+  readonly #typing = new Scheduler();
+  readonly isTyping = this.#typing.busy;
+
+  readonly state = computed((): State => {
+    if (this.typo.value || this.problem.value) return 'error';
+    if (this.store.status.value.state === 'loading') return 'loading';
+    return this.#supplying.busy.value || !this.store.isSettled || this.view.frame.value !== 'done' ? 'busy' : 'ready';
+  });
+
+  /** The first picture has been drawn, or is held up. Code that it does not need may now load. */
+  readonly isPastFirstPicture = computed(() => {
+    const {isFiltering, result, failure, status, provider} = this.store;
+    const isHeldUp = failure.value ?? status.value.failure ?? provider.source.stalled;
+    const isWaitingForEngine = status.value.state === 'busy';
+    return (
+      !isFiltering.value && this.view.frame.value === 'done' && Boolean(result.value || isHeldUp || isWaitingForEngine)
+    );
+  });
+
+  /** `onChange` is called when an edit by the user has been accepted. */
+  constructor(
+    readonly view: ViewStore,
+    readonly index: number,
+    private readonly onChange: () => void
+  ) {
+    this.store = view.layers[index];
+    this.draft = signal(this.#text.peek());
+    view.lifetime.addEventListener('abort', () => {
+      this.#supplying.cancel();
+      this.#typing.cancel();
+    });
+  }
+
+  /** A change by the user. Resolves when it is drawn, to the error if there was one. */
+  async attempt(changes: Options): Promise<Error | undefined> {
+    const {where, params} = changes;
+    const before = this.#where.peek();
+    let isAccepted = false;
+    try {
+      const done = this.view.update(this.index, changes);
+      if (where !== undefined) this.typo.value = undefined;
+      isAccepted = where === undefined || params !== undefined || where !== before;
+      if (isAccepted) this.onChange();
+      await done;
+      return undefined;
+    } catch (error) {
+      // It failed only when it ran, so listeners must hear that the clause went back.
+      if (isAccepted) this.onChange();
+      return error as Error;
+    }
+  }
+
+  /** As `attempt`, but an error is shown under the box. */
+  async edit(changes: Options): Promise<void> {
+    const error = await this.attempt(changes);
+    if ((changes.where ?? this.#text.peek()) === this.draft.peek()) this.typo.value = error;
+  }
+
+  setParams(params: Params): Promise<void> {
+    return this.edit({params: {...this.view.shared.params, ...params}});
+  }
+
+  /** A gesture's change to the clause, with any parameters that it brings. */
+  rewrite(change: (clause: string) => string, params?: Params): void {
+    if (this.readOnly.peek()) return;
+    const where = change(this.clause.peek());
+    batch(() => {
+      this.#setDraft(where);
+      this.#write(where, params);
+    });
+  }
+
+  type(text: string): void {
+    this.#typing.run(abort => sleep(TYPING_MS, abort));
+    this.draft.value = text;
+    this.#write(text);
+  }
+
+  /** A change from code. */
+  async update(changes: Options, source?: Source): Promise<void> {
+    // The clause in force, sent again, must not wipe out what the user is in the middle of typing.
+    const keepsDraft = changes.where === undefined || (this.hasFocus.peek() && changes.where === this.#where.peek());
+    // Nor must a kernel's refusal of a pattern that cannot be checked here until its library has loaded.
+    const checking =
+      this.hasFocus.peek() && changes.where === this.store.result.peek()?.layer.options.where && librariesLoading();
+    const done = this.view.update(this.index, changes, source);
+    if (checking && !keepsDraft)
+      checking.then(
+        () => this.#write(this.draft.peek()),
+        () => {}
+      );
+    if (keepsDraft || checking) return done;
+    this.#supplying.cancel();
+    this.#setDraft(this.#text.peek());
+    await done.catch(error => {
+      this.#setDraft(this.#text.peek());
+      throw error;
+    });
+  }
+
+  #setDraft(text: string): void {
+    batch(() => {
+      this.draft.value = text;
+      this.typo.value = undefined;
+    });
+  }
+
+  #write(where: string, given?: Params): void {
+    const {view, store, index} = this;
+    const apply = (params: Params): void => {
+      this.edit(same(flat(params), flat(view.shared.params ?? {})) ? {where} : {where, params});
+    };
+    this.#supplying.cancel();
+    try {
+      const params = this.#defaults.paramsFor(
+        where,
+        store.provider,
+        store.layer.params,
+        view.paramsOutside(index),
+        given
+      );
+      if (params instanceof Promise) {
+        // The job hears of a failure, unless a newer text has replaced it.
+        params.catch(() => {});
+        this.#supplying.run(async abort => apply(await unlessAborted(params, abort)));
+      } else apply(params);
+    } catch (error) {
+      this.typo.value = error as Error;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+/** The values that a parameter's control offers. */
+import type {Summaries} from '../data/provider.js';
+import type {Params, ParamValue} from '../predicate/expr.js';
+import {scalarAt} from '../scales/literals.js';
+import {type Category, inOwnOrder} from '../scales/sample.js';
+import {sliderStops} from '../scales/stops.js';
+import type {Subject} from '../spec/channels.js';
+import type {ControlSpec} from '../spec/controls.js';
+
+export interface Domain {
+  stops?: number[];
+  /** The stop nearest to the median. */
+  middle?: number;
+  categories?: Category[];
+}
+
+export async function domainFor({kind, subject}: ControlSpec, summaries: Summaries): Promise<Domain> {
+  if (!subject || kind === 'pattern') return {};
+  if (kind === 'choice' || kind === 'choices') {
+    const categories = inOwnOrder(await summaries.categories(subject), subject.type);
+    return {categories: categories.map(value => (typeof value === 'bigint' ? String(value) : value))};
+  }
+  const spread = await summaries.spread(subject);
+  const stops = sliderStops(spread);
+  const median = spread.sample[spread.sample.length >> 1];
+  return {stops, middle: stops.findLast(stop => stop <= median) ?? stops[0]};
+}
+
+/** Values that show some rows, for a control whose parameters have none. */
+export function firstValues({kind, names, subject}: ControlSpec, {stops, middle, categories}: Domain): Params {
+  const at = (place = 0): ParamValue => scalarAt(place, (subject as Subject).type);
+  const [name, second] = names;
+  if (kind === 'range') return {[name]: at(stops?.[0]), [second]: at(stops?.at(-1))};
+  if (kind === 'slider') return {[name]: at(middle)};
+  if (kind === 'choices') return {[name]: categories?.slice(0, 1) ?? []};
+  if (kind === 'choice') return {[name]: categories?.[0] ?? null};
+  return kind === 'pattern' ? {[name]: '%'} : {};
+}

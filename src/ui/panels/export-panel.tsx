@@ -1,0 +1,73 @@
+import {useSignal} from '@preact/signals';
+import type {VNode} from 'preact';
+import {useRef} from 'preact/hooks';
+import {inSlices} from '../../cpu/work.js';
+import {download} from '../../dom/download.js';
+import {arrowFile} from '../../export/arrow.js';
+import {asPython, asSql} from '../../export/code.js';
+import {csvParts} from '../../export/csv.js';
+import type {PanelProps} from './props.js';
+
+/** Without it, Excel reads UTF-8 as the system's code page. */
+const BYTE_ORDER_MARK = '\ufeff';
+
+/** The ways to take what is on screen elsewhere. */
+export function ExportPanel({editor: {store, view}, snapshot}: PanelProps): VNode {
+  const note = useSignal('');
+  const code = useSignal('');
+  const shownCode = useRef<HTMLPreElement>(null);
+
+  async function copy(text: string): Promise<string> {
+    code.value = text;
+    try {
+      await navigator.clipboard.writeText(text);
+      return 'Copied.';
+    } catch {
+      requestAnimationFrame(() => shownCode.current && getSelection()?.selectAllChildren(shownCode.current));
+      return 'This page may not use the clipboard. Copy the selected text.';
+    }
+  }
+
+  const rows = () => store.provider.matchingRows(() => store.outcome);
+  const actions: Record<string, () => Promise<string>> = {
+    'Copy as SQL': () => copy(asSql(store.layer)),
+    'Copy as Python': () => copy(asPython(store.layer, view.shared)),
+    'Save picture as PNG': async () => download(await snapshot(), 'wheredeck.png'),
+    async 'Download rows as CSV'() {
+      const parts = await inSlices(csvParts(...(await rows())));
+      return download(new Blob([BYTE_ORDER_MARK, ...parts], {type: 'text/csv'}), 'rows.csv');
+    },
+    async 'Download rows as Arrow'() {
+      const file = arrowFile(...(await rows()));
+      return download(file, file.name);
+    }
+  };
+
+  async function run(act: () => Promise<string>): Promise<void> {
+    [code.value, note.value] = ['', 'Working…'];
+    note.value = await act().catch(error => error.message);
+  }
+
+  return (
+    <div class="wheredeck-form">
+      {Object.entries(actions).map(([label, act]) => (
+        <button key={label} type="button" class="wheredeck-action" onClick={() => run(async () => act())}>
+          {label}
+        </button>
+      ))}
+      <div class="wheredeck-note" role="status">
+        {note}
+      </div>
+      <pre
+        ref={shownCode}
+        class="wheredeck-code"
+        tabIndex={0}
+        role="group"
+        aria-label="The copied code"
+        hidden={!code.value}
+      >
+        {code}
+      </pre>
+    </div>
+  );
+}
