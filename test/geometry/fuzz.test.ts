@@ -22,6 +22,9 @@ const frameOf = (encoding, value) =>
   DataFrame.from(spatialTable(encoding, [encoding === 'wkb' ? Uint8Array.from(value) : value]));
 const textOf = frame => frame.toArray()[0].geom;
 
+/** Whether the plain geometries that were tested met the box. Both must happen. */
+const outcomes = new Set();
+
 /** What is read at all can be tested, and its text reads as the same geometry. */
 function readsOrNamesItsRow(encoding, value) {
   const frame = frameOf(encoding, value);
@@ -34,8 +37,22 @@ function readsOrNamesItsRow(encoding, value) {
   }
   expect(textOf(frameOf('wkt', text))).toBe(text);
   const box = "'POLYGON ((1 1, 5 2, 4 6, 1 1))'";
-  const tests = `ST_Intersects(geom, ${box}) OR ST_Touches(geom, ${box}) OR ST_Distance(geom, ${box}) > ST_Area(geom)`;
-  expect(frame.filter(tests).count()).toBeLessThanOrEqual(1);
+  const keeps = test => frame.filter(test).count() === 1;
+  const [meets, touches, isApart] = ['Intersects', 'Touches', 'Disjoint'].map(name =>
+    keeps(`ST_${name}(geom, ${box})`)
+  );
+  // The same geometry gives the same answers from its text, and those agree with one another.
+  expect(frameOf('wkt', text).filter(`ST_Intersects(geom, ${box})`).count(), text).toBe(Number(meets));
+  expect([meets && isApart, touches && !meets], text).toEqual([false, false]);
+  if (/^[A-Z ()\d,]+$/.test(text) && !/\d{4}|EMPTY/.test(text)) {
+    // For an invalid shape, such as a line of one vertex, a relation or a distance may be NULL.
+    const distance = `ST_Distance(geom, ${box})`;
+    expect(
+      keeps(`ST_Disjoint(geom, ${box}) <> (${distance} > 0) OR ST_Intersects(geom, ${box}) <> (${distance} = 0)`),
+      text
+    ).toBe(false);
+    outcomes.add(meets);
+  }
 }
 
 test('WKB that is cut short, or goes on, is refused', () => {
@@ -55,6 +72,7 @@ test('damaged WKB', () => {
     readsOrNamesItsRow('wkb', damaged);
   });
   fc.assert(holds, fuzzing(200));
+  expect(outcomes).toEqual(new Set([true, false]));
 });
 
 test('damaged WKT', () => {

@@ -44,16 +44,22 @@ test('a derived column is the same one whatever it is compared with', () => {
 });
 
 test('analysis adds figures and changes nothing else', () => {
+  let compared = 0;
   for (let seed = 0; seed < 500; seed++) {
     const where = randomClause(seed);
     let kept;
     try {
       kept = frame.filter(where);
-    } catch {
+    } catch (error) {
+      expect(error.name, where).toBe('WhereError');
       continue;
     }
-    expect(kept.explain({analyze: true}).replace(/ {2}\{rows=.*\}$/gm, ''), where).toBe(kept.explain());
+    const analysed = kept.explain({analyze: true});
+    expect(/\{rows=(\d+)/.exec(analysed.split('\n')[0])?.[1], where).toBe(String(kept.count()));
+    expect(analysed.replace(/ {2}\{rows=.*\}$/gm, ''), where).toBe(kept.explain());
+    compared++;
   }
+  expect(compared).toBeGreaterThan(400);
 });
 
 test('blocks of sorted data are skipped by their least and greatest values, and no row is lost', () => {
