@@ -139,6 +139,12 @@ test('a saved picture has the tiles, the rows over them, and the credit', async 
   expect(line.filter(red => red < GREY - 60).length).toBeGreaterThan(15);
 });
 
+test('tiles that have come are credited while others are awaited', async () => {
+  await show({where: 'FALSE', basemap: '/slow-style.json'});
+  await poll(async () => blobsIn(await picture()).filter(isRed).length).toBe(1);
+  await poll(() => part('credit').textContent()).toBe('Test tiles © Their makers');
+});
+
 test('says so when the style cannot be had, and still draws the rows', async () => {
   await show({basemap: '/missing.json'});
   await page.getByText('The basemap could not be loaded').waitFor();

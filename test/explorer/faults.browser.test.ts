@@ -66,6 +66,34 @@ test('a picture whose positions find no GPU memory is drawn again', async () => 
   browser().excuse(/GL_INVALID|WebGL: /);
 });
 
+test('a lasting lack of GPU memory ends in a message, and other data is tried again', async () => {
+  const {page} = browser();
+  await page.evaluate(() => {
+    const {prototype} = WebGL2RenderingContext;
+    const {getError, drawArrays} = prototype;
+    const starved = new WeakSet();
+    globalThis.contexts = new Set();
+    prototype.drawArrays = function (mode, ...rest) {
+      if (mode === this.POINTS) contexts.add(this) && starved.add(this);
+      drawArrays.call(this, mode, ...rest);
+    };
+    prototype.getError = function () {
+      return starved.delete(this) ? this.OUT_OF_MEMORY : getError.call(this);
+    };
+    globalThis.feedGl = () => Object.assign(prototype, {getError, drawArrays});
+  });
+  await show(LINE);
+  await expect.poll(() => part('error').textContent(), {timeout: 60_000}).toMatch(/^The GPU has too little memory/);
+  await update({where: 'a < 3'});
+  expect([await part('status').textContent(), await page.evaluate(() => contexts.size)]).toEqual([
+    '3 of 20 rows · counted on the CPU: the GPU is out of memory',
+    3
+  ]);
+  await page.evaluate(async path => feedGl() && view.setData(await bytesAt(path)), browser().serve(LINE));
+  await poll(blobs).toHaveLength(3);
+  expect(await part('error').textContent()).toBe('');
+});
+
 test('a clause of new shape is drawn before its shader is compiled, and ends on the GPU', async () => {
   const page = await show(LINE, {where: 'a < 5'});
   const seen = await page.evaluate(async () => {
