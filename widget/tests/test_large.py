@@ -169,7 +169,7 @@ def test_geometry_columns(show, tmp_path):
         m, browser = show(path, where=where, budget=6)
         assert kept_ids(m) == [0, 2, 5, 7, 10, 12]
         extent = answer(browser, kind="extent", placing={"position": {}})
-        assert [side for [side] in extent] == pytest.approx([1, 1, 9, 9, 9, 9, 9])
+        assert [side for [side] in extent] == pytest.approx([1, 1, 9, 9, 9, 9, 9, None, 1])
         header, _ = ask(browser, kind="rows", columns=["geometry"], where=m.where)
         assert header["manifest"]["rows"] == 6
 
