@@ -102,11 +102,13 @@ async function checkNpm(browser, way, package_) {
   await run(folder, [join(ROOT, 'node_modules/.bin/tsc'), ...strict, 'page.ts']);
   await build({absWorkingDir: folder, entryPoints: ['page.ts'], bundle: true, outfile: 'bundle.js'});
   await draws(browser, join(folder, 'page.html'), way);
+  return folder;
 }
 
 async function checkTarball(browser) {
   const output = await run(ROOT, ['npm', 'pack', '--pack-destination', home]);
-  await checkNpm(browser, 'the npm pack tarball', join(home, output.split('\n').at(-1)));
+  const folder = await checkNpm(browser, 'the npm pack tarball', join(home, output.split('\n').at(-1)));
+  assert(existsSync(join(folder, 'node_modules/wheredeck/dist/wheredeck.js')), 'The standalone module is missing.');
 }
 
 const browser = await launchChromium();

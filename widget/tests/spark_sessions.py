@@ -57,7 +57,6 @@ def _start():
         # Thousands of clauses would fill the heap with the parser's cache.
         "spark.sql.parser.manageParserCaches": "true",
         "spark.sql.parser.parserDfaCacheFlushThreshold": 20_000,
-        "spark.sql.geospatial.enabled": "true",
         "spark.sql.shuffle.partitions": 2,
         "spark.sql.timeType.enabled": "true",
         "spark.sql.warehouse.dir": folder.name,

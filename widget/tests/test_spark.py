@@ -185,7 +185,7 @@ def test_a_function_tells_null_from_nan(spark):
     assert str(engine.run(Query(sql, [0], [same]), Job()).column(0).to_pylist()) == "[1.0, nan, None]"
 
 
-@pytest.mark.skipif(VERSION < (4, 1), reason="Spark 4.0 has no geometry types.")
+@pytest.mark.skipif(VERSION < (4, 2), reason="Spark has geometry types from 4.2.")
 @pytest.mark.parametrize("budget", [0, 10])
 def test_geometry_and_geography(spark, budget):
     def wkb(*texts):
@@ -196,7 +196,8 @@ def test_geometry_and_geography(spark, budget):
     columns = ["st_geomfromwkb(d) AS geom", "st_geogfromwkb(d) AS geog", "st_setsrid(st_geomfromwkb(m), 3857) AS web"]
     frame = spark.createDataFrame(table).selectExpr("id", *columns)
     m = wd.explore(frame, budget=budget, geometry="geom")
-    m.where = f"ST_Within(geom, {TRIANGLE}) AND ST_Within(web, {TRIANGLE}) AND ST_Distance_Sphere(geog, web) < 10"
+    web = "ST_Transform(web, 'EPSG:4326')"
+    m.where = f"ST_Within(geom, {TRIANGLE}) AND ST_Within({web}, {TRIANGLE}) AND ST_Distance_Sphere(geog, {web}) < 10"
     assert m.count == 1
     assert m.filtered.dtypes == frame.dtypes
     assert m.filtered.selectExpr("st_asbinary(geog)", "st_srid(web)").first() == (degrees[0], 3857)
