@@ -1,7 +1,11 @@
-import {readFileSync} from 'node:fs';
+import {execFileSync} from 'node:child_process';
+import {mkdtempSync, readFileSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {dirname, join} from 'node:path';
 import {makeTable, tableToIPC} from 'apache-arrow';
 import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
 import {launchChromium} from '../scripts/chromium.js';
+import {PYTHON} from '../scripts/commands.js';
 import {blobsIn} from './support/page.js';
 import {pageFor, startSite} from './support/site.js';
 
@@ -113,4 +117,31 @@ test('the Content-Security-Policy of the docs is enough, for a basemap too', asy
   const isRed = ({color}) => `${color}` === '255,0,0';
   await expect.poll(async () => blobsIn(await frame.screenshot()).some(isRed), {timeout: 30_000}).toBe(true);
   expect(errors).toEqual([]);
+});
+
+const NO_EVAL = "script-src 'self' 'unsafe-inline' blob:";
+const NEEDS_EVAL = /Content-Security-Policy.*script-src.*'unsafe-eval'/;
+
+test('names the directive where generated code is forbidden', async () => {
+  const {page} = await open('/towns.html', NO_EVAL);
+  await page.getByText(NEEDS_EVAL).waitFor();
+  await page.goto(`${site.origin}/refused.html?${new URLSearchParams({policy: NO_EVAL})}`);
+  await page.locator('body[data-done]').waitFor({state: 'attached'});
+  expect(await page.evaluate(() => messages)).toEqual(Array(4).fill(expect.stringMatching(NEEDS_EVAL)));
+});
+
+test('an exported page names what its policy lacks', async () => {
+  const file = join(mkdtempSync(join(tmpdir(), 'wheredeck-policy-')), 'page.html');
+  const code = 'import sys, wheredeck; wheredeck.explore({"lon": [0, 9], "lat": [0, 9]}).to_html(sys.argv[1])';
+  execFileSync(PYTHON, ['-c', code, file]);
+  site.files['/exported.html'] = readFileSync(file);
+  rmSync(dirname(file), {recursive: true});
+  for (const [policy, text] of [
+    ["script-src 'self'", /script-src 'unsafe-inline'/],
+    ["script-src 'unsafe-inline' 'unsafe-eval'", /cannot be shown.*script-src directive needs blob:/],
+    ["script-src 'unsafe-inline' 'unsafe-eval' blob:", /2 rows/]
+  ] as const) {
+    const {page} = await open('/exported.html', policy);
+    await page.locator('main', {hasText: text}).waitFor();
+  }
 });
