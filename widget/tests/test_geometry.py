@@ -117,7 +117,7 @@ def test_points_and_duckdb_geometry():
 
 
 def test_polars_keeps_geoarrow(plots):
-    import polars
+    polars = pytest.importorskip("polars", "2", "Polars 1 drops Arrow extension types.")
 
     m = wd.explore(polars.DataFrame(plots.to_arrow()), "ST_Contains(geometry, $place)", params=PLACE)
     assert m.filtered["n"].to_list() == [2]

@@ -151,7 +151,8 @@ def parquet_schema(file: Any) -> pa.Schema:
     schema, stored = file.schema_arrow, file.metadata.metadata
     for column in file.schema:
         index = schema.get_field_index(column.path)
-        if column.logical_type.type in ("GEOMETRY", "GEOGRAPHY") and index >= 0:
+        # In pyarrow 21, the `type` of these two is UNKNOWN.
+        if str(column.logical_type).startswith(("Geometry", "Geography")) and index >= 0:
             stated = json.loads(column.logical_type.to_json())
             edges = stated.get("algorithm", "spherical") if stated["Type"] == "Geography" else None
             described = spatial_field(schema.field(index), stored)
