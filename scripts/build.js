@@ -79,14 +79,19 @@ function buildStandalone() {
   return build({...BUNDLE, ...MODULE, ...files, define: OWN_GLOBALS});
 }
 
-for (const folder of [join(ROOT, 'dist'), EXTENSION, MODULES]) {
-  rmSync(folder, {recursive: true, force: true});
-  mkdirSync(folder, {recursive: true});
+async function buildAll() {
+  for (const folder of [join(ROOT, 'dist'), EXTENSION, MODULES]) {
+    rmSync(folder, {recursive: true, force: true});
+    mkdirSync(folder, {recursive: true});
+  }
+  run('tsc', '--project', 'tsconfig.build.json');
+  await Promise.all([
+    build({...BUNDLE, entryPoints: ['widget/src/kernel/kernel.ts'], outdir: STATIC}),
+    buildExtension(),
+    buildPortable(),
+    buildStandalone()
+  ]);
 }
-run('tsc', '--project', 'tsconfig.build.json');
-await Promise.all([
-  build({...BUNDLE, entryPoints: ['widget/src/kernel/kernel.ts'], outdir: STATIC}),
-  buildExtension(),
-  buildPortable(),
-  buildStandalone()
-]);
+
+// An install from git runs only npm's `prepare` script, which asks for `standalone`.
+await (process.argv[2] === 'standalone' ? buildStandalone() : buildAll());
