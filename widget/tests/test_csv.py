@@ -174,6 +174,11 @@ def test_one_bad_value_is_named_and_never_sorted_by_the_alphabet(read, good, bad
     assert read(text, na_values=[bad])["v"].null_count == 2
 
 
+def test_amounts_are_not_sorted_by_the_alphabet(read):
+    with pytest.raises(wd.WhereError, match=r'line 2 of its file has "\$900"'):
+        wd.explore(read("id,price\n1,$900\n2,$1200\n"), "price > '$1000'")
+
+
 def test_whatever_the_csv_module_writes_is_read_back(read):
     pieces = ["a", "b c", '"', ",", ";", "\t", "\n", "\r\n", "é", "|"]
     for seed in range(60):

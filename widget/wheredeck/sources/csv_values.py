@@ -27,7 +27,9 @@ def _number_pattern(decimal: str) -> str:
 
 
 _NUMBERS = {mark: _number_pattern(mark) for mark in ".,"}
-_LOOKS = {"numbers": "|".join(_NUMBERS.values()), "dates": DATE_LIKE, "times": TIME_LIKE}
+#: Money and percentages are not read as numbers, but they look like them, and the alphabet would misorder them.
+_AMOUNTS = r"^[-(]?[$€£] ?-?\d[\d.,]*\)?$|^-?\d[\d.,]*\pZ?[%€]$"
+_LOOKS = {"numbers": "|".join([*_NUMBERS.values(), _AMOUNTS]), "dates": DATE_LIKE, "times": TIME_LIKE}
 
 
 def _all_match(values: pa.ChunkedArray, pattern: str) -> bool:
