@@ -249,7 +249,8 @@ m`,
     await printed().toContain(`{'least': ${least}} ${count}`);
     await poll(shownCount).toBe(count);
     expect(edits - before).toBeLessThan(20);
-    expect(Number(await notebook.python('print(len(heard))'))).toBeLessThanOrEqual(2);
+    // The first move, and the last. One that a subshell took during the cell would make three.
+    expect(await notebook.python('print(len(heard))')).toBe('2');
   });
 
   test('a clause typed while the kernel is busy', async () => {

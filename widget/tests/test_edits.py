@@ -7,6 +7,7 @@ import pytest
 from IPython.core.events import EventManager, available_events
 
 import wheredeck as wd
+from wheredeck.jupyter.internals import open_widgets
 
 
 def edit(browser, state, serials, **others):
@@ -87,3 +88,13 @@ def test_an_edit_that_is_too_long_is_refused(show, towns):
     _, browser = show(towns, where="people > 1")
     [(data, _)] = browser.send([b'{"where'], type="edit", at=0, size=5 << 20, serials={"where": 1})
     assert data["state"] == {"where": "people > 1", "_confirmed": {"a": 1}}
+
+
+def test_an_edit_to_the_mailbox_is_answered_by_the_explorer(show, towns):
+    m, browser = show(towns)
+    mailbox = open_widgets()[m.get_state()["_mailbox_id"]]
+    other = type(browser)(mailbox)
+    assert edit(other, {"where": "people > 10000"}, {"where": 1}) == []
+    assert browser.heard[0][0]["state"] == {"where": "people > 10000", "_confirmed": {"a": 1}}
+    m.close()
+    assert mailbox.comm is None

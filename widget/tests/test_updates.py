@@ -158,7 +158,7 @@ def test_an_observer_that_raises_undoes_the_change(show, towns):
 
 
 def test_the_count_is_not_worked_out_once_nobody_observes_it(towns, counting_fails):
-    m, handler = wd.explore(towns), print
+    m, handler = wd.explore(towns), [].append
     m.observe(handler, ["where", "count"])
     m.unobserve(handler, "count")
     m.observe(handler)

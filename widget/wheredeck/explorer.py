@@ -207,6 +207,5 @@ class Explorer(SyncedState):
             self._controls.replace({})
             for other in self._layers[1:]:
                 other.close()
-        self._stop_queries()
         reruns.note_closed(self)
         super().close()

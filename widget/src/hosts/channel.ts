@@ -76,7 +76,12 @@ export class Channel {
     const {model, wire} = this;
     if (wire.isGone) return false;
     try {
-      const isSent = sendToMainShell(kernelOf(model.widget_manager), model.get('_comm_id') as string, message, buffers);
+      const isSent = sendToMainShell(
+        kernelOf(model.widget_manager),
+        model.get('_mailbox_id') as string,
+        message,
+        buffers
+      );
       if (!isSent) model.send(message, undefined, buffers);
     } catch {
       wire.disconnected();

@@ -2,7 +2,7 @@
 
 from functools import partial
 from typing import Any
-from uuid import uuid4
+from weakref import WeakMethod
 
 import ipywidgets
 import traitlets
@@ -18,8 +18,7 @@ from .query_server import QueryServer
 class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
     _state: State
     _server: ColumnServer | QueryServer
-    #: anywidget does not tell a view the id of its model.
-    _comm_id = traitlets.Unicode().tag(sync=True)
+    _mailbox_id = traitlets.Unicode().tag(sync=True)
     #: A page shows its own edits until it sees them confirmed here, beside the state that they led to.
     _confirmed = Computed[dict[str, int]](lambda self: self._edit_log.confirmed).tag(sync=True)
 
@@ -27,9 +26,19 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
         #: What a browser last ran.
         self._report: dict[str, Any] = {}
         self._edit_log = EditLog()
-        comm_id = uuid4().hex
-        super().__init__(model_id=comm_id, _comm_id=comm_id, **traits)
+        # ipykernel moves a widget's messages to the subshell that last wrote to it, where they race the cells.
+        # So where there are subshells, edits come to this other widget, which is never written to.
+        self._mailbox = ipywidgets.Layout()
+        receive = WeakMethod(self._receive)
+        self._mailbox.on_msg(lambda _, *message: (method := receive()) and method(*message))
+        super().__init__(_mailbox_id=self._mailbox.model_id, **traits)
         self.on_msg(CommHandler._receive)
+
+    def close(self) -> None:
+        self._stop_queries()
+        if "_mailbox" in vars(self):
+            self._mailbox.close()
+        super().close()
 
     def _take_edit(self, sent: dict[str, Any], message: dict[str, Any] | None) -> None:
         raise NotImplementedError
@@ -85,7 +94,8 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
         if not isinstance(sent, dict):
             return
         if message.get("ahead"):
-            postponed.put(self.model_id, message.get("client"), partial(self._take_edit, sent, message))
+            own_comms = (self.model_id, self._mailbox_id)
+            postponed.put(own_comms, message.get("client"), partial(self._take_edit, sent, message))
         else:
             postponed.flush()
             self._take_edit(sent, message)

@@ -64,18 +64,19 @@ class Postponed:
     def __init__(self) -> None:
         self._lock = RLock()
         self._take: Callable[[], None] | None = None
-        self._sender: tuple[str, Any] | None = None
+        self._sender: tuple[tuple[str, ...], Any] | None = None
         self._shell: Any = None
 
-    def put(self, comm_id: str, client: Any, take: Callable[[], None]) -> None:
+    def put(self, comm_ids: tuple[str, ...], client: Any, take: Callable[[], None]) -> None:
+        """A message to one of `comm_ids`, the explorer's own, does not cause the edit to be taken."""
         shell: Any = get_ipython()
         if not hasattr(shell, "get_parent"):  # Nothing would say that a cell is about to run.
             take()
             return
         with self._lock:
-            if self._sender != (comm_id, client):
+            if self._sender != (comm_ids, client):
                 self.flush()
-            self._sender, self._take = (comm_id, client), take
+            self._sender, self._take = (comm_ids, client), take
             if self._shell is not shell:
                 self._shell = shell
                 shell.events.register("pre_execute", self._before_execute)
@@ -88,7 +89,7 @@ class Postponed:
 
     def _before_execute(self) -> None:
         """IPython calls this before each cell, and before each message to any widget."""
-        if self._sender and self._shell.get_parent().get("content", {}).get("comm_id") != self._sender[0]:
+        if self._sender and self._shell.get_parent().get("content", {}).get("comm_id") not in self._sender[0]:
             self.flush()
 
 
