@@ -126,5 +126,6 @@ EXPRESSIONS = [
     *["ts + INTERVAL (k) MONTH", "utc + INTERVAL (n) DAY IS NULL", "epoch(INTERVAL (k) MONTH + INTERVAL 1 HOUR)"],
     *["ts = utc", "ts < '2024-03-10 02:45'", "utc IN ('2024-11-03 01:30', '0001-01-01')", "ts::DATE IN days"],
     *["days[n]", "days < [DATE '2024-01-31', DATE '2024-01-31']", "ts < 'infinity'"],
+    *[f"{value} < TIMESTAMP '2024-01-01 00:00:00.000000001'" for value in ("ts", "ts::DATE", "(ts::DATE + 2000000)")],
     '"odd `${name}."."it\'s" = 1',
 ]

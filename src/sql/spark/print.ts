@@ -10,7 +10,7 @@ import {NUMBERS, numberArithmetic} from './numbers.js';
 import {PATTERNS} from './patterns.js';
 import {TEXTS} from './text.js';
 import {endlessSql, fromTextSql, toTextSql} from './text-casts.js';
-import {TIMES, timeArithmetic, timeCastSql} from './time.js';
+import {clampedSql, TIMES, timeArithmetic, timeCastSql} from './time.js';
 import {constantSql, nameSql, sparkType, ticksSql} from './values.js';
 
 function castSql(x: string, from: Type, to: Type): string | undefined {
@@ -37,7 +37,7 @@ const FORMS: Forms = {
   ...PATTERNS,
   ...TIMES,
   ...Object.fromEntries(['+', '-', '*', '/', '//', '%'].map(sign => [sign, arithmetic])),
-  cast: ([x], node) => endlessSql(x, node) ?? castSql(x, node.args[0].type, node.type)
+  cast: ([x], node) => clampedSql(x, node) ?? endlessSql(x, node) ?? castSql(x, node.args[0].type, node.type)
 };
 
 function refusal({op, args, type, span}: BoundCall): WhereError {

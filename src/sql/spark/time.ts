@@ -59,6 +59,16 @@ export function timeCastSql(value: string, from: Type, to: Type): string | undef
   return to.kind === 'time' ? `pmod(${value}, ${day}L)` : undefined;
 }
 
+/** For a cast to nanoseconds whose result is only compared: see src/functions/far-dates.ts. */
+export function clampedSql(value: string, {overflow, args, type}: BoundCall): string | undefined {
+  if (overflow !== 'clamp') return undefined;
+  const factor = tickFactor(args[0].type, type);
+  return sharing(
+    [`bigint(${value})`],
+    x => `coalesce(try_multiply(${x}, ${factor}L), bigint(sign(${x})) * ${2n ** 63n - 1n}L)`
+  );
+}
+
 function checkedInterval(months: string, days: string, micros: string): string {
   return sharing([intervalSql(`try_cast(${months} AS INT)`, `try_cast(${days} AS INT)`, micros)], x =>
     cases([`${x}.months IS NOT NULL AND ${x}.days IS NOT NULL AND ${x}.micros IS NOT NULL`, x])
