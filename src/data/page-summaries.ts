@@ -1,7 +1,9 @@
 import {Column} from '../columns/column.js';
 import {Table} from '../columns/table.js';
+import {inSlices} from '../cpu/work.js';
 import {format} from '../dialect/format.js';
 import {computedColumn} from '../frame/columns.js';
+import type {Expr} from '../predicate/expr.js';
 import {type Category, isFlat, type Sample} from '../scales/sample.js';
 import type {Spread} from '../scales/stops.js';
 import type {Subject} from '../spec/channels.js';
@@ -9,6 +11,7 @@ import {librariesLoading} from '../types/on-demand.js';
 import type {ColumnLoader} from './column-loader.js';
 import type {Summaries} from './provider.js';
 import {categoriesOf, sampleOf, spreadOf} from './summary.js';
+import {valuesWhere} from './value-search.js';
 
 const [SPANS, SPAN_ROWS] = [64, 512];
 
@@ -41,6 +44,13 @@ export class PageSummaries implements Summaries {
 
   async categories(subject: Subject): Promise<Category[]> {
     return categoriesOf(await this.#column(subject));
+  }
+
+  async search(subject: Subject, where: Expr, abort: AbortSignal): Promise<Category[]> {
+    const table = await this.loader.table(subject.columns);
+    // Every label of a dictionary is already among the categories.
+    if (isPlainColumn(subject) && table.columns[0].labels) return this.categories(subject);
+    return inSlices(valuesWhere(table, subject, where, abort));
   }
 
   /** It is of the rows before any were appended, so that appending recolours nothing, unless those are all alike. */

@@ -3,6 +3,7 @@ import type {ReadonlySignal} from '@preact/signals-core';
 import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
+import type {Expr} from '../predicate/expr.js';
 import type {Category, Sample} from '../scales/sample.js';
 import type {Spread} from '../scales/stops.js';
 import type {Selection} from '../selection/selection.js';
@@ -54,8 +55,10 @@ export interface Outcome {
 /** Of the whole table, whatever the clause. */
 export interface Summaries {
   spread(subject: Subject): Promise<Spread>;
-  /** The commonest first. */
+  /** The commonest first. Where there are many thousands, some are left out. */
   categories(subject: Subject): Promise<Category[]>;
+  /** The same, but rows that fail `where` need not be looked at, so it finds values that `categories` leaves out. */
+  search(subject: Subject, where: Expr, abort: AbortSignal): Promise<Category[]>;
   /** What a scale is fitted to. `column` has the subject's values on the rows that are in the page. */
   sample(subject: Subject, column: Column): Promise<Sample>;
 }

@@ -1,113 +1,110 @@
-/** The conditions that gestures write, and how they are found again in the text. */
-
-import {conditionsOf, setCondition} from '../dialect/edit.js';
+/** The categories of a column that a filter keeps, and how a click on a legend or a chart changes them. */
+import {setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
-import {and, type Expr, or} from '../predicate/expr.js';
-import type {Entry, Range} from '../scales/legend.js';
-import {placeOf, scalarAt} from '../scales/literals.js';
+import type {Expr, Params, Scalar} from '../predicate/expr.js';
+import type {Entry} from '../scales/legend.js';
 import type {Category} from '../scales/sample.js';
-import {partsOf} from '../spec/controls.js';
-import type {Type} from '../types/type.js';
+import {
+  comparisonOn,
+  type Filter,
+  isNullTest,
+  joinAlternatives,
+  negated,
+  operandsOf,
+  paramName,
+  splitAlternatives,
+  termsOf,
+  withMainTest
+} from './column-tests.js';
 
-const isWrittenOut = (expr: Expr): boolean => ![...partsOf(expr)].some(({node}) => /column|param/.test(node.kind));
-export const sameExpr = (a: Expr, b: Expr): boolean => format(a).toLowerCase() === format(b).toLowerCase();
-
-/** The operator and constants of a term such as `subject < 3`. One with a parameter belongs to its control. */
-function comparisonOn(subject: Expr, {node}: Expr): {op: string; constants: Expr[]} | undefined {
-  if (node.kind !== 'call' || node.args.length === 0) return undefined;
-  const [first, ...constants] = node.args;
-  return sameExpr(first, subject) && constants.every(isWrittenOut) ? {op: node.op, constants} : undefined;
-}
-
-function rangeIn(term: Expr, subject: Expr, type: Type): Range | undefined {
-  const test = comparisonOn(subject, term);
-  if (!test) return undefined;
-  const [a, b] = test.constants.map(constant => placeOf(constant, type));
-  const step = type.kind === 'int' ? 1 : 0;
-  const ranges: Record<string, Range> = {
-    '>=': [a, Infinity],
-    '>': [a + step, Infinity],
-    '<': [-Infinity, a],
-    '<=': [-Infinity, a + step],
-    '=': [a, a + step],
-    between: [a, b + step]
-  };
-  return Object.hasOwn(ranges, test.op) ? ranges[test.op] : undefined;
-}
-
-/** What the clause's plain comparisons leave of `subject`, if it has any. */
-export function rangeOf(clause: string, subject: Expr, type: Type): Range | undefined {
-  const ranges = conditionsOf(clause).flatMap(({expr}) => [rangeIn(expr, subject, type)].filter(range => !!range));
-  if (ranges.length === 0) return undefined;
-  return [Math.max(...ranges.map(([from]) => from)), Math.min(...ranges.map(([, to]) => to))];
-}
-
-function rangeTest(subject: Expr, type: Type, [from, to]: Range): Expr | undefined {
-  if (type.kind === 'int' && Number.isSafeInteger(from) && Number.isSafeInteger(to))
-    return to - from === 1 ? subject.eq(from) : subject.between(from, to - 1);
-  const tests = [
-    ...(from > -Infinity ? [subject.ge(scalarAt(from, type))] : []),
-    ...(to < Infinity ? [subject.lt(scalarAt(to, type))] : [])
-  ];
-  return tests.length > 0 ? and(...tests) : undefined;
-}
-
-export function withRange(clause: string, subject: Expr, type: Type, range?: Range): string {
-  const test = range && rangeTest(subject, type, range);
-  return setCondition(clause, term => rangeIn(term, subject, type) !== undefined, test && format(test));
-}
-
-/** Some categories, with null for the missing; or all but some, which is what `other` on a legend means. */
-export interface Chosen {
-  values: (Category | null)[];
+/** The values that a term lists. */
+interface Listed {
+  values: Scalar[];
+  /** It keeps all but those. */
   except?: boolean;
+  /** The parameter that holds them, and whether that is a list. */
+  name?: string;
+  isList?: boolean;
 }
 
-function chosenIn(term: Expr, subject: Expr): Chosen | undefined {
-  const {node} = term;
-  if (node.kind === 'call' && (node.op === 'or' || node.op === 'not')) {
-    const parts = node.args.map(arg => chosenIn(arg, subject));
-    if (!parts.every(part => part && !part.except)) return undefined;
-    const values = parts.flatMap(part => part?.values ?? []);
-    return node.op === 'or' ? {values} : values.includes(null) ? undefined : {values, except: true};
+type Other = {except: Category[]};
+const isOther = (entry: Entry): entry is Other => typeof entry === 'object' && entry !== null;
+
+/** Of `subject = 'a'`, `subject IN ('a', 'b')`, several of those joined by OR, or their negation. */
+function writtenOut(term: Expr, subject: Expr): Listed | undefined {
+  const inner = negated(term);
+  const values: Scalar[] = [];
+  for (const part of operandsOf('or', inner ?? term)) {
+    const test = comparisonOn(subject, part);
+    if (test?.op !== '=' && test?.op !== 'in') return undefined;
+    for (const {node} of test.operands) {
+      if (node.kind !== 'literal' || node.value === null) return undefined;
+      values.push(node.value);
+    }
   }
-  const test = comparisonOn(subject, term);
-  if (test?.op === 'is null') return {values: [null]};
-  if (test?.op !== '=' && test?.op !== 'in') return undefined;
-  const values = test.constants.flatMap(({node}) =>
-    node.kind === 'literal' && node.value !== null ? [node.value] : []
-  );
-  return values.length === test.constants.length ? {values} : undefined;
+  return {values, except: inner !== undefined};
 }
 
-export function chosenOf(clause: string, subject: Expr): Chosen | undefined {
-  return conditionsOf(clause)
-    .map(({expr}) => chosenIn(expr, subject))
-    .find(Boolean);
+/** Of `subject = $x`, `subject IN $list` or `subject NOT IN $list`. */
+function inParameter(term: Expr, subject: Expr, params: Params): Listed | undefined {
+  const inner = negated(term);
+  const {op = '', operands = []} = comparisonOn(subject, inner ?? term) ?? {};
+  const name = /^(=|in|in list)$/.test(op) && operands.length === 1 ? paramName(operands[0]) : undefined;
+  if (name === undefined) return undefined;
+  const value = params[name];
+  const isList = typeof value === 'object' && Symbol.iterator in Object(value);
+  if (inner && !isList) return undefined;
+  return {values: isList ? [...(value as Iterable<Scalar>)] : [value as Scalar], except: Boolean(inner), name, isList};
 }
 
-function withChosen(clause: string, subject: Expr, {values, except}: Chosen): string {
-  const named = values.filter(value => value !== null);
-  const tests = [
-    ...(named.length === 0 ? [] : [named.length > 1 || except ? subject.isIn(named) : subject.eq(named[0])]),
-    ...(values.includes(null) ? [subject.isNull()] : [])
-  ];
-  const test = tests.length === 0 ? undefined : format(except ? or(...tests).not() : or(...tests));
-  return setCondition(clause, term => chosenIn(term, subject) !== undefined, test);
+/** A parameter's values come before any that are written out. */
+function listedIn({clause, params}: Filter, subject: Expr): Listed | undefined {
+  const terms = termsOf(clause);
+  return [
+    ...terms.map(term => inParameter(term, subject, params)),
+    ...terms.map(term => writtenOut(term, subject))
+  ].find(Boolean);
 }
 
-const isOther = (entry: Entry): entry is {except: Category[]} => typeof entry === 'object' && entry !== null;
-
-export function isChosen(chosen: Chosen | undefined, entry: Entry): boolean {
-  if (isOther(entry)) return Boolean(chosen?.except) && entry.except.every(value => chosen?.values.includes(value));
-  return chosen !== undefined && !chosen.except && chosen.values.includes(entry);
+/** Gives a test of whether an entry of a legend or a chart is one that the filter picks out. */
+export function pickedEntries(filter: Filter, subject: Expr): (entry: Entry) => boolean {
+  const {main, alternatives} = splitAlternatives(filter.clause, subject);
+  const listed = listedIn({...filter, clause: main}, subject);
+  const exceptions = [listed, ...alternatives.map(each => writtenOut(each, subject))].filter(each => each?.except);
+  return entry => {
+    if (entry === null) return alternatives.some(each => isNullTest(subject, each));
+    if (isOther(entry)) return exceptions.some(each => entry.except.every(value => each?.values.includes(value)));
+    if (listed?.except) return listed.name !== undefined && !listed.values.includes(entry);
+    return listed?.values.includes(entry) ?? false;
+  };
 }
 
-/** Adds the entry to those that the clause keeps, or takes it out again. */
-export function toggleEntry(clause: string, subject: Expr, entry: Entry): string {
-  const chosen = chosenOf(clause, subject);
-  const on = isChosen(chosen, entry);
-  if (isOther(entry)) return withChosen(clause, subject, {values: on ? [] : entry.except, except: true});
-  const values = chosen && !chosen.except ? chosen.values : [];
-  return withChosen(clause, subject, {values: on ? values.filter(value => value !== entry) : [...values, entry]});
+function withValues(clause: string, subject: Expr, {values, except}: Listed): string {
+  const test = values.length === 1 && !except ? subject.eq(values[0]) : subject.isIn(values);
+  const condition = values.length > 0 ? format(except ? test.not() : test) : undefined;
+  return setCondition(clause, term => writtenOut(term, subject) !== undefined, condition);
+}
+
+const toggled = (values: Scalar[], value: Scalar): Scalar[] =>
+  values.includes(value) ? values.filter(each => each !== value) : [...values, value];
+
+/** Adds the entry to those that the filter keeps, or takes it out again. A parameter that lists values gets the change. */
+export function toggleEntry(filter: Filter, subject: Expr, entry: Entry): Filter {
+  const {params} = filter;
+  const isOn = pickedEntries(filter, subject)(entry);
+  const {main, alternatives} = splitAlternatives(filter.clause, subject);
+  const listed = listedIn({clause: main, params}, subject);
+  if (entry === null || (isOther(entry) && listed?.name)) {
+    const others = alternatives.filter(each => isNullTest(subject, each) !== (entry === null));
+    const test = entry === null ? subject.isNull() : subject.isIn(entry.except).not();
+    return {clause: joinAlternatives(main, subject, isOn ? others : [...others, test]), params};
+  }
+  return withMainTest(filter, subject, ({clause}) => {
+    const write = (next: Listed): string => withValues(clause, subject, next);
+    if (isOther(entry)) return {clause: write({values: isOn ? [] : entry.except, except: true}), params};
+    if (!listed?.name)
+      return {clause: write({values: toggled(listed && !listed.except ? listed.values : [], entry)}), params};
+    const value = listed.isList ? toggled(listed.values, entry) : entry;
+    return {clause, params: {...params, [listed.name]: value}};
+  });
 }

@@ -4,14 +4,19 @@ import {format} from '../dialect/format.js';
 import {walk} from '../functions/bound.js';
 import type {Diagnostic} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
+import type {Range} from '../scales/legend.js';
+import type {Spread} from '../scales/stops.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {sleep, unlessAborted} from '../signals/waiting.js';
+import type {Subject} from '../spec/channels.js';
 import type {Options} from '../spec/options.js';
 import {whyNoMap} from '../spec/positions.js';
 import {librariesLoading} from '../types/on-demand.js';
 import {same} from '../types/same.js';
+import type {Filter} from './column-tests.js';
 import type {LayerStore} from './layer-store.js';
 import {ParamDefaults} from './param-defaults.js';
+import {isLimitedByParams, pickRange} from './ranges.js';
 import type {ViewStore} from './view-store.js';
 
 /** From the most pressing. */
@@ -45,6 +50,7 @@ export class LayerEditor {
   );
   /** The clause in force, as gestures see it. It is empty if the predicate holds code. */
   readonly clause = computed(() => (this.readOnly.value ? '' : this.#text.value));
+  readonly filter = computed((): Filter => ({clause: this.clause.value, params: this.store.layer.params}));
 
   /** Why the layer shows nothing, or something old. */
   readonly problem = computed((): string | undefined => {
@@ -132,6 +138,23 @@ export class LayerEditor {
       this.#setDraft(where);
       this.#write(where, params);
     });
+  }
+
+  /** A gesture that may move parameters as well as change the clause. */
+  pick(change: (filter: Filter) => Filter): void {
+    const before = this.filter.peek();
+    const {clause, params} = change(before);
+    if (params !== before.params) this.setParams(params);
+    this.rewrite(() => clause);
+  }
+
+  /** Keeps a range of a column, or with none lets go. It waits for the column's ends only if a parameter may need them. */
+  pickRange(subject: Subject, range?: Range): void {
+    const {expr, type} = subject;
+    const apply = (spread: Spread): void => this.pick(filter => pickRange(filter, expr, spread, range));
+    const unknown: Spread = {type, extent: [0, 1], sample: new Float64Array()};
+    if (!isLimitedByParams(this.clause.peek(), expr)) apply(unknown);
+    else this.store.provider.summaries.spread(subject).then(apply, error => (this.store.failure.value = error));
   }
 
   type(text: string): void {

@@ -11,7 +11,8 @@ import {call, col, type Expr, type Params, param} from '../predicate/expr.js';
 import {isMoment, wallClock} from '../scales/clock.js';
 import {paramsIn} from '../spec/controls.js';
 import {isNumeric, type Type} from '../types/type.js';
-import {sameExpr, withRange} from './conditions.js';
+import {sameExpr} from './column-tests.js';
+import {withRange} from './ranges.js';
 
 export interface PlotAxis {
   name: string;

@@ -6,10 +6,11 @@ import type {Band, Legend, Swatch} from '../scales/legend.js';
 import {channelIn} from '../scales/scale.js';
 import {track, watch} from '../signals/waiting.js';
 import type {Channel} from '../spec/channels.js';
-import {chosenOf, isChosen, rangeOf, toggleEntry, withRange} from '../store/conditions.js';
+import type {Filter} from '../store/column-tests.js';
+import {pickedEntries, toggleEntry} from '../store/conditions.js';
 import type {LayerEditor} from '../store/layer-editor.js';
+import {isRangePicked} from '../store/ranges.js';
 import type {FilterResult} from '../store/result.js';
-import {same} from '../types/same.js';
 
 /** A pasted list of thousands is not worth reading again for each entry. */
 const MAX_READ_LENGTH = 10_000;
@@ -17,8 +18,8 @@ const MAX_READ_LENGTH = 10_000;
 /** A button that adds a condition to the clause, or takes it out again. */
 interface Toggle {
   button: HTMLElement;
-  isOn(clause: string): boolean;
-  toggle(clause: string): string;
+  isOn(filter: Filter): boolean;
+  toggle(editor: LayerEditor): void;
 }
 
 function painted(part: string, background: string): HTMLElement {
@@ -30,17 +31,18 @@ function painted(part: string, background: string): HTMLElement {
 function swatchToggle({label, color, entry}: Swatch, {expr}: Channel): Toggle {
   return {
     button: html('button', 'swatch', {type: 'button', title: label}, painted('dot', color), label || '(empty)'),
-    isOn: clause => isChosen(chosenOf(clause, expr), entry),
-    toggle: clause => toggleEntry(clause, expr, entry)
+    isOn: filter => pickedEntries(filter, expr)(entry),
+    toggle: editor => editor.pick(filter => toggleEntry(filter, expr, entry))
   };
 }
 
-function bandToggle({range, label = ''}: Band, {expr, type}: Channel, shades: HTMLElement[]): Toggle {
-  const isOn = (clause: string): boolean => same(range ?? [], rangeOf(clause, expr, type));
+function bandToggle({range, label = ''}: Band, channel: Channel, shades: HTMLElement[]): Toggle {
+  const {expr, type} = channel;
+  const isOn = (filter: Filter): boolean => range !== undefined && isRangePicked(filter, expr, type, range);
   return {
     button: html('button', 'band', {type: 'button', title: label, 'aria-label': label}, ...shades),
     isOn,
-    toggle: clause => withRange(clause, expr, type, isOn(clause) ? undefined : range)
+    toggle: editor => editor.pickRange(channel, isOn(editor.filter.peek()) ? undefined : range)
   };
 }
 
@@ -78,13 +80,13 @@ export function legendOf(editor: LayerEditor): HTMLElement {
   });
   watch(lifetime, () => {
     const {parts, toggles} = built.value;
-    for (const {button, toggle} of toggles) button.addEventListener('click', () => editor.rewrite(toggle));
+    for (const {button, toggle} of toggles) button.addEventListener('click', () => toggle(editor));
     element.replaceChildren(...parts);
   });
   watch(lifetime, () => {
-    const clause = editor.clause.value;
+    const filter = editor.filter.value;
     for (const {button, isOn} of built.value.toggles) {
-      button.ariaPressed = String(clause.length < MAX_READ_LENGTH && isOn(clause));
+      button.ariaPressed = String(filter.clause.length < MAX_READ_LENGTH && isOn(filter));
     }
   });
   return element;

@@ -6,6 +6,7 @@ import {inSlices} from '../../src/cpu/work.js';
 import {cellAt, countCells, gridFor} from '../../src/data/cells.js';
 import {PageProvider} from '../../src/data/page-provider.js';
 import {tableSource} from '../../src/data/source.js';
+import {searchValues} from '../../src/data/value-search.js';
 import {shownValue} from '../../src/data/value-text.js';
 import {parse} from '../../src/dialect/parse.js';
 import {arrowFile} from '../../src/export/arrow.js';
@@ -16,11 +17,13 @@ import {degreesAt} from '../../src/layers/mercator.js';
 import {call, col} from '../../src/predicate/expr.js';
 import {MISSING} from '../../src/scales/codes.js';
 import {Selection} from '../../src/selection/selection.js';
+import {subjectOf} from '../../src/spec/channels.js';
 import {guessValues, inferControls} from '../../src/spec/controls.js';
 import {resolveLayer} from '../../src/spec/resolve.js';
 import {chartKeys} from '../../src/store/column-chart.js';
-import {rangeOf, toggleEntry, withRange} from '../../src/store/conditions.js';
+import {pickedEntries, toggleEntry} from '../../src/store/conditions.js';
 import {domainFor, firstValues} from '../../src/store/param-domains.js';
+import {isRangePicked, pickRange, rangeOf, withRange} from '../../src/store/ranges.js';
 import {regionFor} from '../../src/store/regions.js';
 
 const ROWS = 1000;
@@ -60,19 +63,88 @@ test.each(fields.filter(({name}) => name !== 'kind'))(
       const range = [edges[bin - 1] ?? -Infinity, edges[bin] ?? Infinity];
       const clause = withRange('', col(name), type, range);
       expect([clause, frame.filter(clause).count()]).toEqual([clause, counts[bin]]);
-      expect(rangeOf(clause, col(name), type)).toEqual(range);
+      expect(rangeOf({clause, params: {}}, col(name), type)).toEqual(range);
     }
   }
 );
 
-test('a brush replaces plain comparisons, and leaves those with parameters', () => {
-  expect(withRange('n > 3 and n < $top', col('n'), fields[0].type, [10, 20])).toBe('n BETWEEN 10 AND 19 and n < $top');
+const spreadOf = name => provider.summaries.spread(subjectOf(col(name), fields));
+
+test.each([
+  ['n > 3 and n < $b', 'n >= 10 and n < $b', {a: 0, b: 20}],
+  ['$a < n', '$a < n AND n < 20', {a: 9, b: 400}],
+  ['n between $a and $b', 'n between $a and $b', {a: 10, b: 19}],
+  ['n BETWEEN 100 AND $b', 'n <= $b AND n >= 10', {a: 0, b: 19}],
+  ['n >= $a or n is null', 'n >= $a AND n < 20 OR n IS NULL', {a: 10, b: 400}],
+  ['n > $a * 2', 'n > $a * 2 AND n BETWEEN 10 AND 19', {a: 0, b: 400}]
+])('a range picked under %s moves its parameters, and lets go again', async (before, clause, params) => {
+  const spread = await spreadOf('n');
+  const picked = pickRange({clause: before, params: {a: 0, b: 400}}, col('n'), spread, [10, 20]);
+  expect(picked).toEqual({clause, params});
+  expect(isRangePicked(picked, col('n'), spread.type, [10, 20])).toBe(true);
+  const cleared = pickRange(picked, col('n'), spread);
+  if (!before.includes('*')) expect(frame.filter(cleared.clause, cleared.params).count()).toBeGreaterThanOrEqual(989);
+});
+
+test.each(['n', 'day', 'at', 'took', 'skewed'])('parameters keep the rows of each bin of %s', async name => {
+  const {counts, keys} = await provider.aggregate(await chartKeys(provider, name));
+  const {edges, spread} = keys;
+  for (const bin of [0, 1, edges.length]) {
+    const range = [edges[bin - 1] ?? -Infinity, edges[bin] ?? Infinity];
+    const before = {clause: `"${name}" >= $a AND "${name}" < $b`, params: {}};
+    const picked = pickRange(before, col(name), spread, range);
+    expect([picked.clause, frame.filter(picked.clause, picked.params).count()]).toEqual([before.clause, counts[bin]]);
+    expect(isRangePicked(picked, col(name), spread.type, range)).toBe(true);
+  }
+});
+
+test('missing joins a range by OR, whichever comes first', async () => {
+  const spread = await spreadOf('tenths');
+  const missing = filter => toggleEntry(filter, col('tenths'), null);
+  const range = filter => pickRange(filter, col('tenths'), spread, [1, 2]);
+  const start = {clause: 'n>1', params: {}};
+  const both = 'n>1 AND (tenths >= 1 AND tenths < 2 OR tenths IS NULL)';
+  expect([missing(range(start)).clause, range(missing(start)).clause]).toEqual([both, both]);
+  expect(missing(missing(range(start)))).toEqual(range(start));
+  expect(pickRange(missing(range(start)), col('tenths'), spread)).toEqual(missing(start));
+});
+
+test.each([
+  ['kind IN $x', ['a'], 'b', 'kind IN $x', ['a', 'b']],
+  ['kind in ($x)', ['a', 'b'], 'a', 'kind in ($x)', ['b']],
+  ['kind = $x', 'a', 'b', 'kind = $x', 'b'],
+  ['kind NOT IN $x', ['a', 'b'], 'a', 'kind NOT IN $x', ['b']],
+  ['kind IN $x', ['a'], null, 'kind IN $x OR kind IS NULL', ['a']],
+  ['kind in $x or kind is null', ['a'], 'b', 'kind in $x or kind is null', ['a', 'b']],
+  ['kind IN $x', ['a'], {except: ['a', 'b']}, "kind IN $x OR kind NOT IN ('a', 'b')", ['a']]
+])('under %s with %j, a click on %j moves the parameter or joins it', (before, x, entry, clause, after) => {
+  const filter = {clause: before, params: {x}};
+  const picked = toggleEntry(filter, col('kind'), entry);
+  expect(picked).toEqual({clause, params: {x: after}});
+  expect(pickedEntries(picked, col('kind'))(entry)).toBe(!pickedEntries(filter, col('kind'))(entry));
+});
+
+test('a search finds values past the first ten thousand, the closest first', async () => {
+  const names = [...Array.from({length: 30_000}, (_, i) => `Ur ${i}`), 'ur', '5%_!', 'Londonderry', 'London'];
+  const ids = Int32Array.from(names.keys());
+  const many = Table.from(
+    new arrow.Table({name: arrow.vectorFromArray(names, new arrow.Utf8()), id: arrow.makeVector(ids)})
+  );
+  const page = new PageProvider(tableSource(many));
+  page.rows(resolveLayer(many.fields, {}, true));
+  const search = (subject, text) =>
+    searchValues(page.summaries, subjectOf(parse(subject), many.fields), text, new AbortController().signal);
+  expect(await search('name', 'LONDON')).toEqual(['London', 'Londonderry']);
+  expect((await search('name', 'Ur'))[0]).toBe('ur');
+  expect(await search('name', '%_!')).toEqual(['5%_!']);
+  expect(await search('upper(name)', 'derry')).toEqual(['LONDONDERRY']);
+  expect(await search('id', '29999')).toEqual([29999]);
 });
 
 test('categories toggle in and out of one condition', () => {
   let clause = 'n>1';
   const steps = ["o'k", 'k3', null, "o'k", {except: ['k3']}, {except: ['k3']}].map(entry => {
-    clause = toggleEntry(clause, col('kind'), entry);
+    ({clause} = toggleEntry({clause, params: {}}, col('kind'), entry));
     return clause;
   });
   expect(steps).toEqual([
@@ -80,8 +152,8 @@ test('categories toggle in and out of one condition', () => {
     "n>1 AND kind IN ('o''k', 'k3')",
     "n>1 AND (kind IN ('o''k', 'k3') OR kind IS NULL)",
     "n>1 AND (kind = 'k3' OR kind IS NULL)",
-    "n>1 AND kind NOT IN ('k3')",
-    'n>1'
+    "n>1 AND (kind NOT IN ('k3') OR kind IS NULL)",
+    'n>1 AND kind IS NULL'
   ]);
 });
 

@@ -2,8 +2,11 @@
 import {DuckDBInstance} from '@duckdb/node-api';
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeAll, expect, test, vi} from 'vitest';
+import {searchValues} from '../../src/data/value-search.js';
+import {parse} from '../../src/dialect/parse.js';
 import {GpuUnavailable} from '../../src/gpu/columns.js';
 import {degreesAt, placeOfDegrees} from '../../src/layers/mercator.js';
+import {subjectOf} from '../../src/spec/channels.js';
 import {inScope} from '../../src/spec/options.js';
 import {toSql} from '../../src/sql/print.js';
 import {ViewStore} from '../../src/store/view-store.js';
@@ -97,6 +100,13 @@ async function lookAt(lon, lat, zoom) {
   store.camera.move({center: placeOfDegrees([lon, lat]), zoom: [zoom, zoom]});
   await update({});
 }
+
+test('a search for a value asks the engine about the whole column', async () => {
+  await open();
+  const {summaries, source} = layer().provider;
+  const subject = subjectOf(parse("kind || '%' || id::INTEGER"), source.fields);
+  expect(await searchValues(summaries, subject, 'VAN%1998', new AbortController().signal)).toEqual(['van%19980']);
+});
 
 test('past the budget, one scan gives the count and a density of every row, across the antimeridian', async () => {
   await open({color: 'fare'});

@@ -8,8 +8,9 @@ import {col} from '../../predicate/expr.js';
 import {MISSING, OTHER} from '../../scales/codes.js';
 import {labelOf} from '../../scales/labels.js';
 import type {Entry, Range} from '../../scales/legend.js';
-import {chosenOf, isChosen, rangeOf, toggleEntry, withRange} from '../../store/conditions.js';
+import {pickedEntries, toggleEntry} from '../../store/conditions.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
+import {isRangePicked, pickRange, rangeOf} from '../../store/ranges.js';
 
 interface ChartProps<Keys> {
   editor: LayerEditor;
@@ -47,7 +48,7 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
 
   const label = (value: number, span = extent[1] - extent[0]): string => labelOf(value, type, span);
   const rangeAt = (first: number, last: number): Range => [edges[first - 1] ?? -Infinity, edges[last] ?? Infinity];
-  const pick = (range?: Range): void => editor.rewrite(text => withRange(text, col(column), type, range));
+  const pick = (range?: Range): void => editor.pick(filter => pickRange(filter, col(column), spread, range));
   const pickBins = (): void => pick(rangeAt(Math.min(brush.anchor, brush.head), Math.max(brush.anchor, brush.head)));
   const clamped = (bin: number): number => Math.max(0, Math.min(bins - 1, bin));
   const binAt = ({clientX, currentTarget}: PointerEvent): number => {
@@ -75,7 +76,7 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
     },
     onClick(): void {
       if (brush.hasMoved) return;
-      if (rangeOf(editor.clause.peek(), col(column), type)) pick();
+      if (isRangePicked(editor.filter.peek(), col(column), type, rangeAt(brush.head, brush.head))) pick();
       else pickBins();
     },
     onKeyDown(event: KeyboardEvent): void {
@@ -89,7 +90,8 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
     }
   };
 
-  const [from, to] = rangeOf(clause, col(column), type)?.map(value => binPlace(keys, value)) ?? [0, 0];
+  const filter = {...editor.filter.value, clause};
+  const [from, to] = rangeOf(filter, col(column), type)?.map(value => binPlace(keys, value)) ?? [0, 0];
   const description = current.value === undefined || current.value >= bins ? undefined : describe(current.value);
   return (
     <div>
@@ -129,7 +131,7 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
   const tallest = Math.max(1, ...all.subarray(0, values.length));
   const share = (counts: Counts | undefined, code: number): string =>
     `${((counts?.[code] ?? 0) / Math.max(tallest, all[code])) * 100}%`;
-  const chosen = chosenOf(clause, col(column));
+  const isPicked = pickedEntries({...editor.filter.value, clause}, col(column));
   const buttons = entries
     .filter(([code]) => all[code] > 0)
     .map(([code, label, entry]) => (
@@ -139,8 +141,8 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
         class="wheredeck-category"
         style={{'--all': share(all, code), '--matching': share(matching, code)}}
         title={matching && `${label}: ${commas(matching[code])} of ${commas(all[code])} rows`}
-        aria-pressed={isChosen(chosen, entry)}
-        onClick={() => editor.rewrite(text => toggleEntry(text, col(column), entry))}
+        aria-pressed={isPicked(entry)}
+        onClick={() => editor.pick(filter => toggleEntry(filter, col(column), entry))}
       >
         {code < OTHER ? <span>{label}</span> : <i>{label}</i>}
         <span class="wheredeck-count">{matching && commas(matching[code])}</span>

@@ -1,5 +1,7 @@
 // What scales, controls and charts need to know of a whole column in an engine. Each is asked for once.
 import type {Summaries} from '../../../src/data/provider.js';
+import {format} from '../../../src/dialect/format.js';
+import type {Expr} from '../../../src/predicate/expr.js';
 import {wallClock} from '../../../src/scales/clock.js';
 import type {Category, Sample} from '../../../src/scales/sample.js';
 import type {Spread} from '../../../src/scales/stops.js';
@@ -49,6 +51,12 @@ export class EngineSummaries implements Summaries {
     return remembered(this.#listedNumbers, subject.key, () =>
       this.#put(askCategories(subject, this.table.manifest.rows))
     );
+  }
+
+  async search({expr, params}: Subject, where: Expr, abort: AbortSignal): Promise<Category[]> {
+    const question = {kind: 'categories', subject: format(expr), where: format(where), params, share: 1} as const;
+    const [values] = await ask<Category>(this.table, question, {signal: AbortSignal.any([this.control.signal, abort])});
+    return values;
   }
 
   spread(subject: Subject): Promise<Spread> {
