@@ -11,9 +11,11 @@ import type {State} from '../store/layer-editor.js';
 import {ViewStore} from '../store/view-store.js';
 import {STYLE} from '../ui/css/layout.js';
 import {PANEL_STYLE} from '../ui/css/panels.js';
+import {TOUCH_STYLE} from '../ui/css/touch.js';
 import {Drawers} from '../ui/drawers.js';
 import {layerControls} from '../ui/layer-controls.js';
-import {addSketching, addTooltip} from '../ui/pointer/pointing.js';
+import {addTooltip} from '../ui/pointer/pointing.js';
+import {addSketching} from '../ui/pointer/sketching.js';
 import {snapshot} from '../ui/snapshot.js';
 import {viewButtons} from '../ui/view-buttons.js';
 import {type Changes, type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from './inputs.js';
@@ -103,22 +105,22 @@ export function explore(
   const editors = editorsFor(root, store);
   const toPNG = (): Promise<Blob> => snapshot(store, renderer.element);
   const drawers = new Drawers(lifetime, toPNG);
-  const controls = editors.map(editor => layerControls(editor, drawers.tabsFor(editor)));
+  const controls = editors.map(editor => layerControls(editor, drawers.tabsFor(editor), editors));
   frame.append(viewButtons(root, editors[0]));
   addSketching(frame, store, editors);
   addTooltip(frame, store);
 
   const notices = html('div', 'notices', {}, ...controls.map(({messages}) => messages));
-  const stage = html('div', 'stage', {}, notices, renderer.element);
   const parts = [
-    ...controls.flatMap(({above}) => above),
-    html('div', 'body', {}, ...controls.map(({progress}) => progress), stage, drawers.side),
-    ...controls.flatMap(({below}) => below),
+    html('div', 'above', {}, ...controls.flatMap(({above}) => above)),
+    html('div', 'body', {}, ...controls.map(({progress}) => progress), notices, renderer.element),
+    html('div', 'below', {}, ...controls.flatMap(({below}) => below)),
+    drawers.side,
     drawers.bottom
   ];
   containEvents(parts);
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
-  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE));
+  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + TOUCH_STYLE));
   invalidation?.then(() => store.dispose());
 
   const layers = editors.map(membersOf);

@@ -5,6 +5,7 @@ import {WHOLE_WORLD, wrapped} from '../camera/world.js';
 import {conditionsOf, setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
 import {parse} from '../dialect/parse.js';
+import {outerBoundary} from '../geometry/outer-boundary.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
 import {degreesAt, placeOfDegrees} from '../layers/mercator.js';
 import {call, col, type Expr, type Params, param} from '../predicate/expr.js';
@@ -67,6 +68,19 @@ function shapeIn({node}: Expr, geometry: Expr): string | undefined {
   return shape?.kind === 'param' && /^shape\d*$/.test(shape.name) ? shape.name : undefined;
 }
 
+const lastShapeIn = (clause: string, geometry: Expr): string | undefined =>
+  conditionsOf(clause)
+    .flatMap(({expr}) => shapeIn(expr, geometry) ?? [])
+    .at(-1);
+
+/** The clause with a test against the shape `name`, in place of the last one that was drawn. */
+function withShape(clause: string, geometry: Expr, name: string): string {
+  const last = lastShapeIn(clause, geometry);
+  if (last === name) return clause;
+  const condition = `ST_Intersects(${format(geometry).replace(/^st_point/, 'ST_Point')}, ${format(param(name))})`;
+  return setCondition(clause, term => last !== undefined && shapeIn(term, geometry) === last, condition);
+}
+
 /** A plot's axes need not be lengths, so a box there is plainer as two ranges. */
 function boxOnPlot(axes: PlotAxis[], ring: Ring): Rewrite {
   const narrow = (clause: string, axis: PlotAxis, i: number): string => {
@@ -92,42 +106,64 @@ function subdivided(ring: readonly (readonly number[])[], longest: number): [num
   });
 }
 
-/** The ring in the data's own longitudes, once for each way in which it can lie over them. */
-function ringsOnData(ring: Ring, view: View, {longitudes}: NonNullable<Backdrop['map']>): Ring[] {
-  const [least, greatest] = longitudes();
-  const turns = [0, ...(greatest > 180 ? [360] : []), ...(least < -180 ? [-360] : [])];
+/** The rings in the data's own longitudes, once for each way in which they can lie over them. */
+function ringsOnData(rings: Ring[], view: View, longitudes: readonly number[]): Ring[] {
+  const [west, east] = [Math.min(...longitudes, -180), Math.max(...longitudes, 180)];
+  const turns = [0, ...(east > 180 ? [360] : []), ...(west < -180 ? [-360] : [])];
   const shifts = view.copiesOf(WHOLE_WORLD).flatMap(copy => turns.map(turn => turn - (copy / WORLD) * 360));
-  const [west, east] = [Math.min(least, -180), Math.max(greatest, 180)];
-  return [...new Set(shifts)]
-    .map(shift => ring.map(([lon, lat]) => [Number((lon + shift).toFixed(10)), lat]))
+  const copies = [...new Set(shifts)]
+    .flatMap(shift => rings.map(ring => ring.map(([lon, lat]) => [Number((lon + shift).toFixed(10)), lat])))
     .filter(copy => copy.some(([lon]) => lon >= west) && copy.some(([lon]) => lon <= east));
+  return copies.length > 0 ? copies : rings;
 }
 
-/** `taken` are the parameters that have values. A new shape replaces the last one that was drawn. */
-export function regionFor(
-  backdrop: Backdrop,
+/** A layer that a box or a lasso filters. */
+export interface Target {
+  backdrop: Backdrop;
+  clause: string;
+}
+
+/** That of the last shape that was drawn, or else one that is free. */
+function nameFor(targets: readonly Target[], taken: Params): string {
+  const drawn = targets.flatMap(({backdrop, clause}) => lastShapeIn(clause, geometryOf(backdrop)) ?? []);
+  if (drawn.length > 0) return drawn[0];
+  const used = [...targets.flatMap(({clause}) => paramsIn(parse(clause))), ...Object.keys(taken)];
+  let name = 'shape';
+  for (let n = 2; used.includes(name); n++) name = `shape${n}`;
+  return name;
+}
+
+/**
+ * What a box or a lasso does to each of `targets`, which share one view. They share one parameter too, which
+ * replaces the last shape that was drawn. `taken` are the parameters that have values. A lasso that encloses
+ * nothing gives no rewrites.
+ */
+export function regionsFor(
+  targets: readonly Target[],
   pixels: readonly Pixel[],
   isBox: boolean,
-  clause: string,
   taken: Params
-): Rewrite {
-  const ring = subdivided([...pixels, pixels[0]], PIECE_PX).map(pixel => coordinatesAt(backdrop, pixel));
-  const {axes, map, view} = backdrop;
-  if (isBox && axes?.every(({type}) => type.kind !== 'boolean' && type.kind !== 'time')) return boxOnPlot(axes, ring);
-  const geometry = geometryOf(backdrop);
-  const drawn = conditionsOf(clause)
-    .flatMap(({expr}) => shapeIn(expr, geometry) ?? [])
-    .at(-1);
-  const used = [...paramsIn(parse(clause)), ...Object.keys(taken)];
-  let name = drawn ?? 'shape';
-  for (let n = 2; !drawn && used.includes(name); n++) name = `shape${n}`;
-  const rings = map ? ringsOnData(ring, view, map) : [ring];
+): Rewrite[] {
+  const outlines = isBox ? [pixels] : outerBoundary(pixels);
+  if (targets.length === 0 || outlines.length === 0) return [];
+  const [{backdrop}] = targets;
+  const {axes, view} = backdrop;
+  const drawn = outlines.map(ring =>
+    subdivided([...ring, ring[0]], PIECE_PX).map(pixel => coordinatesAt(backdrop, pixel))
+  );
+  if (isBox && axes?.every(({type}) => type.kind !== 'boolean' && type.kind !== 'time'))
+    return [boxOnPlot(axes, drawn[0])];
+  const longitudes = targets.flatMap(each => each.backdrop.map?.longitudes() ?? []);
+  const rings = backdrop.map ? ringsOnData(drawn, view, longitudes) : drawn;
   const shape =
     rings.length > 1
-      ? {type: 'MultiPolygon', coordinates: rings.map(each => [each])}
-      : {type: 'Polygon', coordinates: [rings[0] ?? ring]};
-  const condition = `ST_Intersects(${format(geometry).replace(/^st_point/, 'ST_Point')}, ${format(param(name))})`;
-  return {change: text => (drawn ? text : setCondition(text, () => false, condition)), params: {[name]: shape}};
+      ? {type: 'MultiPolygon', coordinates: rings.map(ring => [ring])}
+      : {type: 'Polygon', coordinates: rings};
+  const name = nameFor(targets, taken);
+  return targets.map(each => ({
+    change: text => withShape(text, geometryOf(each.backdrop), name),
+    params: {[name]: shape}
+  }));
 }
 
 const MAX_OUTLINED = 5000;

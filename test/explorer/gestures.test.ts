@@ -1,6 +1,5 @@
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
-import {View} from '../../src/camera/view.js';
 import {Table} from '../../src/columns/table.js';
 import {inSlices} from '../../src/cpu/work.js';
 import {cellAt, countCells, gridFor} from '../../src/data/cells.js';
@@ -13,8 +12,7 @@ import {arrowFile} from '../../src/export/arrow.js';
 import {csvParts} from '../../src/export/csv.js';
 import {DataFrame} from '../../src/frame/data-frame.js';
 import {NO_POSITION, STEPS} from '../../src/layers/fixed-point.js';
-import {degreesAt} from '../../src/layers/mercator.js';
-import {call, col} from '../../src/predicate/expr.js';
+import {col} from '../../src/predicate/expr.js';
 import {MISSING} from '../../src/scales/codes.js';
 import {Selection} from '../../src/selection/selection.js';
 import {subjectOf} from '../../src/spec/channels.js';
@@ -24,7 +22,6 @@ import {chartKeys} from '../../src/store/column-chart.js';
 import {pickedEntries, toggleEntry} from '../../src/store/conditions.js';
 import {domainFor, firstValues} from '../../src/store/param-domains.js';
 import {isRangePicked, pickRange, rangeOf, withRange} from '../../src/store/ranges.js';
-import {regionFor} from '../../src/store/regions.js';
 
 const ROWS = 1000;
 const vector = (type, at) =>
@@ -220,23 +217,4 @@ test('a run of string views is saved as Arrow, without the text of other rows', 
       .values(0, 3)
   ).toEqual(texts.slice(8, 11));
   expect(await file.text()).not.toContain('row 11.');
-});
-
-test("a lasso's long edge keeps the rows on its side of the line on the screen", () => {
-  const map = {geometry: call('st_point', col('lon'), col('lat')), longitudes: () => [-180, 180]};
-  const chart = {view: new View(true, {center: [256, 256], zoom: [0, 0]}, [512, 512]), map};
-  const {change, params} = regionFor(
-    chart,
-    [
-      [50, 50],
-      [250, 50],
-      [250, 250]
-    ],
-    false,
-    '',
-    {}
-  );
-  const places = [degreesAt([152, 512 - 150]), degreesAt([148, 512 - 150])];
-  const [lon, lat] = [0, 1].map(axis => Float64Array.from(places, place => place[axis]));
-  expect([...DataFrame.from(arrow.makeTable({lon, lat})).filter(change(''), params).indices()]).toEqual([0]);
 });

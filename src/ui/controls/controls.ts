@@ -1,4 +1,5 @@
 import {html, setText} from '../../dom/elements.js';
+import {keepInView} from '../../dom/pop-ups.js';
 import {NUMERAL, type Params, type ParamValue, type Scalar, type TypedValue} from '../../predicate/expr.js';
 import {literalType, placeOf, scalarAt} from '../../scales/literals.js';
 import type {Category} from '../../scales/sample.js';
@@ -126,7 +127,9 @@ function chooser(name: string, categories: Category[], many: boolean, set: SetPa
   const summary = html('summary', '', {title: `Choose $${name}`});
   const search = html('input', '', {type: 'search', placeholder: 'Search', 'aria-label': `Search values for $${name}`});
   const list = html('div', 'options', {role: 'group', 'aria-label': `Values for $${name}`});
-  const details = html('details', 'chooser', {}, summary, html('div', 'popover', {}, search, list));
+  const popover = html('div', 'popover', {}, search, list);
+  const details = html('details', 'chooser', {}, summary, popover);
+  details.addEventListener('toggle', () => details.open && keepInView(popover));
   const boxes = new Map<HTMLInputElement, Scalar>();
   let chosen: Scalar[] = [];
   const fill = (): void => {

@@ -10,8 +10,16 @@ import {type Domain, domainFor} from '../../store/param-domains.js';
 import {same} from '../../types/same.js';
 import {controlFor, isShape} from './controls.js';
 
+const usersOf = (name: string, editors: readonly LayerEditor[]): LayerEditor[] =>
+  editors.filter(({store}) => store.layer.clause.params.includes(name));
+
 /** One parameter's control, or one for a pair. It is a text box until its column's values are known. */
-function parameterRow(editor: LayerEditor, spec: ControlSpec, lifetime: AbortSignal): HTMLElement {
+function parameterRow(
+  editor: LayerEditor,
+  spec: ControlSpec,
+  editors: readonly LayerEditor[],
+  lifetime: AbortSignal
+): HTMLElement {
   const {store} = editor;
   const [name] = spec.names;
   const element = html('div', 'param');
@@ -25,7 +33,10 @@ function parameterRow(editor: LayerEditor, spec: ControlSpec, lifetime: AbortSig
       () => {}
     );
   }
-  const remove = (): void => editor.rewrite(text => setCondition(text, term => paramsIn(term).includes(name)));
+  const remove = (): void => {
+    for (const user of usersOf(name, editors))
+      user.rewrite(text => setCondition(text, term => paramsIn(term).includes(name)));
+  };
   const control = computed(() => {
     const first = untracked(() => store.layer.params[name]);
     const made = controlFor(spec, domain.value, first, params => editor.setParams(params));
@@ -42,11 +53,19 @@ function parameterRow(editor: LayerEditor, spec: ControlSpec, lifetime: AbortSig
   return element;
 }
 
-/** A control for each parameter of the clause. One is kept while the text changes around it. */
-export function parameterControls(editor: LayerEditor): HTMLElement {
+/**
+ * A control for each parameter of the clause. One is kept while the text changes around it. A shape that several
+ * of `editors` use has one chip, under the first of them, which removes it from them all.
+ */
+export function parameterControls(editor: LayerEditor, editors: readonly LayerEditor[] = [editor]): HTMLElement {
   const {store, view} = editor;
   const element = html('div', 'params', {role: 'group', 'aria-label': 'Parameters'});
   const where = computed(() => (store.layer.clause.params.length > 0 ? store.layer.options.where : undefined));
+  // Joined into text, so that it changes only when the names do.
+  const shownAbove = computed(() => {
+    const {clause, params} = store.layer;
+    return clause.params.filter(name => isShape(params[name]) && usersOf(name, editors)[0] !== editor).join();
+  });
   const numRows = computed(() => {
     track(store.provider.revision);
     return store.provider.source.numRows;
@@ -60,7 +79,10 @@ export function parameterControls(editor: LayerEditor): HTMLElement {
       specs.map(spec => {
         const key = `${spec.names} ${controlKey(spec)}`;
         const removal = new AbortController();
-        return [key, (keeps && before.get(key)) || {element: parameterRow(editor, spec, removal.signal), removal}];
+        return [
+          key,
+          (keeps && before.get(key)) || {element: parameterRow(editor, spec, editors, removal.signal), removal}
+        ];
       })
     );
     for (const [key, row] of before) if (rows.get(key) !== row) row.removal.abort();
@@ -71,7 +93,12 @@ export function parameterControls(editor: LayerEditor): HTMLElement {
   watch(view.lifetime, () => {
     const [{provider}, clause] = [store, where.value];
     const now = [provider, numRows.value];
-    untracked(() => arrange(clause ? inferControls(toExpr(clause), provider.source.fields) : [], same(now, data)));
+    const omitted = shownAbove.value.split(',');
+    untracked(() => {
+      const specs = clause ? inferControls(toExpr(clause), provider.source.fields) : [];
+      const own = specs.filter(({names}) => !omitted.includes(names[0]));
+      arrange(own, same(now, data));
+    });
     data = now;
   });
   view.lifetime.addEventListener('abort', () => {

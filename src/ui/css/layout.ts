@@ -9,6 +9,7 @@ export const STYLE = `
   --wd-tint: color-mix(in srgb, #4c7be8 20%, transparent);
   --wd-paper: var(--jp-layout-color0, var(--vscode-editor-background, oklch(from currentColor clamp(.2, (.6 - l) * 1000, 1) 0 0)));
   --wd-mono: var(--jp-code-font-family, ui-monospace, Menlo, Consolas, monospace);
+  --wd-icon: 26px;
   container: wheredeck / inline-size; position: relative; isolation: isolate; display: flex; flex-direction: column; width: 100%; min-width: 240px;
   box-sizing: border-box; border: 1px solid var(--wd-line); border-radius: 8px; overflow: hidden; text-align: left;
   color: var(--jp-ui-font-color1, var(--vscode-editor-foreground, inherit));
@@ -16,14 +17,14 @@ export const STYLE = `
 }
 .wheredeck * { box-sizing: border-box; }
 .wheredeck:fullscreen { border: 0; border-radius: 0; background: var(--wd-paper); }
-.wheredeck:fullscreen .wheredeck-body { flex: 1; }
+.wheredeck:fullscreen canvas { touch-action: none !important; }
 .wheredeck:fullscreen .wheredeck-picture { flex: 1; height: auto !important; }
 .wheredeck [hidden] { display: none !important; }
 .wheredeck button { margin: 0; padding: 0; border: 0; background: none; color: inherit; font: inherit; cursor: pointer; }
 .wheredeck :focus-visible { outline: 2px solid var(--wd-accent); outline-offset: -2px; }
 .wheredeck :is(.wheredeck-icon, .wheredeck-tabs button, .wheredeck-swatch, .wheredeck-action, .wheredeck-category):hover { background-color: var(--wd-faint); }
 .wheredeck :is(.wheredeck-icon, .wheredeck-tabs button, .wheredeck-swatch):is([aria-pressed=true], [aria-expanded=true]) { background: var(--wd-tint); }
-.wheredeck .wheredeck-icon { display: grid; place-items: center; width: 26px; height: 26px; border-radius: 5px; }
+.wheredeck .wheredeck-icon { display: grid; place-items: center; flex: none; width: var(--wd-icon); height: var(--wd-icon); border-radius: 5px; }
 .wheredeck .wheredeck-icon svg { width: 16px; height: 16px; fill: none; stroke: currentColor; stroke-width: 1.3; stroke-linecap: round; stroke-linejoin: round; }
 .wheredeck .wheredeck-note { color: var(--wd-muted); }
 .wheredeck .wheredeck-title { font-weight: 600; }
@@ -40,11 +41,22 @@ export const STYLE = `
 }
 .wheredeck .wheredeck-keyword { color: var(--wd-accent); font-weight: 700; -webkit-user-select: none; user-select: none; }
 
-.wheredeck .wheredeck-body { position: relative; display: flex; }
-.wheredeck .wheredeck-stage { position: relative; flex: 1 1 auto; display: flex; flex-direction: column; min-width: 0; }
+/* A panel follows its button in the document, and so in tab order. The grid puts it beside the picture if there is room. */
+.wheredeck:has(> .wheredeck-body) { display: grid; grid-template: auto 1fr auto auto auto / minmax(0, 1fr) auto; }
+.wheredeck .wheredeck-above { grid-area: 1 / 1 / auto / -1; min-width: 0; }
+.wheredeck .wheredeck-body { grid-area: 2 / 1; position: relative; display: flex; flex-direction: column; }
+.wheredeck .wheredeck-below { grid-area: 3 / 1 / auto / -1; min-width: 0; }
+.wheredeck .wheredeck-side { grid-area: 4 / 1 / auto / -1; position: relative; height: 240px; border-top: 1px solid var(--wd-line); }
+.wheredeck .wheredeck-side > * { position: absolute; inset: 0; overflow: hidden auto; scrollbar-width: thin; }
+.wheredeck .wheredeck-bottom { grid-area: 5 / 1 / auto / -1; min-width: 0; border-top: 1px solid var(--wd-line); }
+@container wheredeck (width >= 600px) {
+  .wheredeck .wheredeck-body:not(:has([data-kind=none])) ~ .wheredeck-side {
+    grid-area: 2 / 2; width: 248px; height: auto; border-top: 0; border-left: 1px solid var(--wd-line);
+  }
+}
 .wheredeck:has([aria-invalid=true].wheredeck-clause) canvas { opacity: .6; transition: opacity .2s .4s; }
-.wheredeck .wheredeck-notices { position: absolute; inset: 0 36px auto 0; z-index: 3; pointer-events: none; }
-.wheredeck .wheredeck-body:has([data-kind=plot]) .wheredeck-notices { top: 22px; right: 0; }
+.wheredeck .wheredeck-notices { position: absolute; inset: 0 calc(var(--wd-icon) + 10px) auto 0; z-index: 3; pointer-events: none; }
+.wheredeck .wheredeck-body:has([data-kind=plot]) .wheredeck-notices { top: calc(var(--wd-icon) - 4px); right: 0; }
 .wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-notices { position: static; }
 .wheredeck .wheredeck-messages > * {
   width: fit-content; margin: 8px; padding: 5px 10px; border: 1px solid var(--wd-line); border-radius: 6px;
@@ -63,7 +75,7 @@ export const STYLE = `
 .wheredeck progress::-moz-progress-bar { background: var(--wd-accent); }
 
 .wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; }
-.wheredeck .wheredeck-picture[data-kind=plot] { --wd-inset: 28px 16px 40px 68px; }
+.wheredeck .wheredeck-picture[data-kind=plot] { --wd-above-plot: 28px; --wd-inset: var(--wd-above-plot) 16px 40px 68px; }
 .wheredeck .wheredeck-picture[data-kind=none] { display: none; }
 .wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; -webkit-user-select: none; user-select: none; }
 .wheredeck .wheredeck-under { position: absolute; inset: 0; z-index: -1; overflow: hidden; }
@@ -76,8 +88,8 @@ export const STYLE = `
 .wheredeck .wheredeck-axes .wheredeck-title { fill: currentColor; font-size: 12px; }
 .wheredeck .wheredeck-buttons { position: absolute; right: 8px; bottom: 20px; display: flex; border: 1px solid var(--wd-line); border-radius: 6px; }
 .wheredeck .wheredeck-buttons[data-tools] { inset: 8px 8px auto auto; display: grid; }
-.wheredeck [data-kind=plot] .wheredeck-buttons { inset: -27px 0 auto auto; display: flex; border: 0; background: none; }
-.wheredeck [data-kind=plot] .wheredeck-buttons[data-tools] { inset: -27px 142px auto auto; display: flex; }
+.wheredeck [data-kind=plot] .wheredeck-buttons { inset: calc(1px - var(--wd-above-plot)) 0 auto auto; display: flex; border: 0; background: none; }
+.wheredeck [data-kind=plot] .wheredeck-buttons[data-tools] { right: calc(5 * var(--wd-icon) + 12px); display: flex; }
 .wheredeck :is(.wheredeck-tip, .wheredeck-partial) { position: absolute; bottom: 8px; padding: 2px 8px; border-radius: 4px; pointer-events: none; }
 .wheredeck .wheredeck-partial { left: 8px; animation: wheredeck-appear .2s step-end; }
 @keyframes wheredeck-appear { from { opacity: 0; } }
@@ -89,11 +101,11 @@ export const STYLE = `
 .wheredeck .wheredeck-sketch path { fill: var(--wd-faint); fill-rule: evenodd; stroke: var(--wd-muted); stroke-width: 1.5; stroke-dasharray: 4 3; }
 .wheredeck .wheredeck-tooltip {
   position: absolute; left: 0; top: 0; z-index: 2; display: grid; grid-template-columns: fit-content(12em) auto; gap: 0 12px;
-  max-width: min(360px, 100%); margin: 0; padding: 6px 10px; overflow-wrap: anywhere; pointer-events: none; font-variant-numeric: tabular-nums;
+  max-width: min(360px, 100%); margin: 0; padding: 6px 10px; overflow: hidden; overflow-wrap: anywhere; pointer-events: none; font-variant-numeric: tabular-nums;
 }
 .wheredeck .wheredeck-tooltip > * { float: none; width: auto; margin: 0; padding: 0; font-weight: 400; }
 .wheredeck .wheredeck-tooltip dt { color: var(--wd-muted); }
-.wheredeck .wheredeck-tip { left: 50%; bottom: 54px; translate: -50%; opacity: 0; }
+.wheredeck .wheredeck-tip { left: 50%; bottom: calc(var(--wd-icon) + 28px); width: max-content; max-width: 90%; translate: -50%; opacity: 0; }
 
 .wheredeck :is(.wheredeck-legend, .wheredeck-footer) {
   display: flex; flex-wrap: wrap; align-items: center; gap: 2px 14px; padding: 4px 12px; border-top: 1px solid var(--wd-line);
@@ -109,5 +121,5 @@ export const STYLE = `
 .wheredeck .wheredeck-status { flex: 1 1 auto; font-size: 13px; font-variant-numeric: tabular-nums; }
 .wheredeck .wheredeck-status[data-stale] { opacity: .55; transition: opacity 0s .2s; }
 .wheredeck .wheredeck-status[data-long] { flex-basis: 80%; }
-.wheredeck .wheredeck-slice { display: flex; align-items: center; gap: 4px; font-variant-numeric: tabular-nums; }
+.wheredeck .wheredeck-slice { display: flex; flex-wrap: wrap; align-items: center; gap: 4px; font-variant-numeric: tabular-nums; }
 `;

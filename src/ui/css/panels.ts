@@ -18,7 +18,7 @@ export const PANEL_STYLE = `
 .wheredeck :is(.wheredeck-editor .cm-tooltip, .wheredeck-popover, .wheredeck-tooltip) {
   border: 1px solid var(--wd-line); border-radius: 6px; background: var(--wd-paper); color: inherit; box-shadow: 0 4px 14px #0003;
 }
-.wheredeck .wheredeck-editor .cm-tooltip > ul { padding: 3px; max-height: 16em; font: 13px var(--wd-mono); }
+.wheredeck .wheredeck-editor .cm-tooltip > ul { min-width: min(250px, 100cqw - 16px); max-width: min(700px, 100cqw - 16px); padding: 3px; max-height: 16em; font: 13px var(--wd-mono); }
 .wheredeck .wheredeck-editor .cm-tooltip > ul > li { display: flex; justify-content: space-between; gap: 20px; padding: 3px 8px; border-radius: 4px; }
 .wheredeck .wheredeck-editor .cm-tooltip > ul > li[aria-selected] { background: var(--wd-tint); color: inherit; }
 .wheredeck .wheredeck-editor .cm-completionDetail { color: var(--wd-muted); font-style: normal; overflow: hidden; text-overflow: ellipsis; }
@@ -38,7 +38,8 @@ export const PANEL_STYLE = `
   display: block; padding-right: 22px !important; min-width: 8em; max-width: 20em; line-height: 23px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; cursor: pointer;
 }
 .wheredeck summary::after { content: ''; position: absolute; top: 7px; right: 9px; padding: 2.5px; border: solid; border-width: 0 1.5px 1.5px 0; rotate: 45deg; }
-.wheredeck .wheredeck-popover { position: absolute; top: 28px; z-index: 6; display: grid; gap: 4px; width: 200px; padding: 6px; }
+.wheredeck .wheredeck-popover { position: absolute; top: 28px; z-index: 6; display: flex; flex-direction: column; gap: 4px; width: 200px; padding: 6px; }
+.wheredeck .wheredeck-popover > input { flex: none; }
 .wheredeck .wheredeck-options { max-height: 200px; overflow: auto; }
 .wheredeck .wheredeck-options label { display: flex; align-items: center; gap: 6px; min-height: 24px; margin: 0; white-space: nowrap; cursor: pointer; }
 .wheredeck .wheredeck-slider { display: inline-flex; align-items: center; }
@@ -58,15 +59,6 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 
 .wheredeck .wheredeck-tabs { display: flex; gap: 2px; margin-right: -6px; }
 .wheredeck .wheredeck-tabs button { height: 24px; padding: 0 8px; border-radius: 5px; }
-.wheredeck .wheredeck-side { position: relative; flex: 0 0 248px; border-left: 1px solid var(--wd-line); }
-.wheredeck .wheredeck-side > * { position: absolute; inset: 0; overflow: hidden auto; scrollbar-width: thin; }
-.wheredeck .wheredeck-body:has([data-kind=none]) { flex-direction: column; }
-.wheredeck .wheredeck-body:has([data-kind=none]) .wheredeck-side { border: 0; }
-.wheredeck .wheredeck-bottom { border-top: 1px solid var(--wd-line); }
-@container wheredeck (width < 600px) {
-  .wheredeck .wheredeck-body { flex-direction: column; }
-  .wheredeck .wheredeck-side { flex: 0 0 240px; border-left: 0; border-top: 1px solid var(--wd-line); }
-}
 .wheredeck .wheredeck-form { display: flex; flex-direction: column; gap: 5px; padding: 12px; }
 .wheredeck .wheredeck-form > * { flex: none; }
 .wheredeck .wheredeck-form .wheredeck-title:not(:first-child) { margin-top: 8px; }

@@ -2,8 +2,9 @@
 import {acceptCompletion, autocompletion, type CompletionSource} from '@codemirror/autocomplete';
 import {history, historyKeymap, insertNewline, isolateHistory, standardKeymap} from '@codemirror/commands';
 import {Annotation, Compartment, EditorState, StateEffect, StateField} from '@codemirror/state';
-import {Decoration, EditorView, keymap, placeholder} from '@codemirror/view';
+import {Decoration, EditorView, keymap, placeholder, tooltips} from '@codemirror/view';
 import type {Completion} from '../../dialect/complete.js';
+import {roomAround} from '../../dom/pop-ups.js';
 import type {Span} from '../../predicate/diagnostics.js';
 import {highlighting} from './highlight.js';
 
@@ -81,6 +82,7 @@ export class Editor {
         EditorView.lineWrapping,
         placeholder('Type a condition to filter the rows'),
         autocompletion({override: [completions(host)], icons: false}),
+        tooltips({tooltipSpace: ({dom}) => roomAround(dom)}),
         keymap.of([
           {key: 'Tab', run: acceptCompletion},
           {key: 'Enter', run: commit, shift: insertNewline},

@@ -1,14 +1,10 @@
-/** What the pointer does on the picture, apart from moving it: the tooltip, the box and the lasso. */
+/** What the pointer does on the picture, apart from moving it: the tooltip. */
 import {signal} from '@preact/signals-core';
 import type {Pixel} from '../../camera/view.js';
 import {shownValue} from '../../data/value-text.js';
 import {hitsAt} from '../../render/picking.js';
 import {track, watch} from '../../signals/waiting.js';
-import {backdropOf} from '../../store/backdrop.js';
-import type {LayerEditor} from '../../store/layer-editor.js';
-import {outlinesOf, regionFor} from '../../store/regions.js';
 import type {ViewStore} from '../../store/view-store.js';
-import {Sketch} from './sketch.js';
 import {type Line, Tooltip} from './tooltip.js';
 
 /** The pointer rests this long before a tooltip shows, so that passing over a map fetches no columns. */
@@ -30,6 +26,7 @@ function linesAt(store: ViewStore, pixel: Pixel): Line[] {
 export function addTooltip(frame: HTMLElement, store: ViewStore): void {
   const tooltip = new Tooltip();
   const pointer = signal<Pixel | undefined>(undefined);
+  let isFinger = false;
   let _resting: ReturnType<typeof setTimeout> | undefined;
   frame.append(tooltip.element);
 
@@ -39,12 +36,13 @@ export function addTooltip(frame: HTMLElement, store: ViewStore): void {
     _resting ??= setTimeout(() => {
       _resting = undefined;
       const pixel = pointer.peek();
-      if (pixel && !store.lifetime.aborted) tooltip.show(pixel, linesAt(store, pixel));
+      if (pixel && !store.lifetime.aborted) tooltip.show(pixel, linesAt(store, pixel), isFinger);
     }, REST_MS);
   });
   const follow = (event: PointerEvent): void => {
     const {left, top} = frame.getBoundingClientRect();
     const hovers = event.target instanceof HTMLCanvasElement && event.buttons === 0;
+    isFinger = event.pointerType === 'touch';
     pointer.value = hovers ? [event.clientX - left, event.clientY - top] : undefined;
   };
   const leave = (): void => {
@@ -54,34 +52,4 @@ export function addTooltip(frame: HTMLElement, store: ViewStore): void {
   frame.addEventListener('pointerup', follow);
   frame.addEventListener('pointerleave', ({pointerType}) => pointerType === 'touch' || leave());
   frame.addEventListener('keydown', ({key}) => key === 'Escape' && leave());
-}
-
-/** A box or a lasso gives every layer its condition, and they share the shape. */
-export function addSketching(frame: HTMLElement, store: ViewStore, editors: readonly LayerEditor[]): void {
-  const backdropFor = ({store: {result}}: LayerEditor) => {
-    const view = store.camera.view.value;
-    return view && result.value && backdropOf(result.value, view);
-  };
-  const sketch = new Sketch(frame, (tool, ring) => {
-    const taken = store.shared.params ?? {};
-    for (const editor of editors) {
-      const backdrop = backdropFor(editor);
-      const region = backdrop && regionFor(backdrop, ring, tool === 'box', editor.clause.peek(), taken);
-      if (region) editor.rewrite(region.change, region.params);
-    }
-  });
-  frame.append(sketch.element, sketch.buttons);
-  watch(store.lifetime, () => {
-    const backdrop = backdropFor(editors[0]);
-    const used = new Set(store.layers.flatMap(({layer}) => layer.clause.params));
-    const isProjected = store.layers.some(({provider}) =>
-      provider.source.fields.some(({type}) => 'crs' in type && type.crs)
-    );
-    // A shape that states no system is in its column's, and cannot be drawn as degrees.
-    const shapes = [...used]
-      .map(name => store.shared.params?.[name])
-      .filter(value => !(isProjected && 'crs' in Object(value)));
-    sketch.show(backdrop ? outlinesOf(backdrop, shapes) : []);
-    sketch.buttons.hidden = editors.every(({readOnly}) => readOnly.value);
-  });
 }

@@ -23,7 +23,8 @@ export class Sketch {
   readonly #tools = new Map<Tool, HTMLElement>();
   readonly buttons = html('div', 'buttons', {'data-tools': ''});
   #tool?: Tool;
-  #drawing?: {tool: Tool; points: Pixel[]};
+  /** `pointerId` is the pointer that draws. Other fingers are ignored. */
+  #drawing?: {tool: Tool; points: Pixel[]; pointerId?: number};
   #outlines = '';
   #painted = '';
 
@@ -49,31 +50,30 @@ export class Sketch {
         const tool = this.#tool ?? (event.shiftKey ? 'box' : undefined);
         if (!tool || !onPicture || event.button !== 0) return;
         event.stopPropagation();
+        if (!event.isPrimary) return;
         element.setPointerCapture(event.pointerId);
-        this.#drawing = {tool, points: [pixelOf(event)]};
+        this.#drawing = {tool, points: [pixelOf(event)], pointerId: event.pointerId};
       },
       {capture: true}
     );
     element.addEventListener('pointermove', event => {
-      if (!this.#drawing) return;
+      if (this.#drawing?.pointerId !== event.pointerId) return;
       const {tool, points} = this.#drawing;
       const [[x, y], [lastX, lastY]] = [pixelOf(event), points[points.length - 1]];
       if (tool === 'box') points[1] = [x, y];
       else if (Math.hypot(x - lastX, y - lastY) >= STEP_PX) points.push([x, y]);
       this.#paint();
     });
-    element.addEventListener('pointerup', () => this.#finish());
-    element.addEventListener('pointercancel', () => this.#choose(undefined));
-    element.addEventListener('keydown', ({key}) => {
-      if (key === 'Escape') this.#choose(undefined);
-      if (key !== 'Enter') return;
-      this.#drawing = {
-        tool: 'box',
-        points: [
-          [0, 0],
-          [element.clientWidth, element.clientHeight]
-        ]
-      };
+    element.addEventListener('pointerup', ({isPrimary}) => isPrimary && this.#finish());
+    element.addEventListener('pointercancel', ({isPrimary}) => isPrimary && this.#choose(undefined));
+    element.addEventListener('keydown', event => {
+      if (event.key === 'Escape') this.#choose(undefined);
+      if (event.key !== 'Enter') return;
+      // The focus goes back to the tool's button, which this same key would otherwise press.
+      event.preventDefault();
+      if (event.repeat) return;
+      const farCorner: Pixel = [element.clientWidth, element.clientHeight];
+      this.#drawing ??= {tool: 'box', points: [[0, 0], farCorner]};
       this.#finish();
     });
   }

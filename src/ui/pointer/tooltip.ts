@@ -1,15 +1,14 @@
 import type {Pixel} from '../../camera/view.js';
 import {html} from '../../dom/elements.js';
+import {placeNear} from './placing.js';
 
 export type Line = readonly [name: string, value: string | null];
 
-const GAP_PX = 12;
-
-/** Names and values beside the pointer, kept inside the picture. */
+/** Names and values near the pointer, kept inside the picture. */
 export class Tooltip {
   readonly element = html('dl', 'tooltip', {hidden: ''});
 
-  show([x, y]: Pixel, lines: readonly Line[]): void {
+  show(pixel: Pixel, lines: readonly Line[], isFinger: boolean): void {
     const {element} = this;
     element.hidden = lines.length === 0;
     element.replaceChildren(
@@ -19,10 +18,11 @@ export class Tooltip {
       ])
     );
     const {clientWidth = 0, clientHeight = 0} = element.parentElement ?? {};
-    const {offsetWidth, offsetHeight} = element;
-    const left = x + GAP_PX + offsetWidth > clientWidth ? x - GAP_PX - offsetWidth : x + GAP_PX;
-    const top = Math.min(y + GAP_PX, clientHeight - offsetHeight - 2);
-    element.style.translate = `${Math.round(Math.max(0, left))}px ${Math.round(Math.max(0, top))}px`;
+    element.style.maxHeight = '';
+    const size = [element.offsetWidth, element.offsetHeight];
+    const {left, top, height} = placeNear(pixel, size, [clientWidth, clientHeight], isFinger);
+    element.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
+    element.style.maxHeight = `${height}px`;
   }
 
   hide(): void {
