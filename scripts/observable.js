@@ -13,11 +13,20 @@ const outDir = mkdtempSync(join(tmpdir(), 'wheredeck-'));
 process.on('exit', () => rmSync(outDir, {recursive: true, force: true}));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit());
 
+const openAtRoot = {
+  name: 'open-at-root',
+  configurePreviewServer({middlewares}) {
+    middlewares.use(({url}, response, next) =>
+      url.split('?')[0] === '/' ? response.writeHead(302, {location: PAGE}).end() : next()
+    );
+  }
+};
+
 const settings = mergeConfig(config(), {
   configFile: false,
   root: join(ROOT, 'notebooks'),
   logLevel: 'error',
-  plugins: [observable()],
+  plugins: [observable(), openAtRoot],
   resolve: {
     conditions: ['visgl:webgl-only', ...defaultClientConditions],
     alias: [{find: /^wheredeck(\/\w+)?$/, replacement: join(ROOT, 'src$1/index.ts')}]

@@ -16,6 +16,9 @@ interface DuckDbReader {
 
 export type ObjectInput = readonly (object | null)[] | ArqueroTable | DuckDbReader;
 
+/** In a field's metadata: its doubles were JavaScript numbers, so whole ones are written with no `.0`. */
+export const JS_NUMBERS = 'wheredeck:js-numbers';
+
 const TYPES: Record<string, (() => arrow.DataType) | undefined> = {
   null: () => new arrow.Null(),
   number: () => new arrow.Float64(),
@@ -77,7 +80,8 @@ export function objectColumns(
     const plain = more.length === 0 ? TYPES[kind]?.() : undefined;
     const type = plain ?? new arrow.Utf8();
     const chunks = (): readonly arrow.Data[] => buildVector(plain ? values : values.map(asText), type).data;
-    const column = new Column(new arrow.Field(name, type, true), chunks);
+    const metadata = new Map(plain && kind === 'number' ? [[JS_NUMBERS, 'true']] : []);
+    const column = new Column(new arrow.Field(name, type, true, metadata), chunks);
     return {column, odd: plain ? undefined : [kind, ...more].join(' and ')};
   });
 }

@@ -1,10 +1,11 @@
+import type {Column} from '../columns/column.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Table} from '../columns/table.js';
 import type {Work} from '../cpu/work.js';
-import {exactText} from '../data/value-text.js';
+import {columnText} from '../data/value-text.js';
 import {rowValues} from '../geometry/read.js';
 import {countBits, type Selection} from '../selection/selection.js';
-import {isNumeric, type Type, type Value} from '../types/type.js';
+import {isNumeric, type Value} from '../types/type.js';
 
 const RUN_ROWS = BLOCK_ROWS / 8;
 
@@ -14,10 +15,12 @@ function textCell(text: string): string {
   return /[",;\t\n\r]|^$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
-function cell(value: Value, type: Type): string {
+function cell(value: Value, column: Column): string {
   if (value === null) return '';
-  const text = exactText(value, type);
-  return isNumeric(type) && text !== '-inf' ? text : textCell(text);
+  const {type} = column;
+  const text = columnText(value, column);
+  const mayBeNegative = isNumeric(type) || type.kind === 'duration' || type.kind === 'interval';
+  return mayBeNegative && text !== '-inf' ? text : textCell(text);
 }
 
 /** The selected rows with every digit, in parts to be joined. NULL is an empty cell, and empty text is `""`. */
@@ -29,7 +32,7 @@ export function* csvParts({columns}: Table, selection: Selection): Work<string[]
     const values = columns.map(column => rowValues(column, start, end));
     const lines: string[] = [];
     for (let row = start; row < end; row++) {
-      if (selection.has(row)) lines.push(`${columns.map(({type}, i) => cell(values[i][row - start], type))}\r\n`);
+      if (selection.has(row)) lines.push(`${columns.map((column, i) => cell(values[i][row - start], column))}\r\n`);
     }
     parts.push(lines.join(''));
     yield;

@@ -1,6 +1,6 @@
 /** Paints parts of the page onto a canvas. It knows only what a picture and a legend are made of. */
 
-const SKIPPED = '.wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch';
+const SKIPPED = '.wheredeck-partial, .wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch';
 
 type Context = CanvasRenderingContext2D;
 
@@ -24,12 +24,30 @@ function paintShape(context: Context, shape: SVGGraphicsElement, style: CSSStyle
   if (style.stroke !== 'none') context.stroke(path);
 }
 
-function paintText(context: Context, text: Node, style: CSSStyleDeclaration): void {
+/** The text as the page has wrapped it. */
+function linesOf(node: Node): {text: string; box: DOMRect}[] {
   const range = document.createRange();
-  range.selectNode(text);
-  const {left, top, height} = range.getBoundingClientRect();
+  const lines: {text: string; box: DOMRect}[] = [];
+  let start = 0;
+  for (const character of node.textContent ?? '') {
+    range.setStart(node, start);
+    start += character.length;
+    range.setEnd(node, start);
+    const box = [...range.getClientRects()].find(({width}) => width > 0);
+    const line = lines.at(-1);
+    if (box && (!line || box.top > line.box.top + line.box.height / 2)) lines.push({text: character, box});
+    else if (line) {
+      line.text += character;
+      // Right-to-left text starts at the right.
+      if (box && box.x < line.box.x) line.box.x = box.x;
+    }
+  }
+  return lines;
+}
+
+function paintText(context: Context, node: Node, style: CSSStyleDeclaration): void {
   Object.assign(context, {font: fontOf(style), fillStyle: style.color, textBaseline: 'middle', textAlign: 'left'});
-  context.fillText(text.textContent ?? '', left, top + height / 2);
+  for (const {text, box} of linesOf(node)) context.fillText(text, box.left, box.top + box.height / 2);
 }
 
 function paint(context: Context, element: Element): void {

@@ -25,6 +25,24 @@ function featuresOf(input: unknown): readonly Feature[] | undefined {
   throw new TypeError('The GeoJSON is malformed: a FeatureCollection holds a list of features.');
 }
 
+const hasGap = (part: unknown): boolean =>
+  Array.isArray(part) ? part.slice(0, Array.isArray(part[0]) ? undefined : 2).some(hasGap) : part == null || Number.isNaN(part);
+
+const lacksCoordinates = ({geometries, coordinates}: GeoJson): boolean =>
+  Array.isArray(geometries) ? geometries.some(lacksCoordinates) : hasGap(coordinates);
+
+/** A geometry with a missing coordinate is NULL, so that its row is counted and not drawn. */
+function wktOf({geometry}: Feature, index: number): string | null {
+  if (!geometry) return null;
+  try {
+    return geoJsonToWkt(geometry);
+  } catch (error) {
+    if (lacksCoordinates(geometry)) return null;
+    (error as Error).message += ` See feature ${index}.`;
+    throw error;
+  }
+}
+
 /** A row for each feature, with its id, properties and geometry. Undefined for input that is not GeoJSON. */
 export function featureTable(input: unknown): Table | undefined {
   const features = featuresOf(input);
@@ -35,6 +53,6 @@ export function featureTable(input: unknown): Table | undefined {
   let name = 'geometry';
   while (columns.some(column => column.name.toLowerCase() === name)) name += '_';
   const field = new Field(name, new Utf8(), true, new Map(GEOJSON_METADATA));
-  const texts = features.map(({geometry}) => (geometry ? geoJsonToWkt(geometry) : null));
+  const texts = features.map(wktOf);
   return new Table([...columns, new Column(field, buildVector(texts, field.type).data)], features.length);
 }

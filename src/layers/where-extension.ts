@@ -3,6 +3,7 @@ import type {WebGLDevice} from '@luma.gl/core/webgl';
 import {bind} from '../binder/bind.js';
 import {Table, type TableInput} from '../columns/table.js';
 import {toExpr, type Where} from '../dialect/parse.js';
+import {isTemplate, type Template} from '../dialect/template.js';
 import {DataFrame} from '../frame/data-frame.js';
 import type {Params} from '../predicate/expr.js';
 import type {Field} from '../types/type.js';
@@ -11,8 +12,8 @@ import {bindBitmap, MAX_INDEXED_ROWS, selectionShaders} from './selection-extens
 import {WhereRun} from './where-run.js';
 
 export interface WhereExtensionProps {
-  /** A clause or a predicate tree. By default every row is kept. */
-  where?: Where | null;
+  /** A clause, the result of the `where` tag, or a predicate tree. By default every row is kept. */
+  where?: Where | Template | null;
   params?: Params | null;
   /** What the clause reads, if not `data`: an Arrow table or an array of objects, with a row for each of the layer's. */
   whereData?: TableInput | readonly object[] | null;
@@ -109,14 +110,29 @@ function stateOf(layer: WhereLayer): State {
   return layer.props.whereOwner ?? (layer.state.where as State);
 }
 
+/** A tagged clause's values join the parameters, under names of their own. */
+function clauseOf({where, params}: WhereExtensionProps): {where: Where; params: Params} {
+  if (!isTemplate(where)) return {where: where ?? '', params: params ?? {}};
+  const tagged = where.avoiding(Object.keys(params ?? {}));
+  return {where: tagged.text, params: {...params, ...tagged.params}};
+}
+
+/** Like any other result, it comes after the update, and only if no newer data has. */
+function reportEmpty(layer: WhereLayer, state: State): void {
+  const data = layer.props.whereData ?? layer.props.data;
+  const {numRows} = Object(data) as DataShape;
+  const none = DataFrame.from(numRows === 0 ? (data as TableInput) : []);
+  queueMicrotask(() => state.rows || layer.getCurrentLayer()?.props.onFiltered?.(none));
+}
+
 function startRun(layer: WhereLayer, state: State, {table, fields}: Rows): void {
-  const {where, params} = layer.props;
-  const tried = [where, ...Object.entries(params ?? {}).flat()];
+  const {where, params} = clauseOf(layer.props);
+  const tried = [where, ...Object.entries(params).flat()];
   if (tried.length === state.tried?.length && tried.every((item, i) => Object.is(item, state.tried?.[i]))) return;
   state.tried = tried;
   const run = new WhereRun(
     layer.context.device as WebGLDevice,
-    bind(toExpr(where ?? ''), fields, params ?? {}).root,
+    bind(toExpr(where), fields, params).root,
     table
   );
   const before = state.run?.bitmap && state.run;
@@ -165,8 +181,10 @@ export class WhereExtension extends LayerExtension {
     try {
       const {whereData} = oldProps as WhereExtensionProps;
       if (changeFlags.dataChanged || changeFlags.extensionsChanged || this.props.whereData !== whereData) {
+        const hadRows = state.rows !== undefined;
         state.rows = state.tried = state.run = undefined;
         state.rows = checkedRows(this);
+        if (hadRows && !state.rows) reportEmpty(this, state);
       }
       if (state.rows) startRun(this, state, state.rows);
     } catch (error) {
