@@ -1,5 +1,6 @@
 import './functions/preload.js';
 
+export {where} from './dialect/template.js';
 export {bitmapOf} from './gpu/bitmap.js';
 export {GpuFilter} from './gpu/filter.js';
 export {encodeDegrees, encodePlane, NO_POSITION} from './layers/fixed-point.js';

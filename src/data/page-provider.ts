@@ -97,7 +97,7 @@ export class PageProvider implements Provider {
     const text = statusLine(
       countText(count, source.only?.count ?? source.numRows),
       unplacedText(matches.unplaced),
-      !matches.placement && !whyNoMap(source.fields) && NO_POSITION,
+      !matches.placement && !source.hasNoSchema && !whyNoMap(source.fields) && NO_POSITION,
       outcome.fallback && `counted on the CPU: ${outcome.fallback}`,
       source.stalled
     );

@@ -22,6 +22,10 @@ export interface Source {
   readonly firstRows?: number;
   /** If given, the other rows are left out, as those of a filtered DataFrame are. */
   readonly only?: Selection;
+  /** Its columns are not known, as for a promise or an empty array. Options are checked when other data replaces it. */
+  readonly hasNoSchema?: boolean;
+  /** The variable that holds the data in a notebook's kernel. */
+  readonly variable?: string;
   /** Why nothing is arriving, in words for the user. */
   readonly stalled?: string;
   /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */

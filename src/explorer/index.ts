@@ -88,9 +88,10 @@ function createStore(specs: readonly LayerSpec[], own: Changes, context: GlConte
 /** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
 export function explore(
   data: Data | PromiseLike<Data> | readonly LayerSpec[],
-  {invalidation, ...options}: ViewOptions = {}
+  viewOptions: ViewOptions = {}
 ): Explorer {
-  if (isPromise(data)) return whenResolved(data, options, (source, first) => explore(source, {...first, invalidation}));
+  if (isPromise(data)) return whenResolved(data, source => explore(source, viewOptions));
+  const {invalidation, findParams, ...options} = viewOptions;
   const frame = canvasFrame();
   const context = new GlContext(frame);
   const store = createStore(layersIn(data), options, context);
@@ -103,7 +104,8 @@ export function explore(
   const renderer = new Renderer(store, frame, context);
   watch(lifetime, () => root.setAttribute('data-drawn', String(renderer.covered.value.rows)));
   const editors = editorsFor(root, store);
-  const toPNG = (): Promise<Blob> => snapshot(store, renderer.element);
+  for (const editor of editors) editor.findParams = findParams;
+  const toPNG = (): Promise<Blob> => snapshot(store, renderer);
   const drawers = new Drawers(lifetime, toPNG);
   const controls = editors.map(editor => layerControls(editor, drawers.tabsFor(editor), editors));
   frame.append(viewButtons(root, editors[0]));

@@ -4,7 +4,9 @@ import {type Source, tableSource} from '../data/source.js';
 import type {Where} from '../dialect/parse.js';
 import {isTemplate, type Template} from '../dialect/template.js';
 import {DataFrame} from '../frame/data-frame.js';
-import {type Options, withChanges} from '../spec/options.js';
+import type {Params} from '../predicate/expr.js';
+import type {Options} from '../spec/options.js';
+import {isSpatial} from '../types/type.js';
 
 /** Anything that `DataFrame.from` takes, or a source of columns that load on demand. */
 export type Data = Parameters<typeof DataFrame.from>[0] | Source;
@@ -17,6 +19,15 @@ export interface Changes extends Omit<Options, 'where'> {
 export interface ViewOptions extends Changes {
   /** The view is disposed of when this resolves. In Observable, pass the cell's `invalidation`. */
   invalidation?: PromiseLike<unknown>;
+  /** Given each clause that is typed. The parameters that it finds take those values, and none is made up for them. */
+  findParams?(text: string): Promise<Params>;
+}
+
+/** An empty array or FeatureCollection says nothing of the columns that rows would have. */
+function sourceOf(table: Table, only?: Source['only']): Source {
+  const source = tableSource(table, only);
+  const hasNoSchema = table.numRows === 0 && table.fields.every(({type}) => type.kind === 'null' || isSpatial(type));
+  return hasNoSchema ? {...source, fields: [], hasNoSchema} : source;
 }
 
 export function toSource(data: Data): Source {
@@ -24,9 +35,9 @@ export function toSource(data: Data): Source {
   if (typeof subscribe === 'function') return data as Source;
   if (table && typeof selection === 'function') {
     const only = selection.call(data);
-    return tableSource(table, only.count < only.length ? only : undefined);
+    return sourceOf(table, only.count < only.length ? only : undefined);
   }
-  return tableSource(DataFrame.from(data as Exclude<Data, Source>).table);
+  return sourceOf(DataFrame.from(data as Exclude<Data, Source>).table);
 }
 
 /** A tagged clause's values join the parameters in `current`, under names that are not `taken`. */
@@ -40,23 +51,22 @@ export function isPromise(data: unknown): data is PromiseLike<Data> {
   return typeof (data as Partial<PromiseLike<Data>> | undefined)?.then === 'function';
 }
 
-interface View {
-  setData(data: Data, changes?: Changes): Promise<void>;
-  dispose(): void;
+interface View extends EventTarget {
+  setData(data: Data): Promise<void>;
 }
 
-/** A view that shows as loading until its data comes, and shows the error if that or the options fail. */
-export function whenResolved<Made extends View>(
-  promise: PromiseLike<Data>,
-  options: Changes,
-  make: (source: Source, options: Options) => Made
-): Made {
-  const {height} = withChanges({}, untag(options));
+/**
+ * A view that shows as loading until its data comes, and takes changes meanwhile. It shows the error if the promise
+ * fails, or if the options do not fit the data. An edit by the user then has the data tried again.
+ */
+export function whenResolved<Made extends View>(promise: PromiseLike<Data>, make: (source: Source) => Made): Made {
   const nothing = new Table([], 0);
   let failure: Error | undefined;
   let listener: (() => void) | undefined;
-  const waiting: Source = {
+  const view = make({
+    hasNoSchema: true,
     fields: [],
+    // A row that never loads.
     numRows: 1,
     load() {
       if (failure) throw failure;
@@ -68,14 +78,18 @@ export function whenResolved<Made extends View>(
         listener = undefined;
       };
     }
-  };
-  const view = make(waiting, {height});
-  Promise.resolve(promise)
-    // With no listener, the view has been disposed of or given other data.
-    .then(data => listener && view.setData(data, options))
-    .catch(error => {
+  });
+  async function deliver(): Promise<void> {
+    try {
+      const data = await promise;
+      // With no listener, the view has been disposed of or given other data.
+      if (listener) await view.setData(data);
+    } catch (error) {
       failure = error instanceof Error ? error : new Error(String(error));
       listener?.();
-    });
+      view.addEventListener('change', deliver, {once: true});
+    }
+  }
+  deliver();
   return view;
 }

@@ -25,7 +25,7 @@ function python(value: unknown): string {
 }
 
 /** `shared` are the view's options. Only the parameters that the layer uses are written. */
-export function asPython(layer: ResolvedLayer, shared: Options): string {
+export function asPython(layer: ResolvedLayer, shared: Options, variable = 'df'): string {
   const {where, params: _params, ...rest} = {...layer.options, ...shared};
   const used = Object.values(layer.paramsUsed).flat();
   const given = Object.entries({
@@ -33,5 +33,5 @@ export function asPython(layer: ResolvedLayer, shared: Options): string {
     params: used.length > 0 ? pickParams(layer.params, used) : null,
     ...rest
   }).filter(([, value]) => value != null);
-  return `wd.explore(${['df', ...given.map(([name, value]) => `${name}=${python(value)}`)].join(', ')})`;
+  return `wd.explore(${[variable, ...given.map(([name, value]) => `${name}=${python(value)}`)].join(', ')})`;
 }

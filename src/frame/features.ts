@@ -26,7 +26,9 @@ function featuresOf(input: unknown): readonly Feature[] | undefined {
 }
 
 const hasGap = (part: unknown): boolean =>
-  Array.isArray(part) ? part.slice(0, Array.isArray(part[0]) ? undefined : 2).some(hasGap) : part == null || Number.isNaN(part);
+  Array.isArray(part)
+    ? part.slice(0, Array.isArray(part[0]) ? undefined : 2).some(hasGap)
+    : part == null || Number.isNaN(part);
 
 const lacksCoordinates = ({geometries, coordinates}: GeoJson): boolean =>
   Array.isArray(geometries) ? geometries.some(lacksCoordinates) : hasGap(coordinates);

@@ -130,11 +130,7 @@ function startRun(layer: WhereLayer, state: State, {table, fields}: Rows): void 
   const tried = [where, ...Object.entries(params).flat()];
   if (tried.length === state.tried?.length && tried.every((item, i) => Object.is(item, state.tried?.[i]))) return;
   state.tried = tried;
-  const run = new WhereRun(
-    layer.context.device as WebGLDevice,
-    bind(toExpr(where), fields, params).root,
-    table
-  );
+  const run = new WhereRun(layer.context.device as WebGLDevice, bind(toExpr(where), fields, params).root, table);
   const before = state.run?.bitmap && state.run;
   const early = run.bitmap;
   state.run = run;

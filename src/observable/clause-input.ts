@@ -26,8 +26,9 @@ const NO_PICTURE: Display = {drawsNothing: true, gpu: () => Promise.reject(new G
 const ALONE = '.wheredeck.wheredeck-alone { overflow: visible; isolation: auto; container: none; }';
 
 /** The explorer's clause box and parameter controls alone. Its value is the filtered DataFrame. */
-export function clauseInput(data: Data | PromiseLike<Data>, {invalidation, ...given}: ClauseOptions = {}): ClauseInput {
-  if (isPromise(data)) return whenResolved(data, given, source => clauseInput(source, {invalidation}));
+export function clauseInput(data: Data | PromiseLike<Data>, clauseOptions: ClauseOptions = {}): ClauseInput {
+  if (isPromise(data)) return whenResolved(data, source => clauseInput(source, clauseOptions));
+  const {invalidation, ...given} = clauseOptions;
   const options = withChanges({}, untag(given));
   const layers = [{source: toSource(data), options: inScope('layer', options)}];
   const store = new ViewStore(layers, inScope('view', options), NO_PICTURE);

@@ -1,3 +1,4 @@
+import {signal} from '@preact/signals-core';
 import type {Map as MapLibre, StyleSpecification} from 'maplibre-gl';
 import type {View} from '../camera/view.js';
 import {WHOLE_WORLD} from '../camera/world.js';
@@ -25,9 +26,12 @@ function credits(markup: string): (HTMLElement | string)[] {
 export class Basemap {
   readonly element = html('div', 'basemap');
   readonly credit = html('div', 'credit');
+  /** Tiles are still to be fetched or drawn. */
+  readonly isBusy = signal(false);
   #style?: BasemapStyle;
   #map?: MapLibre;
   #view?: View;
+  #hasStyle = false;
   #hasLoaded = false;
 
   /** `isDark` picks the default style. */
@@ -42,13 +46,14 @@ export class Basemap {
     if (wanted === this.#style) return;
     this.dispose();
     this.#style = wanted;
+    this.isBusy.value = wanted !== undefined;
     if (wanted) this.#open(wanted).catch(error => this.#failed(error));
   }
 
   dispose(): void {
     this.#map?.remove();
     this.#map = this.#style = undefined;
-    this.#hasLoaded = false;
+    this.#hasStyle = this.#hasLoaded = false;
     this.credit.replaceChildren();
   }
 
@@ -56,10 +61,12 @@ export class Basemap {
     if (!this.#view?.isMap) return;
     const {center, zoom, pitch = 0, bearing = 0} = this.#view.camera;
     this.#map?.setRenderWorldCopies(this.#view.copiesOf(WHOLE_WORLD).length > 1);
+    if (this.#map && this.#hasStyle) this.isBusy.value = true;
     this.#map?.jumpTo({center: degreesAt(center), zoom: zoom[0], pitch, bearing});
   }
 
   #failed({message}: {message: string}): void {
+    if (!this.#hasStyle) this.isBusy.value = false;
     if (!this.#hasLoaded) this.credit.replaceChildren(`The basemap could not be loaded: ${message}`);
   }
 
@@ -81,6 +88,14 @@ export class Basemap {
     map.getCanvas().removeAttribute('tabindex');
     this.#follow();
     map.on('error', ({error}) => this.#failed(error));
+    map.on('style.load', () => {
+      this.#hasStyle = true;
+    });
+    for (const type of ['render', 'idle']) {
+      map.on(type, () => {
+        if (this.#hasStyle) this.isBusy.value = type !== 'idle';
+      });
+    }
     // Not on `load`, which waits for every tile in view: those that have come are drawn meanwhile.
     map.on('sourcedata', ({sourceDataType}) => {
       if (sourceDataType !== 'metadata') return;

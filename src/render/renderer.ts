@@ -55,12 +55,12 @@ export class Renderer {
   readonly covered = signal({rows: 0});
   readonly #outline = new LandOutline();
   readonly #axes = new Axes();
-  readonly #basemap: Basemap;
+  readonly basemap: Basemap;
   readonly #partial = signal('');
   readonly #budget = new FrameBudget();
   readonly #frames = new Scheduler();
-  /** What is on the canvas. It is final if it has all that there is to draw. */
-  #last?: Omit<Frame, 'deck'> & {deck?: DeckCanvas; isFinal: boolean};
+  /** What is on the canvas. It is final if drawing again would add nothing, and whole if every row was drawn. */
+  #last?: Omit<Frame, 'deck'> & {deck?: DeckCanvas; isFinal: boolean; isWhole: boolean};
 
   /** `frame` is the box that holds the context's canvas. */
   constructor(
@@ -71,9 +71,9 @@ export class Renderer {
     const {lifetime, layers, camera} = store;
     const note = html('div', 'partial');
     this.element = html('div', 'picture', {}, frame, this.#axes.element);
-    this.#basemap = new Basemap(() => isDark(this.element));
-    const under = html('div', 'under', {'aria-hidden': 'true'}, this.#basemap.element);
-    frame.append(this.#outline.element, under, this.#basemap.credit, note);
+    this.basemap = new Basemap(() => isDark(this.element));
+    const under = html('div', 'under', {'aria-hidden': 'true'}, this.basemap.element);
+    frame.append(this.#outline.element, under, this.basemap.credit, note);
     context.onMove = moved => camera.move(moved);
 
     watch(lifetime, () => {
@@ -94,9 +94,21 @@ export class Renderer {
     lifetime.addEventListener('abort', () => {
       resizes.disconnect();
       this.#frames.cancel();
-      this.#basemap.dispose();
+      this.basemap.dispose();
       this.#last = undefined;
     });
+  }
+
+  /** Whether the canvas holds every row, at its present size. It may not if it is out of view or has lost its context. */
+  get isWhole(): boolean {
+    const {deck, view, isWhole} = this.#last ?? {};
+    return Boolean(isWhole && deck && !deck.webgl.isLost && `${view?.size}` === `${this.#measure()}`);
+  }
+
+  /** Draws a whole frame, though nothing may have changed. */
+  redraw(): void {
+    this.#last = undefined;
+    this.#request();
   }
 
   #followMemory(): void {
@@ -142,7 +154,7 @@ export class Renderer {
       this.#last = undefined;
       return;
     }
-    this.#basemap.show(store.shared.basemap ?? undefined, view);
+    this.basemap.show(store.shared.basemap ?? undefined, view);
     const frame = {deck, view, scenes: store.layers.map(({scene}) => [scene.peek()].find(isDrawable))};
     const last = this.#last;
     const isSame = last?.deck === deck && last.view === view && same(last.scenes, frame.scenes);
@@ -192,7 +204,7 @@ export class Renderer {
     // Shaders link in the background, and draw nothing until they have.
     const isDrawn = (await poll(drawNow, LINK_MS, abort)) && !deck.webgl.isLost;
     const isFinal = !isDrawn || drawings.every((drawing, i) => drawing.isWhole || !scenes[i].rows.isComplete);
-    this.#last = {...frame, isFinal};
+    this.#last = {...frame, isFinal, isWhole: isDrawn && isWhole && isComplete && deck.hasSize(view.size)};
     if (!isDrawn) return;
     this.#outline.show(view);
     this.#partial.value = partialText(drawings, scenes);

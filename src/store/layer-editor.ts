@@ -36,6 +36,10 @@ export class LayerEditor {
   /** What is wrong with that text. */
   readonly typo = signal<Partial<Diagnostic> | undefined>(undefined);
   readonly hasFocus = signal(false);
+  /** Asked for the values of a typed clause's parameters, before any are made up. */
+  findParams?: (text: string) => Promise<Params>;
+  /** The clause that the user typed over while the data had no schema. */
+  #typedOver?: Options['where'];
 
   readonly #where = computed(() => this.store.layer.options.where ?? '');
   readonly #text = computed(() => {
@@ -160,7 +164,7 @@ export class LayerEditor {
   type(text: string): void {
     this.#typing.run(abort => sleep(TYPING_MS, abort));
     this.draft.value = text;
-    this.#write(text);
+    this.#submit();
   }
 
   /** A change from code. */
@@ -170,7 +174,10 @@ export class LayerEditor {
     // Nor must a kernel's refusal of a pattern that cannot be checked here until its library has loaded.
     const checking =
       this.hasFocus.peek() && changes.where === this.store.result.peek()?.layer.options.where && librariesLoading();
-    const done = this.view.update(this.index, changes, source);
+    const done = this.#updateOrFallBack(changes, source);
+    if (changes.where !== undefined || (source && !source.hasNoSchema)) this.#typedOver = undefined;
+    // The mistake may have been in a value that was found for the text, and has changed since.
+    if (this.findParams && keepsDraft && this.typo.peek()) this.#submit();
     if (checking && !keepsDraft)
       checking.then(
         () => this.#write(this.draft.peek()),
@@ -183,6 +190,25 @@ export class LayerEditor {
       this.#setDraft(this.#text.peek());
       throw error;
     });
+  }
+
+  /** A clause that was typed before there was a schema must not keep the data out. It is tried as if typed now. */
+  #updateOrFallBack(changes: Options, source?: Source): Promise<void> {
+    try {
+      return this.view.update(this.index, changes, source);
+    } catch (error) {
+      if (!source || this.#typedOver === undefined || changes.where !== undefined) throw error;
+      const done = this.view.update(this.index, {...changes, where: this.#typedOver}, source);
+      this.onChange();
+      this.#submit();
+      return done;
+    }
+  }
+
+  #submit(): void {
+    const [text, {findParams}] = [this.draft.peek(), this];
+    if (!findParams) this.#write(text);
+    else this.#supplying.run(async abort => this.#write(text, await unlessAborted(findParams(text), abort)));
   }
 
   #setDraft(text: string): void {
@@ -198,6 +224,11 @@ export class LayerEditor {
       this.edit(same(flat(params), flat(view.shared.params ?? {})) ? {where} : {where, params});
     };
     this.#supplying.cancel();
+    if (store.provider.source.hasNoSchema) {
+      this.#typedOver ??= this.#where.peek();
+      apply({...store.layer.params, ...given});
+      return;
+    }
     try {
       const params = this.#defaults.paramsFor(
         where,

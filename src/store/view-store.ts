@@ -8,6 +8,7 @@ import type {Scales} from '../scales/scale.js';
 import {until} from '../signals/waiting.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
 import {checkOnMap, resolveLayer} from '../spec/resolve.js';
+import {uncheckedLayer} from '../spec/unchecked.js';
 import {same} from '../types/same.js';
 import {CameraStore} from './camera-store.js';
 import {type LayerEntry, LayerStore} from './layer-store.js';
@@ -51,6 +52,8 @@ export class ViewStore {
 
   /** The latest spec that every layer has run, to go back to if a later one fails as it runs. */
   #lastGood?: Spec;
+  /** Each layer's latest result on data with a schema, so that the camera outlasts a spell with none. */
+  #followed: FilterResult[] = [];
   /** The updates that have yet to be shown, each with the layers that it waits for. */
   readonly #waiting = new Map<AbortController, readonly LayerStore[]>();
 
@@ -136,9 +139,11 @@ export class ViewStore {
     for (const waiting of this.#waiting.keys()) waiting.abort();
     for (const layer of this.layers) layer.dispose();
     this.#lastGood = undefined;
+    this.#followed = [];
   }
 
   #resolve(source: Source, options: Options, index: number, count: number): LayerEntry {
+    if (source.hasNoSchema) return {source, layer: uncheckedLayer(options)};
     const layer = resolveLayer(source.fields, options, this.drawsNothing);
     if (count > 1) checkOnMap(layer, index + 1);
     return {source, layer};
@@ -167,7 +172,10 @@ export class ViewStore {
   }
 
   #onResult(index: number, result: FilterResult): void {
-    this.camera.follow(this.layers[index].result.peek(), result);
+    if (!result.rows.source.hasNoSchema) {
+      this.camera.follow(this.#followed[index], result);
+      this.#followed[index] = result;
+    }
     const spec = this.spec.peek();
     const hasRun = ({layer}: LayerEntry, i: number): boolean =>
       layer === (i === index ? result : this.layers[i].result.peek())?.layer;

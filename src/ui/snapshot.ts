@@ -1,13 +1,30 @@
 import {html, isDark} from '../dom/elements.js';
 import {toPng} from '../export/png.js';
+import type {Renderer} from '../render/renderer.js';
 import {until} from '../signals/waiting.js';
+import type {LayerStore} from '../store/layer-store.js';
+import {isDrawable} from '../store/result.js';
 import type {ViewStore} from '../store/view-store.js';
 import {savedLegend} from './legend.js';
 
-/** The finished picture and its legends, as a PNG. */
-export async function snapshot(store: ViewStore, picture: HTMLElement): Promise<Blob> {
-  const isAtWork = (): boolean => store.layers.some(layer => layer.isFiltering.value || layer.isCounting.value);
-  await until(() => store.frame.value === 'done' && !isAtWork(), store.lifetime);
+const BASEMAP_MS = 20_000;
+/** The first try takes the frame that is there. Each of the others draws it again. */
+const TRIES = 3;
+
+/** The rows have no positions, so no later try would give a picture. */
+export class NothingToDraw extends Error {}
+
+/** Throws the reason if the layer's rows are not going to come. */
+function hasAllRows(layer: LayerStore): boolean {
+  if (layer.isSettled) return true;
+  const {state, failure = layer.failure.value} = layer.status.value;
+  if (failure) throw failure;
+  const {stalled} = layer.provider.source;
+  if (stalled && state !== 'ready') throw new Error(`The picture is not finished: ${stalled}.`);
+  return false;
+}
+
+function paint(store: ViewStore, picture: HTMLElement): Promise<Blob> {
   const legends = store.layers.map(({scene}) => savedLegend(scene.peek()));
   // They are laid out by the page's own rules, and are gone again before it is next painted.
   const holder = html('div', '', {}, ...legends);
@@ -18,4 +35,21 @@ export async function snapshot(store: ViewStore, picture: HTMLElement): Promise<
   } finally {
     holder.remove();
   }
+}
+
+/** The finished picture and its legends, as a PNG. It rejects rather than give one with anything missing. */
+export async function snapshot(store: ViewStore, renderer: Renderer): Promise<Blob> {
+  const isAtRest = (): boolean => store.layers.every(hasAllRows) && store.frame.value === 'done';
+  for (let tries = 0; tries < TRIES; ) {
+    await until(isAtRest, store.lifetime);
+    if (!store.layers.some(({scene}) => isDrawable(scene.peek())))
+      throw new NothingToDraw('There is no picture to save.');
+    await until(() => !renderer.basemap.isBusy.value, AbortSignal.timeout(BASEMAP_MS)).catch(() => {
+      throw new Error('The basemap is still loading. Try again.');
+    });
+    if (!isAtRest()) continue;
+    if (renderer.isWhole) return paint(store, renderer.element);
+    if (++tries < TRIES) renderer.redraw();
+  }
+  throw new Error('The picture could not be drawn. Bring it into view, and try again.');
 }

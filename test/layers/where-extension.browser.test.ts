@@ -123,6 +123,21 @@ test.each(['scatterplot', 'path', 'polygon', 'walls', 'line', 'arc', 'column', '
   }
 );
 
+test('takes the where tag, and reports data that becomes empty', async () => {
+  await page.evaluate(() => {
+    globalThis.counts = [];
+    globalThis.props = {
+      where: wd.where`n > ${45} AND i <> $1`,
+      params: {1: 6},
+      onFiltered: rows => counts.push(rows.count())
+    };
+    return draw('scatterplot', props);
+  });
+  await expectRows([5, 7]);
+  await page.evaluate(() => draw('scatterplot', {...props, data: []}));
+  expect(await page.evaluate(() => counts)).toEqual([2, 0]);
+});
+
 test('filters a coloured, pickable line layer on 20 columns of an Arrow table', async () => {
   const count = await page.evaluate(
     () =>

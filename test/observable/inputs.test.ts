@@ -2,6 +2,9 @@ import {DuckDBInstance} from '@duckdb/node-api';
 import * as arrow17 from 'apache-arrow-17';
 import * as aq from 'arquero';
 import {expect, test} from 'vitest';
+import {inOneGo} from '../../src/cpu/work.js';
+import {shownValue} from '../../src/data/value-text.js';
+import {csvParts} from '../../src/export/csv.js';
 import {DataFrame, where} from '../../src/index.js';
 
 const ROWS = [
@@ -40,6 +43,33 @@ test('GeoJSON gives properties and a geometry', () => {
   }
   expect(DataFrame.from(features[0].geometry).count()).toBe(1);
   expect(() => DataFrame.from({type: 'FeatureCollection'})).toThrow('malformed');
+});
+
+test('a feature with missing coordinates is a row with no geometry', () => {
+  const of = (...geometries) => geometries.map(geometry => ({type: 'Feature', properties: {}, geometry}));
+  const points = [[4, 45, null], null, undefined, [null, null], [4, NaN]].map(coordinates => ({
+    type: 'Point',
+    coordinates
+  }));
+  const line = {
+    type: 'LineString',
+    coordinates: [
+      [0, 0],
+      [null, 1]
+    ]
+  };
+  const features = of(...points, line, {type: 'GeometryCollection', geometries: [line]});
+  expect([...DataFrame.from(features).filter('geometry IS NULL').indices()]).toEqual([1, 2, 3, 4, 5, 6]);
+  expect(() => DataFrame.from(of(points[0], {type: 'Point', coordinates: ['a', 'b']}))).toThrow('See feature 1');
+});
+
+test('whole numbers gain no .0 and still divide as doubles, and a negative duration is not quoted', () => {
+  const numbers = DataFrame.from([{n: 2024, text: '-1'}, {n: 0.5}]).assign({back: "INTERVAL '-90 minutes'"});
+  expect(shownValue(numbers.table.column('n'), 0)).toBe('2024');
+  expect(inOneGo(csvParts(numbers.table, numbers.selection())).join('')).toBe(
+    "n,text,back\r\n2024,'-1,-01:30:00\r\n0.5,,-01:30:00\r\n"
+  );
+  expect(numbers.filter('n * 1e18 > 0 AND n / 16 = 126.5').count()).toBe(1);
 });
 
 test("Arquero's filter and order are kept", () => {

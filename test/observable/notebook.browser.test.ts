@@ -42,7 +42,13 @@ beforeAll(async () => {
     route => complaints.push(route.request().url()) && route.abort()
   );
   await page.addInitScript(countGlCalls);
-  await page.goto(url.href);
+  await page.addInitScript(() => {
+    globalThis.firstErrors = [];
+    new MutationObserver(() => {
+      firstErrors.push(...Array.from(document.querySelectorAll('.observablehq--error'), cell => cell.textContent));
+    }).observe(document, {subtree: true, childList: true});
+  });
+  await page.goto(url.origin);
   await page.locator('.wheredeck[data-state=ready]').nth(2).waitFor();
   await page.evaluate(async () => {
     Object.assign(globalThis, {main: notebook, seen: {}});
@@ -56,6 +62,10 @@ afterEach(async () => {
 afterAll(async () => {
   server?.kill();
   await browser?.close();
+});
+
+test('the root of the server opens the notebook, and no cell shows an error meanwhile', async () => {
+  expect(await page.evaluate(() => firstErrors)).toEqual([]);
 });
 
 test("a cell's slider refilters the same explorer, with no compile or upload, and the chart follows", async () => {
@@ -144,6 +154,70 @@ test('a promise that fails shows why', async () => {
     'No such file.',
     expect.stringMatching(/column.* b/)
   ]);
+  expect(await cell(99, '.wheredeck-status').allTextContents()).toEqual(['No count', 'No count']);
+  await cell(99, '.wheredeck-clause').nth(1).fill('a > 0');
+  await poll(() => cell(99, '.wheredeck-status').nth(1).textContent()).toBe('1 of 1 rows');
+});
+
+test('changes made before promised data arrives are kept', async () => {
+  await page.evaluate(() => {
+    const data = new Promise(resolve => {
+      globalThis.arrive = () => resolve([1, 2, 3, 4, 5].map(n => ({lon: n, lat: n, n})));
+    });
+    const options = {where: 'n > $least', params: {least: 1}, height: 60};
+    globalThis.early = [
+      explore(data, {...options, color: 'n'}),
+      clauseInput(data, options),
+      clauseInput(data, options)
+    ];
+    for (const [i, view] of early.entries())
+      document.body.appendChild(Object.assign(document.createElement('div'), {id: `cell-9${i}`})).append(view);
+    globalThis.updated = early[0].update({params: {least: 3}}).then(() => early[0].count);
+  });
+  for (const [id, text] of [
+    [91, 'n = $least'],
+    [92, 'm = 1']
+  ]) {
+    await cell(id, '.wheredeck-where').hover();
+    await cell(id, '.wheredeck-clause').fill(text);
+  }
+  expect(await page.evaluate(() => arrive() ?? updated)).toBe(2);
+  await poll(() => page.evaluate(() => early.map(view => view.count))).toEqual([2, 1, 4]);
+  expect(await cell(92, '.wheredeck-clause').innerText()).toBe('m = 1');
+  expect(await cell(92, '.wheredeck-error').textContent()).toMatch(/column.* m/);
+  await page.evaluate(() => early.map(view => view.dispose()));
+});
+
+test('an empty table keeps the clause and the changes to its cells, and a typed name must fit its cell', async () => {
+  await page.evaluate(async () => {
+    main.define('rows', [], () => []);
+    main.define('floor', [], () => 1);
+    main.define('word', [], () => 'many');
+    defineExplorer(main, 'kept', {data: 'rows', where: 'n > $floor', color: 'n', height: 60});
+    const holder = document.body.appendChild(Object.assign(document.createElement('div'), {id: 'cell-80'}));
+    holder.append(await main.value('viewof kept'));
+  });
+  await record('kept');
+  const last = async () => (await seen('kept')).at(-1);
+  const define = (name, value) =>
+    page.evaluate(([name, value]) => void main.redefine(name, [], () => value), [name, value]);
+  const rows = [1, 2, 3, 4, 5].map(n => ({lon: n, lat: n, n}));
+  await poll(last).toBe(0);
+  for (const [empty, floor] of [
+    [[], 2],
+    [{type: 'FeatureCollection', features: []}, 3]
+  ]) {
+    await define('rows', empty);
+    await poll(() => cell(80, '.wheredeck-status').textContent()).toBe('0 of 0 rows');
+    await define('floor', floor);
+    await define('rows', rows);
+    await poll(last).toBe(5 - floor);
+  }
+  await cell(80, '.wheredeck-clause').fill('n > $word');
+  await poll(last).toContain('many');
+  expect(await cell(80, '.wheredeck-error').textContent()).toContain('many');
+  await define('word', 4);
+  await poll(last).toBe(1);
 });
 
 test('defined cells wait for a missing cell, take no global for one, and go on invalidation', async () => {

@@ -11,14 +11,23 @@ import type {PanelProps} from './props.js';
 /** Without it, Excel reads UTF-8 as the system's code page. */
 const BYTE_ORDER_MARK = '\ufeff';
 
+/** With a mistake in the box, the rows and the code would be those of an earlier clause. */
+function refusalOf({typo, store}: PanelProps['editor']): string | undefined {
+  if (typo.value) return `Nothing was saved or copied, because the clause has a mistake: ${typo.value.message}`;
+  return store.provider.source.hasNoSchema ? 'Nothing was saved or copied, because there is no data yet.' : undefined;
+}
+
 /** The ways to take what is on screen elsewhere. */
-export function ExportPanel({editor: {store, view}, snapshot}: PanelProps): VNode {
+export function ExportPanel({editor, snapshot}: PanelProps): VNode {
+  const {store, view} = editor;
   const note = useSignal('');
-  const code = useSignal('');
+  /** The code on show follows the options. `copied` is what it was when it was copied. */
+  const shown = useSignal<{write(): string; copied: string} | undefined>(undefined);
   const shownCode = useRef<HTMLPreElement>(null);
 
-  async function copy(text: string): Promise<string> {
-    code.value = text;
+  async function copy(write: () => string): Promise<string> {
+    const text = write();
+    shown.value = {write, copied: text};
     try {
       await navigator.clipboard.writeText(text);
       return 'Copied.';
@@ -30,8 +39,8 @@ export function ExportPanel({editor: {store, view}, snapshot}: PanelProps): VNod
 
   const rows = () => store.provider.matchingRows(() => store.outcome);
   const actions: Record<string, () => Promise<string>> = {
-    'Copy as SQL': () => copy(asSql(store.layer)),
-    'Copy as Python': () => copy(asPython(store.layer, view.shared)),
+    'Copy as SQL': () => copy(() => asSql(store.layer)),
+    'Copy as Python': () => copy(() => asPython(store.layer, view.shared, store.provider.source.variable)),
     'Save picture as PNG': async () => download(await snapshot(), 'wheredeck.png'),
     async 'Download rows as CSV'() {
       const parts = await inSlices(csvParts(...(await rows())));
@@ -44,9 +53,11 @@ export function ExportPanel({editor: {store, view}, snapshot}: PanelProps): VNod
   };
 
   async function run(act: () => Promise<string>): Promise<void> {
-    [code.value, note.value] = ['', 'Working…'];
-    note.value = await act().catch(error => error.message);
+    [shown.value, note.value] = [undefined, refusalOf(editor) ?? 'Working…'];
+    if (!refusalOf(editor)) note.value = await act().catch(error => error.message);
   }
+
+  const code = refusalOf(editor) ? undefined : shown.value?.write();
 
   return (
     <div class="wheredeck-form">
@@ -56,16 +67,9 @@ export function ExportPanel({editor: {store, view}, snapshot}: PanelProps): VNod
         </button>
       ))}
       <div class="wheredeck-note" role="status">
-        {note}
+        {code === shown.value?.copied ? note : ''}
       </div>
-      <pre
-        ref={shownCode}
-        class="wheredeck-code"
-        tabIndex={0}
-        role="group"
-        aria-label="The copied code"
-        hidden={!code.value}
-      >
+      <pre ref={shownCode} class="wheredeck-code" tabIndex={0} role="group" aria-label="The copied code" hidden={!code}>
         {code}
       </pre>
     </div>
