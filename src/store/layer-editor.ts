@@ -127,7 +127,9 @@ export class LayerEditor {
   /** As `attempt`, but an error is shown under the box. */
   async edit(changes: Options): Promise<void> {
     const error = await this.attempt(changes);
-    if ((changes.where ?? this.#text.peek()) === this.draft.peek()) this.typo.value = error;
+    // An edit that was accepted may have given way since, and then says nothing of the text in the box.
+    const tried = error ? changes.where : undefined;
+    if ((tried ?? this.#text.peek()) === this.draft.peek()) this.typo.value = error;
   }
 
   setParams(params: Params): Promise<void> {
