@@ -192,5 +192,7 @@ export function outlinesOf({view, axes}: Backdrop, values: readonly unknown[]): 
     .flatMap(ring => (axes ? [ring.map(onPlot)] : ringsOnMap(ring, view)))
     .map(ring => ring.map(place => view.pixelAt(place)));
   // A shape across the antimeridian is held as two copies, which fall on the same pixels.
-  return [...new Map(outlines.map(ring => [`${ring.length} ${ring[0].map(Math.round)}`, ring])).values()];
+  return [
+    ...new Map(outlines.map(ring => [`${ring.length} ${ring.slice(0, 2).flat().map(Math.round)}`, ring])).values()
+  ];
 }

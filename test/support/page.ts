@@ -14,11 +14,12 @@ import {bind} from './src/binder/bind.ts';
 import {makePlan} from './src/plan/planner.ts';
 import {explainPlan} from './src/plan/explain.ts';
 import {runPlan} from './src/cpu/run.ts';
+import {storedSource} from './widget/src/wire/stored-source.ts';
 import * as layers from '@deck.gl/layers';
 import {Deck} from '@deck.gl/core';
 import {webgl2Adapter} from '@luma.gl/core/webgl';
 import * as arrow from 'apache-arrow';
-globalThis.wd = {...core, ...deck, explore, layer, layers, Table, bind, makePlan, explainPlan, runPlan, Deck, webgl2Adapter, arrow};
+globalThis.wd = {...core, ...deck, explore, layer, layers, Table, bind, makePlan, explainPlan, runPlan, storedSource, Deck, webgl2Adapter, arrow};
 globalThis.bytesAt = async path => new Uint8Array(await (await fetch(path)).arrayBuffer());
 `;
 

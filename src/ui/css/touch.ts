@@ -10,7 +10,7 @@ export const TOUCH_STYLE = `
   .wheredeck .wheredeck-where { min-height: 44px; padding-block: 12px; }
   .wheredeck .wheredeck-editor .cm-tooltip > ul > li { min-height: 44px; align-items: center; }
   .wheredeck input:is([type=checkbox], [type=radio]) { width: 24px; height: 24px; }
-  .wheredeck summary { line-height: 42px; }
+  .wheredeck .wheredeck-chooser summary { line-height: 42px; }
   .wheredeck summary::after { top: 17px; }
   .wheredeck .wheredeck-popover { top: 48px; }
   .wheredeck .wheredeck-bar:has(button) { height: 44px; margin: 0; }

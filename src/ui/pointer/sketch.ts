@@ -67,10 +67,10 @@ export class Sketch {
     element.addEventListener('pointerup', ({isPrimary}) => isPrimary && this.#finish());
     element.addEventListener('pointercancel', ({isPrimary}) => isPrimary && this.#choose(undefined));
     element.addEventListener('keydown', event => {
-      if (event.key === 'Escape') this.#choose(undefined);
-      if (event.key !== 'Enter') return;
-      // The focus goes back to the tool's button, which this same key would otherwise press.
+      if (event.key !== 'Enter' && event.key !== 'Escape') return;
+      // The focus goes back to the tool's button, which Enter would otherwise press.
       event.preventDefault();
+      if (event.key === 'Escape') return this.#choose(undefined);
       if (event.repeat) return;
       const farCorner: Pixel = [element.clientWidth, element.clientHeight];
       this.#drawing ??= {tool: 'box', points: [[0, 0], farCorner]};

@@ -1,4 +1,5 @@
 /** Joins the box and the lasso to the store. */
+import {readCrs} from '../../columns/spatial-fields.js';
 import {watch} from '../../signals/waiting.js';
 import {backdropOf} from '../../store/backdrop.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
@@ -6,12 +7,16 @@ import {type Backdrop, outlinesOf, regionsFor} from '../../store/regions.js';
 import type {ViewStore} from '../../store/view-store.js';
 import {Sketch} from './sketch.js';
 
-/** The values of the parameters in use, but for shapes that may not be in degrees. */
+/** The values of the parameters in use, except shapes that are not in degrees. */
 function outlinedValues({layers, shared}: ViewStore): unknown[] {
   const used = new Set(layers.flatMap(({layer}) => layer.clause.params));
   const isProjected = layers.some(({provider}) => provider.source.fields.some(({type}) => 'crs' in type && type.crs));
-  // A shape with a null `crs` states no system, and is in its column's.
-  return [...used].map(name => shared.params?.[name]).filter(value => !(isProjected && 'crs' in Object(value)));
+  const isInDegrees = (value: unknown): boolean => {
+    const {crs} = Object(value);
+    // A shape with a null `crs` states no system, and is in its column's.
+    return crs === null ? !isProjected : !readCrs(crs?.properties?.name).crs;
+  };
+  return [...used].map(name => shared.params?.[name]).filter(isInDegrees);
 }
 
 /** A box or a lasso gives every layer its condition, and they share the shape. */
