@@ -33,7 +33,7 @@ function setUp([width, height]) {
   globalThis.project = place => store.camera.view.value.pixelAt(place);
   /** For each pixel: whether there is ink within a cell of it, and what is picked there. */
   globalThis.inspect = pixels => {
-    const copy = new OffscreenCanvas(width, height).getContext('2d');
+    const copy = new OffscreenCanvas(width, height).getContext('2d', {willReadFrequently: true});
     copy.drawImage(frame.querySelector('canvas'), 0, 0);
     const scenes = [store.layers[0].scene.value];
     const hitAt = pixel => [...hitsAt(store.camera.view.value, scenes, pixel)][0]?.hit;
@@ -68,13 +68,13 @@ const collection = geometryAt => rows => ({
   type: 'FeatureCollection',
   features: rows.map(({lon, lat, keep}) => ({type: 'Feature', properties: {keep}, geometry: geometryAt(lon, lat)}))
 });
-/** Those that cross the antimeridian are left uncut. Rings run clockwise. */
+/** Those that cross the antimeridian are left uncut. Rings run anticlockwise, as GeoJSON's do. */
 const ring = (lon, lat) =>
   [
     [-2, -2],
-    [-2, 2],
-    [2, 2],
     [2, -2],
+    [2, 2],
+    [-2, 2],
     [-2, -2]
   ].map(([x, y]) => [wrap(lon + x), lat + y]);
 

@@ -52,7 +52,7 @@ def explore(data: Any, where: str = "", **options: Unpack[Options]) -> Explorer:
         kind = ShellExplorer
     if not (isinstance(data, list | tuple) and data and all(isinstance(item, Layer) for item in data)):
         return kind(data, where=where, **options)
-    given = [*(item.options for item in data), dict(options)]
+    given: list[dict[str, Any]] = [*(item.options for item in data), dict(options)]
     shared = {name: each[name] for each in given for name in SHARED if name in each}
     shared |= {"budget": options["budget"]} if "budget" in options else {}
     shared["params"] = read_once({name: value for each in given for name, value in (each.get("params") or {}).items()})

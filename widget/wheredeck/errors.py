@@ -25,6 +25,10 @@ class WhereError(ValueError):
         return f"{self.message}\n{_underline(self.clause, *self.span)}" if self.span else self.message
 
 
+class RowsDroppedError(LookupError):
+    """A page asked for rows from an engine that the kernel has since freed. It can fetch them again."""
+
+
 def _width(text: str) -> int:
     return sum(2 if east_asian_width(char) in "WF" else 1 for char in text if not combining(char))
 

@@ -176,8 +176,6 @@ class Explorer(SyncedState):
         """
         with self._lock:
             states = [each._state for each in self.layers]
-        columns = columns if columns == "all" else [columns] if isinstance(columns, str) else list(columns)
-        states = [state.collected(rows, columns) for state in states]
         page = export.page(states, rows, columns).encode()
         with replacing(path) as draft:
             draft.write_bytes(page)

@@ -12,6 +12,7 @@ import pyarrow as pa
 from . import bundles
 from .errors import WhereError
 from .isolation import isolated_copy
+from .scales import scales_for
 from .sources.annotations import exported_fields
 from .sources.dataset import Dataset
 from .state import State
@@ -73,7 +74,8 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         raise ValueError(f'rows is "matching" or "all", not {rows!r}.')
     extra = _extra_columns(states, columns)
     layers, notes = [], []
-    for number, state in enumerate(states, 1):
+    for number, whole in enumerate(states, 1):
+        state = whole.collected(rows, extra)
         dataset, uses = state.dataset, state.uses
         names = [name for name in dataset.positions if name in extra or name in uses["columns"]]
         if not names:
@@ -83,7 +85,8 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
         if rows != "all":
             options["slice"] = None
-        layers.append({"options": options, **_tables(dataset, names, kept, uses["categories"])})
+        tables = _tables(dataset, names, kept, uses["categories"])
+        layers.append({"options": options, "scales": scales_for(whole, state, kept), **tables})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"
         notes.append(f"{holder} holds {which}, and these columns: {', '.join(names)}.")

@@ -67,6 +67,12 @@ def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dic
     return columns
 
 
+def evaluate(dataset: Dataset, runnable: dict[str, Any]) -> pa.ChunkedArray:
+    """An expression's value for each row."""
+    rows = slice(0, dataset.num_rows)
+    return _values(_columns_for(dataset, rows, runnable), rows, runnable["sql"])
+
+
 def match(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> Mask:
     """For each of the rows, whether the clause is true."""
     values = _values(_columns_for(dataset, rows, runnable), rows, f"coalesce({runnable['sql']}, false)")

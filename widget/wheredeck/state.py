@@ -83,6 +83,10 @@ class State:
     def check_on_map(self, number: int) -> None:
         self._ask(self.options, {}, layer=number)
 
+    def fit_scales(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        """One step of `fitScales` in widget/src/kernel/scales.ts."""
+        return self._ask(self.options, {}, scales=request)
+
     def check_in_engine(self) -> None:
         """Raises WhereError for a clause that the engine cannot answer exactly."""
         if self.pushdown:
@@ -156,12 +160,12 @@ class State:
             return self.pushdown.lazy(self.clause if filtered else {})
         return self.dataset.native(self.mask if filtered else None)
 
-    def collected(self, rows: str, extra: str | Collection[str]) -> "State":
+    def collected(self, rows: str, extra: Collection[str]) -> "State":
         """A state on the matching rows alone, with the columns in use and `extra`, if the rows stay in an engine."""
         if not self.pushdown:
             return self
         usable = [name for name in self.dataset.positions if name not in self.dataset.problems]
-        names = [name for name in usable if extra == "all" or name in extra or name in self.uses["columns"]]
+        names = [name for name in usable if name in extra or name in self.uses["columns"]]
         question = {**self.clause, "kind": "rows", "columns": names or usable[:1]}
         fits = rows != "all" and self.count() <= (self.dataset.budget or 0)
         if not (found := fits and self.pushdown.rows(question)):

@@ -9,7 +9,6 @@ import {inferControls} from '../../../src/spec/controls.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import type {Field} from '../../../src/types/type.js';
 import {KernelSource} from '../wire/kernel-source.js';
-import {LET_GO} from '../wire/protocol.js';
 import {ask, type EngineTable, openQuery, type QueryControl} from './client.js';
 import type {Extent} from './extent.js';
 import {type RowFilter, type Scope, termsOf} from './questions.js';
@@ -101,11 +100,6 @@ export class Extract {
   /** Undefined if it has rows from everywhere. */
   get area(): Box | undefined {
     return this.choice.scope.area;
-  }
-
-  /** The kernel has freed these rows to make room for others, before a column that is wanted was sent. */
-  get isLetGo(): boolean {
-    return this.rows.failure?.endsWith(LET_GO) ?? false;
   }
 
   fills(grid: Grid | undefined): boolean {

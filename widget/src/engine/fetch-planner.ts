@@ -121,7 +121,7 @@ export class FetchPlanner {
   /** What rows that answer a layer may still lack: columns, the samples for its scales, or the count of the rest. */
   #completing(layer: ResolvedLayer, extract: Extract): Fetch | undefined {
     const wanted = [...columnsIn(layer.need), ...this.#extra];
-    if (!extract.has(wanted) || extract.isLetGo) {
+    if (!extract.has(wanted) || extract.rows.wasDropped) {
       const run = async (control: QueryControl): Promise<void> => {
         if (!(await this.#fetchRows(extract.choice, [...extract.columns, ...wanted], control))) this.#keep(undefined);
       };

@@ -97,7 +97,7 @@ export class Mount {
   #send(explorer: Explorer, index: number): void {
     const {options} = explorer.layers[index];
     const changes = this.#links.map((link, i) => link.changesTo(i === index ? options : inScope('view', options)));
-    // The kernel gives shared options to the other layers itself, and does not send them back.
+    // The kernel gives shared options to the other layers itself, so they are sent once.
     for (const [i, {remote}] of this.#links.entries()) {
       if (i === index) remote.edit(changes[i]);
       else remote.follow(changes[i]);

@@ -1,11 +1,12 @@
 // The script of a page made by `to_html`.
+import type {Scales} from '../../../src/scales/scale.js';
 import type {Options} from '../../../src/spec/options.js';
 import {loadPortable} from './modules.js';
 
 /** Bytes are in base64. */
 interface Stored {
   version: 1;
-  layers: {options: Options; arrow: string; degrees?: string}[];
+  layers: {options: Options; scales?: Scales; arrow: string; degrees?: string}[];
 }
 
 function bytesOf(base64: string): Uint8Array {
@@ -23,9 +24,10 @@ async function open(): Promise<HTMLElement> {
   const files = stored<Record<string, string>>('wheredeck-code');
   const {explore, layer, storedSource} = await loadPortable(async name => bytesOf(files[name]));
   return explore(
-    layers.map(({arrow, degrees, options}) =>
-      layer(storedSource(bytesOf(arrow), degrees ? bytesOf(degrees) : undefined), options)
-    )
+    layers.map(({arrow, degrees, options, scales}) => ({
+      ...layer(storedSource(bytesOf(arrow), degrees ? bytesOf(degrees) : undefined), options),
+      scales
+    }))
   );
 }
 

@@ -8,7 +8,7 @@ import {ArrivingColumn} from './arriving-column.js';
 import {type Decode, fetchChunk} from './chunks.js';
 import type {Manifest} from './protocol.js';
 import {readSchema} from './schema.js';
-import type {Wire} from './wire.js';
+import {RowsDropped, type Wire} from './wire.js';
 
 /** Enough to keep the kernel, the server and the page all at work, and few enough that a new need waits little. */
 export const IN_FLIGHT = 6;
@@ -18,6 +18,8 @@ export const PROGRESS_MS = 500;
 /** A table in the kernel, whose columns are fetched when a view first needs them. */
 export class KernelSource implements Source {
   readonly fields: readonly Field[];
+  /** The kernel has freed these rows to make room for others, before a column that was wanted had been sent. */
+  wasDropped = false;
   readonly #declared: Map<string, ArrowField>;
   readonly #exact = new Map<string, ArrivingColumn>();
   readonly #drawn = new Map<string, ArrivingColumn>();
@@ -157,6 +159,7 @@ export class KernelSource implements Source {
       column.extent = header.extent ?? undefined;
       if (header.exact && !this.#exact.has(name)) this.#exact.set(name, column);
     } catch (error) {
+      this.wasDropped ||= error instanceof RowsDropped;
       column.failure = `${name} could not be loaded: ${(error as Error).message}`;
     }
     this.#inFlight--;

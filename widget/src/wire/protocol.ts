@@ -101,11 +101,14 @@ export interface Envelope {
 
 export type Request = (AnyPull | {type: 'ping'}) & Envelope;
 export type Reply =
-  | ((({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | {type: 'refused'; reason: string}) & Envelope)
-  | {type: 'ready'; id: string};
+  ((({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | Refusal) & Envelope) | {type: 'ready'; id: string};
 
-/** Why a pull is refused once the kernel has freed the rows that a question found. */
-export const LET_GO = 'The kernel no longer holds these rows.';
+/** `dropped` is set if the kernel has freed the rows that a question found. */
+export interface Refusal {
+  type: 'refused';
+  reason: string;
+  dropped?: boolean;
+}
 
 /** Leaves room in 512 KiB for the envelope. */
 export const MAX_UPWARD_BYTES = 480 << 10;

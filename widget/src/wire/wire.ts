@@ -5,6 +5,9 @@ export interface Part {
   bytes: Uint8Array;
 }
 
+/** The rows that a question found are no longer in the kernel, and must be asked for again. */
+export class RowsDropped extends Error {}
+
 interface Pending {
   pull: AnyPull;
   resolve(part: Part): void;
@@ -62,7 +65,8 @@ export class Wire {
     for (const [serial, pending] of [...this.#pending]) {
       if (serial > reply.serial) break;
       this.#pending.delete(serial);
-      if (serial === reply.serial && reply.type === 'refused') pending.reject(new Error(reply.reason));
+      if (serial === reply.serial && reply.type === 'refused')
+        pending.reject(new (reply.dropped ? RowsDropped : Error)(reply.reason));
       else if (serial === reply.serial && reply.type === 'chunk') {
         pending.resolve({header: reply, bytes: new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength)});
       } else this.#ask(pending);

@@ -1,10 +1,12 @@
 """Puts questions to a table that stays in its engine. The core checks each one and prints its SQL."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
@@ -15,6 +17,10 @@ from ..sources.dataset import Dataset
 from . import Engine, Function, Job, Query
 
 _TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "text": pa.string()}
+
+#: A sample is random, so each is kept: every view and every export of a table then has the same colours.
+_samples: WeakKeyDictionary[Engine, dict[str, pa.Table]] = WeakKeyDictionary()
+_KEPT_SAMPLES = 32
 
 
 def _nullable(kind: pa.DataType) -> pa.DataType:
@@ -58,6 +64,17 @@ class Pushdown:
 
     def run(self, question: Mapping[str, Any], job: Job | None = None) -> pa.Table:
         query = self.query(question)
+        if question["kind"] not in ("sample", "categories") or question.get("where"):
+            return self._run(query, job)
+        kept = _samples.setdefault(self.engine, {})
+        key = json.dumps([question["kind"], question["subject"], question["share"], question.get("params") or {}])
+        if (sample := kept.get(key)) is None:
+            sample = kept.setdefault(key, self._run(query, job))
+            for oldest in list(kept)[:-_KEPT_SAMPLES]:
+                kept.pop(oldest, None)
+        return sample
+
+    def _run(self, query: Query, job: Job | None) -> pa.Table:
         try:
             return self.engine.run(query, job or Job())
         except Exception as error:

@@ -7,6 +7,7 @@ from weakref import WeakMethod
 import ipywidgets
 import traitlets
 
+from ..errors import RowsDroppedError
 from ..jupyter.traits import Computed
 from ..state import State
 from .column_server import ColumnServer, part_of
@@ -70,7 +71,8 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
                 try:
                     header, part = self._answer(content)
                 except Exception as error:  # Without a reply the browser would ask for ever.
-                    self.send({"type": "refused", "reason": str(error), **envelope})
+                    dropped = isinstance(error, RowsDroppedError)
+                    self.send({"type": "refused", "reason": str(error), "dropped": dropped, **envelope})
                 else:
                     self.send({"type": "chunk", **header, **envelope}, [part])
             case "ping":

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..engines import Job
 from ..engines.pushdown import Pushdown
+from ..errors import RowsDroppedError
 from ..sources.dataset import Dataset
 from .column_server import PART_BYTES, ColumnServer, ipc_stream, manifest_of, part_of
 
@@ -100,8 +101,7 @@ class QueryServer:
                 if (columns := running.columns) and columns.dataset.id == table:
                     running.used = monotonic()
                     return columns
-        # The page knows these words, as LET_GO in widget/src/wire/protocol.ts.
-        raise ValueError("The kernel no longer holds these rows.")
+        raise RowsDroppedError("The kernel no longer holds these rows.")
 
     def _forget(self, name: str) -> None:
         if running := self._open.pop(name, None):

@@ -1,0 +1,44 @@
+"""The colour and size scales of a whole table, for a page that holds only some of its rows.
+
+The core fits them, in widget/src/kernel/scales.ts. This file fetches the values that it asks for.
+"""
+
+from math import isfinite
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .matching import evaluate
+from .state import State
+
+
+def _as_json(values: pa.Array | pa.ChunkedArray) -> list[Any]:
+    return [None if isinstance(value, float) and not isfinite(value) else value for value in values.to_pylist()]
+
+
+def _answer(state: State, needed: dict[str, Any]) -> list[list[Any]]:
+    if state.pushdown:
+        return [_as_json(column) for column in state.pushdown.run(needed).columns]
+    values = evaluate(state.dataset, needed["values"])
+    if "rows" in needed:
+        return [_as_json(values.take(pa.array(needed["rows"], pa.int64())))]
+    return [_as_json(pc.unique(values.drop_null())[: needed["distinct"]])]
+
+
+def scales_for(whole: State, exported: State, rows: Any) -> dict[str, Any]:
+    """The scales of `whole`, naming only the categories that these `rows` of `exported` have."""
+    first_rows = None if whole.pushdown else whole.dataset.frame.num_rows
+    request: dict[str, Any] = {"rows": whole.dataset.num_rows, "firstRows": first_rows, "answers": []}
+    while "needed" in (step := whole.fit_scales(request)):
+        request["answers"].append(_answer(whole, step["needed"]))
+    scales = {}
+    for fitted in step["fitted"]:
+        scale, values = fitted["scale"], evaluate(exported.dataset, fitted["values"]).take(rows).drop_null()
+        if len(values) == 0:
+            continue
+        if scale["type"] == "ordinal":
+            present = set(pc.unique(values).to_pylist())
+            scale["domain"] = [label if label in present else None for label in scale["domain"]]
+        scales[fitted["key"]] = scale
+    return scales
