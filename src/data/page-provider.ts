@@ -11,6 +11,7 @@ import type {Aggregate, ColumnKeys, Keys} from './aggregate.js';
 import {codesOf, countCodes} from './bins.js';
 import {countCells} from './cells.js';
 import {ColumnLoader} from './column-loader.js';
+import {type Stats, statsOf} from './column-stats.js';
 import {PageSummaries} from './page-summaries.js';
 import {boundsOf} from './placement.js';
 import type {Matches, Outcome, Provider, Status} from './provider.js';
@@ -57,6 +58,11 @@ export class PageProvider implements Provider {
     return {keys, counts: await inSlices(countCodes(await codes, kept))};
   }
 
+  async stats(name: string, {rows, kept}: Matches): Promise<Stats | undefined> {
+    const [column] = this.columns([name]);
+    return column?.length === kept.length && this.isCurrent(rows) ? inSlices(statsOf(column, kept)) : undefined;
+  }
+
   async boundsOf({placement, kept}: Matches): Promise<Bounds> {
     return boundsOf(placement ?? {}, kept);
   }
@@ -101,7 +107,7 @@ export class PageProvider implements Provider {
       outcome.fallback && `counted on the CPU: ${outcome.fallback}`,
       source.stalled
     );
-    return {state: 'ready', count, text};
+    return {state: 'ready', count, unplaced: matches.unplaced, text};
   }
 
   explain(_: Outcome, plan: () => string): string {

@@ -10,7 +10,9 @@ import type {Selection} from '../selection/selection.js';
 import type {Subject} from '../spec/channels.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import type {Aggregate, Grid, Keys} from './aggregate.js';
+import type {Stats} from './column-stats.js';
 import type {Placement} from './placement.js';
+import type {Sort} from './row-order.js';
 import type {Rows} from './rows.js';
 import type {Source} from './source.js';
 
@@ -33,6 +35,8 @@ export interface Status {
   state: 'loading' | 'busy' | 'ready';
   /** Of all the table's matching rows. Undefined until every row has been tested. */
   count?: number;
+  /** How many of those have no position. */
+  unplaced?: number;
   /** What the status line says. */
   text: string;
   /** The text changes a lot in length, so the line is given room. */
@@ -81,6 +85,8 @@ export interface Provider {
    * done before the revision or the status next changes. An engine may answer with the grid that it has.
    */
   aggregate<Of extends Keys>(keys: Of, matches?: Matches): Promise<Aggregate<Of> | undefined>;
+  /** Of a column of numbers or times, on all the table's matching rows. Undefined when `aggregate` would be. */
+  stats(column: string, matches: Matches, abort: AbortSignal): Promise<Stats | undefined>;
   /** Around all the table's matching rows. */
   boundsOf(matches: Matches): Promise<Bounds>;
 
@@ -90,6 +96,8 @@ export interface Provider {
   columns(names: readonly string[]): Column[];
   /** Why the kept rows are not all that match. */
   shortfall(outcome: Outcome): string | undefined;
+  /** Where there is a shortfall: the first matching rows in an order, as a table that the caller must dispose of. */
+  firstRows?(layer: ResolvedLayer, sort: Sort, abort: AbortSignal): Promise<Provider>;
   /** All the matching rows with all their columns, for a download. Rejects with the reason if they cannot be had. */
   matchingRows(outcome: () => Outcome): Promise<[Table, Selection]>;
 

@@ -1,7 +1,7 @@
 import {html, svg} from './elements.js';
 
 /** Strokes on a grid of 16. */
-const ICONS = {
+export const ICONS = {
   play: 'M5 3.5v9l7.5-4.5z',
   pause: 'M5.5 3.5v9M10.5 3.5v9',
   close: 'M4.5 4.5l7 7M11.5 4.5l-7 7',

@@ -9,12 +9,14 @@ import {watch} from '../signals/waiting.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
 import type {State} from '../store/layer-editor.js';
 import {ViewStore} from '../store/view-store.js';
+import {INSPECTING_STYLE} from '../ui/css/inspecting.js';
 import {STYLE} from '../ui/css/layout.js';
 import {PANEL_STYLE} from '../ui/css/panels.js';
 import {TOUCH_STYLE} from '../ui/css/touch.js';
 import {Drawers} from '../ui/drawers.js';
 import {layerControls} from '../ui/layer-controls.js';
 import {addTooltip} from '../ui/pointer/pointing.js';
+import {addSelecting, cardHolder} from '../ui/pointer/selecting.js';
 import {addSketching} from '../ui/pointer/sketching.js';
 import {snapshot} from '../ui/snapshot.js';
 import {viewButtons} from '../ui/view-buttons.js';
@@ -42,7 +44,7 @@ export interface Picked {
 
 /**
  * Stands for its first layer, but `update` waits for them all. Fires `input` when a layer's `value` changes, and
- * `change` when the user has edited a clause, a parameter, a slice or how rows are drawn; `event.detail.layer` says which.
+ * `change` when the user has edited a clause, a parameter, a slice, the selection or how rows are drawn; `event.detail.layer` says which.
  */
 export interface Explorer extends HTMLElement, ExplorerLayer {
   readonly layers: readonly ExplorerLayer[];
@@ -79,8 +81,8 @@ function createStore(specs: readonly LayerSpec[], own: Changes, context: GlConte
   const shared = given.map(options => inScope('view', options)).reduce(withChanges);
   if (given.some(({params}) => params)) shared.params = Object.assign({}, ...given.map(({params}) => params));
   const layers = specs.map(({data, scales}, i) => {
-    const options = inScope('layer', withChanges(given[i], i === 0 ? given[specs.length] : {}));
-    return {source: toSource(data), options, scales};
+    const all = withChanges(given[i], i === 0 ? given[specs.length] : {});
+    return {source: toSource(data), options: {...inScope('layer', all), ...inScope('selection', all)}, scales};
   });
   return new ViewStore(layers, shared, context);
 }
@@ -111,6 +113,8 @@ export function explore(
   frame.append(viewButtons(root, editors[0]));
   addSketching(frame, store, editors);
   addTooltip(frame, store);
+  addSelecting(frame, store, editors);
+  renderer.element.append(cardHolder(lifetime, editors));
 
   const notices = html('div', 'notices', {}, ...controls.map(({messages}) => messages));
   const parts = [
@@ -122,7 +126,7 @@ export function explore(
   ];
   containEvents(parts);
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
-  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + TOUCH_STYLE));
+  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + INSPECTING_STYLE + TOUCH_STYLE));
   invalidation?.then(() => store.dispose());
 
   const layers = editors.map(membersOf);

@@ -23,6 +23,8 @@ export interface ExplorerLayer {
   readonly where: Where;
   readonly params: Params;
   readonly slice: Slice | null;
+  /** The position of the selected row. Assigning throws a WhereError for a row that the data does not have. */
+  selected: number | null;
   /** All the options in force, the user's choices included. */
   readonly options: Options;
   explain(options?: {analyze?: boolean}): string;
@@ -49,6 +51,13 @@ export function membersOf(editor: LayerEditor): ExplorerLayer {
     },
     get slice() {
       return options.peek().slice ?? null;
+    },
+    get selected() {
+      return options.peek().selected ?? null;
+    },
+    set selected(selected) {
+      // A failure of the run that it joins is shown by the view.
+      view.update(index, {selected: selected ?? null}).catch(() => {});
     },
     get options() {
       return options.peek();

@@ -1,6 +1,7 @@
 /** Paints parts of the page onto a canvas. It knows only what a picture and a legend are made of. */
 
-const SKIPPED = '.wheredeck-partial, .wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch';
+const SKIPPED =
+  '.wheredeck-partial, .wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch, .wheredeck-selection';
 
 type Context = CanvasRenderingContext2D;
 

@@ -51,9 +51,11 @@ export interface ListControl {
 
 export type Control = ChannelControl | ListControl;
 
+export type Scope = 'view' | 'layer' | 'selection';
+
 export interface OptionDef<Given, Value> {
-  /** A view's option stands once for all its layers. */
-  scope: 'view' | 'layer';
+  /** A view's option stands once for all its layers. One of the selection is a layer's, but nothing is run anew for it. */
+  scope: Scope;
   /** For the reference and Python's docstring, in Markdown. */
   doc: string;
   /** What happens without it, in words. */

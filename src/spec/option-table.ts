@@ -177,6 +177,13 @@ export const OPTIONS = {
       return {value};
     }
   }),
+  selected: option<number>({
+    scope: 'selection',
+    doc: 'The position of the row whose [card](explorer.md#inspecting-rows) is shown. A click sets it, and new data clears it.',
+    byDefault: 'none',
+    python: 'int',
+    resolve: checked(isRow, "selected is a row's position: a whole number from 0.")
+  }),
   name: option<string>({
     scope: 'layer',
     doc: 'What a layer is called, where there are several.',

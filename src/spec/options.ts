@@ -1,6 +1,6 @@
 /** Options as they are given, and how an update changes them. */
 import {closest, WhereError} from '../predicate/diagnostics.js';
-import type {OptionDef} from './option-def.js';
+import type {OptionDef, Scope} from './option-def.js';
 import {checkParams, OPTIONS} from './option-table.js';
 
 type Table = typeof OPTIONS;
@@ -16,8 +16,8 @@ export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 
 export const optionDef = (name: OptionName): OptionDef<unknown, unknown> => OPTIONS[name];
 
-/** Those of the options that belong to the view, or to a layer. */
-export function inScope(scope: 'view' | 'layer', options: Options): Options {
+/** Those of the options that have one scope. */
+export function inScope(scope: Scope, options: Options): Options {
   return Object.fromEntries(Object.entries(options).filter(([name]) => optionDef(name as OptionName).scope === scope));
 }
 

@@ -67,3 +67,10 @@ export function checkOnMap({position}: ResolvedLayer, number: number): void {
   if (position && position.kind !== 'plot') return;
   throw new WhereError('type', `Layers share a map, so layer ${number} needs a geometry column, or lon and lat.`);
 }
+
+/** Throws unless a table of so many `rows` has this one. Null is for a table that stays in its engine. */
+export function checkSelected(row: number, rows: number | null): void {
+  if (rows === null)
+    throw new WhereError('unsupported', 'selected is a position, and rows that stay in an engine have none.');
+  if (row >= rows) throw new WhereError('type', `selected is ${row}, and the table has ${rows} rows, numbered from 0.`);
+}

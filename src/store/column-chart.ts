@@ -1,9 +1,10 @@
-import {signal, untracked} from '@preact/signals-core';
+import {computed, signal, untracked} from '@preact/signals-core';
 import {type Aggregate, type ColumnKeys, type Counts, rangesFor, valuesFor} from '../data/aggregate.js';
+import type {Stats} from '../data/column-stats.js';
 import type {Provider} from '../data/provider.js';
 import {col} from '../predicate/expr.js';
 import {Scheduler} from '../signals/scheduler.js';
-import {track, watch} from '../signals/waiting.js';
+import {GESTURE_MS, sleep, track, watch} from '../signals/waiting.js';
 import {subjectOf} from '../spec/channels.js';
 import {isContinuous} from '../spec/positions.js';
 import {same} from '../types/same.js';
@@ -22,9 +23,14 @@ export class ColumnChart {
   readonly isInView = signal(false);
   readonly all = signal<Aggregate<ColumnKeys> | undefined>(undefined);
   readonly matching = signal<Counts | undefined>(undefined);
+  /** Of the matching rows, for a column of numbers or times. They follow the counts, once a gesture has ended. */
+  readonly stats = signal<Stats | undefined>(undefined);
   readonly failure = signal<Error | undefined>(undefined);
   readonly #counting = new Scheduler();
-  readonly isBusy = this.#counting.busy;
+  readonly #measuring = new Scheduler(error => {
+    this.failure.value = error;
+  });
+  readonly isBusy = computed(() => this.#counting.busy.value || this.#measuring.busy.value);
   /** What `all` and `matching` were counted from, and the options with which that last failed. */
   #allOf?: unknown[];
   #matchingOf?: unknown;
@@ -41,7 +47,10 @@ export class ColumnChart {
       // A count that is overtaken is finished and shown, so that the chart keeps moving during a drag.
       untracked(() => this.#counting.run(() => this.#count()));
     });
-    lifetime.addEventListener('abort', () => this.#counting.cancel());
+    lifetime.addEventListener('abort', () => {
+      this.#counting.cancel();
+      this.#measuring.cancel();
+    });
   }
 
   async #count(): Promise<void> {
@@ -58,7 +67,14 @@ export class ColumnChart {
       const [matches, all] = [result.peek(), this.all.peek()];
       if (!matches || !all || matches.kept === this.#matchingOf) return;
       const matching = await provider.aggregate(all.keys, matches);
-      if (matching) [this.matching.value, this.#matchingOf] = [matching.counts, matches.kept];
+      if (!matching) return;
+      [this.matching.value, this.#matchingOf, this.stats.value] = [matching.counts, matches.kept, undefined];
+      if (all.keys.kind === 'ranges')
+        this.#measuring.run(async abort => {
+          await sleep(GESTURE_MS, abort);
+          const stats = await provider.stats(this.name, matches, abort);
+          if (!abort.aborted) this.stats.value = stats;
+        });
     } catch (error) {
       if (provider !== this.store.provider) return;
       [this.failure.value, this.#failedWith, this.#allOf] = [error as Error, layer, undefined];

@@ -79,6 +79,13 @@ export function pickedEntries(filter: Filter, subject: Expr): (entry: Entry) => 
   };
 }
 
+/** The filter with the parameter that lists a column's values set to just this one. Undefined if no parameter does. */
+export function withOnly(filter: Filter, subject: Expr, value: unknown): Filter | undefined {
+  const {name, except, isList} = listedIn(filter, subject) ?? {};
+  if (!name || except || (typeof value !== 'string' && typeof value !== 'boolean')) return undefined;
+  return {clause: filter.clause, params: {...filter.params, [name]: isList ? [value] : value}};
+}
+
 function withValues(clause: string, subject: Expr, {values, except}: Listed): string {
   const test = values.length === 1 && !except ? subject.eq(values[0]) : subject.isIn(values);
   const condition = values.length > 0 ? format(except ? test.not() : test) : undefined;

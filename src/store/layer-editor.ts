@@ -17,6 +17,7 @@ import type {Filter} from './column-tests.js';
 import type {LayerStore} from './layer-store.js';
 import {ParamDefaults} from './param-defaults.js';
 import {isLimitedByParams, pickRange} from './ranges.js';
+import {SelectedRow} from './selected-row.js';
 import type {ViewStore} from './view-store.js';
 
 /** From the most pressing. */
@@ -31,6 +32,7 @@ const flat = (params: Params): unknown[] => Object.entries(params).flat();
 /** The edits that can be made to one layer, by typing, by gestures and from code, and the text in its box. */
 export class LayerEditor {
   readonly store: LayerStore;
+  readonly selected: SelectedRow;
   /** The text in the box. It differs from the clause in force while it has a mistake. */
   readonly draft: Signal<string>;
   /** What is wrong with that text. */
@@ -98,6 +100,7 @@ export class LayerEditor {
     private readonly onChange: () => void
   ) {
     this.store = view.layers[index];
+    this.selected = new SelectedRow(view, index, changes => this.attempt(changes));
     this.draft = signal(this.#text.peek());
     view.lifetime.addEventListener('abort', () => {
       this.#supplying.cancel();

@@ -1,5 +1,6 @@
 import {batch, computed, type Signal, signal} from '@preact/signals-core';
 import {Bounds} from '../camera/bounds.js';
+import {isEngineSource} from '../data/provider.js';
 import type {Source} from '../data/source.js';
 import type {GpuFilter} from '../gpu/filter.js';
 import {Encoder} from '../marks/encoder.js';
@@ -7,7 +8,7 @@ import {layerColor} from '../scales/colors.js';
 import type {Scales} from '../scales/scale.js';
 import {until} from '../signals/waiting.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
-import {checkOnMap, resolveLayer} from '../spec/resolve.js';
+import {checkOnMap, checkSelected, resolveLayer} from '../spec/resolve.js';
 import {uncheckedLayer} from '../spec/unchecked.js';
 import {same} from '../types/same.js';
 import {CameraStore} from './camera-store.js';
@@ -19,6 +20,8 @@ export interface Spec {
   /** The options that all the layers share. */
   shared: Options;
   layers: readonly LayerEntry[];
+  /** Each layer's `selected`. */
+  selections: readonly Options[];
 }
 
 export interface GivenLayer {
@@ -36,6 +39,13 @@ export interface Display {
 }
 
 const sameOptions = (a: Options, b: Options): boolean => same(Object.entries(a).flat(), Object.entries(b).flat());
+
+/** Throws a WhereError for a row that the source does not have. */
+function selectionIn(options: Options, source: Source): Options {
+  if (options.selected != null && !source.hasNoSchema)
+    checkSelected(options.selected, isEngineSource(source) ? null : source.numRows);
+  return inScope('selection', options);
+}
 
 /** An explorer's state, as signals. Panels and the renderer read it, and change it only through `update`. */
 export class ViewStore {
@@ -64,7 +74,7 @@ export class ViewStore {
     private readonly display: Display
   ) {
     const layers = given.map(({source, options}, i) => this.#resolve(source, {...options, ...shared}, i, given.length));
-    this.spec = signal({shared, layers});
+    this.spec = signal({shared, layers, selections: given.map(({source, options}) => selectionIn(options, source))});
     const isDrawing = computed(() => this.frame.value === 'drawing');
     this.layers = given.map(({scales = {}}, index) => {
       const entry = computed(() => this.spec.value.layers[index]);
@@ -90,7 +100,7 @@ export class ViewStore {
   }
 
   optionsOf(index: number): Options {
-    return {...this.layers[index].layer.options, ...this.shared};
+    return {...this.layers[index].layer.options, ...this.shared, ...this.spec.value.selections[index]};
   }
 
   /** The parameters that are in use, apart from in one layer's clause. */
@@ -107,7 +117,10 @@ export class ViewStore {
   update(index: number, changes: Options, source = this.spec.peek().layers[index].source): Promise<void> {
     if (this.lifetime.aborted) throw new Error('This explorer has been disposed of.');
     const before = this.spec.peek();
-    const options = withChanges({...before.layers[index].layer.options, ...before.shared}, changes);
+    const {source: oldSource, layer: oldLayer} = before.layers[index];
+    const isStale = source !== oldSource && !oldSource.hasNoSchema && before.selections[index].selected != null;
+    const selection = isStale ? {selected: null} : before.selections[index];
+    const options = withChanges({...oldLayer.options, ...before.shared, ...selection}, changes);
     const shared = inScope('view', options);
     const hasNewParams = shared.params !== before.shared.params;
     const count = before.layers.length;
@@ -121,7 +134,7 @@ export class ViewStore {
     });
     const affected = this.layers.filter((_, i) => i === index || hasNewParams);
     // A change that needs no run, such as to the height, is good as soon as it is checked.
-    const spec = {shared, layers};
+    const spec = {shared, layers, selections: before.selections.with(index, selectionIn(options, source))};
     if (this.#lastGood === before && same(layers, before.layers)) this.#lastGood = spec;
     this.#adopt(spec, affected);
     return this.#settled(affected);

@@ -30,9 +30,9 @@ function nameTag({store, view, index}: LayerEditor): HTMLElement {
 
 /** `tabs` open the layer's panels. Only a layer that is one of several shows its name. */
 export function layerControls(editor: LayerEditor, tabs: HTMLElement, editors: readonly LayerEditor[]): LayerControls {
-  const {store, view} = editor;
+  const {view} = editor;
   const clause = new ClauseBox(editor);
-  const {line, bar} = statusParts(store, view.lifetime);
+  const {line, bar} = statusParts(editor);
   const footer = html('div', 'footer', {}, line, sliceControl(editor), tabs);
   if (view.layers.length > 1) for (const part of [clause.element, footer]) part.prepend(nameTag(editor));
   return {

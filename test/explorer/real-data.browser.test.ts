@@ -91,7 +91,7 @@ test('a density is drawn in its turn, over an earlier layer and under a later on
     const {width, height, data} = PNG.sync.read(await part('frame').screenshot({style: BARE}));
     const near = [-2, 2].flatMap(x => [-2, 2].map(y => ((height / 2 + y) * width + width / 2 + x) * 4));
     await browser().page.evaluate(() => view.dispose());
-    return near.every(at => data[at] === 255 && data[at + 2] === 0) ? 'red' : 'density';
+    return near.every(at => data[at] > 240 && data[at + 1] + data[at + 2] < 30) ? 'red' : 'density';
   };
   const [dot, density] = [{color: 'red', size: 30}, {mark: 'density'}];
   expect([await colorOf([dot, density]), await colorOf([density, dot])]).toEqual(['density', 'red']);

@@ -15,7 +15,7 @@ test('docs/options.md is what the table says', async () => {
   const table = scope => [
     '| Option | Meaning | Default |',
     '| --- | --- | --- |',
-    ...ALL.filter(({def}) => def.scope === scope).map(row)
+    ...ALL.filter(({def}) => (def.scope === 'view') === (scope === 'view')).map(row)
   ];
   const page = [
     '# Options',

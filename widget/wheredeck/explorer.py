@@ -115,6 +115,8 @@ class Explorer(SyncedState):
         """Changes any options, `data` and `budget` in one step. If it raises, nothing has changed."""
         budget = checked_budget(changes.pop("budget", self.budget))
         replacement = Dataset(changes.pop("data"), budget) if "data" in changes else None
+        if replacement or budget != self.budget:
+            changes.setdefault("selected", None)
         controls: dict[str, Any] = {}
         if "params" in changes:
             changes["params"], controls = split_controls(changes["params"])

@@ -85,6 +85,8 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
         if rows != "all":
             options["slice"] = None
+        if (selected := options["selected"]) is not None:
+            options["selected"] = next(iter(np.flatnonzero(kept == selected).tolist()), None)
         tables = _tables(dataset, names, kept, uses["categories"])
         layers.append({"options": options, "scales": scales_for(whole, state, kept), **tables})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"

@@ -35,6 +35,7 @@ DOCS = """
 - `x`: A column of numbers or times, across a scatter plot. Default: the first numeric column, if there is no map.
 - `y`: The column that goes up the plot. Default: the next numeric column.
 - `tooltip`: The columns that a tooltip shows, or false for none. Default: the first 10 columns, and those in use.
+- `selected`: The position of the row whose card is shown. A click sets it, and new data clears it. Default: none.
 - `name`: What a layer is called, where there are several. Default: Layer 1, and so on.
 - `basemap`: True for street tiles from OpenFreeMap, or a MapLibre style or its URL. Default: an offline outline of
   the countries, which fades out before street level.
@@ -58,6 +59,7 @@ class Options(TypedDict, total=False):
     x: str | None
     y: str | None
     tooltip: str | list[str] | bool | None
+    selected: int | None
     name: str | None
     basemap: bool | str | dict[str, Any] | None
     height: float | None
@@ -79,6 +81,7 @@ class OptionTraits(traitlets.HasTraits):
     x = Option[str | None]()
     y = Option[str | None]()
     tooltip = Option[str | list[str] | bool | None](key="_tooltip")
+    selected = Option[int | None]()
     name = Option[str | None]()
     basemap = Option[bool | str | dict[str, Any] | None]()
     height = Option[float | None]()

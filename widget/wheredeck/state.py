@@ -78,7 +78,8 @@ class State:
             return {name: _plain(name, value, self.dataset.num_rows) for name, value in others.items()}
 
         options = {**plain(before), "where": self.where, "params": self.params.encoded}
-        return ask(self.where, fields=self.dataset.fields, options=options, changes=plain(changes), **request)
+        table = {"fields": self.dataset.fields, "rows": None if self.dataset.engine else self.dataset.num_rows}
+        return ask(self.where, options=options, changes=plain(changes), **table, **request)
 
     def check_on_map(self, number: int) -> None:
         self._ask(self.options, {}, layer=number)

@@ -22,12 +22,20 @@ interface ChartProps<Keys> {
 }
 
 const HEIGHT = 100;
+const SLIVER = 0.25;
+const ENLARGED = 'Matching bars are on their own scale.';
 
 /** A bin with any rows stays visible. */
 function barsPath(counts: Counts, bins: number, tallest: number): string {
   const bar = (count: number, bin: number): string =>
     count ? `M${bin + 0.06} ${HEIGHT}v${-Math.max(3, (count / tallest) * HEIGHT)}h.88V${HEIGHT}z` : '';
   return Array.from(counts.subarray(0, bins), bar).join('');
+}
+
+/** The count that fills the chart, for the matching rows. Where they would be slivers, they get a scale of their own. */
+function matchingScale(matching: Counts | undefined, bins: number, tallest: number): number {
+  const own = Math.max(1, ...(matching?.subarray(0, bins) ?? []));
+  return own < tallest * SLIVER ? own : tallest;
 }
 
 /** Where a value is on the chart, in bins from the left. */
@@ -42,6 +50,7 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
   const {type, extent} = spread;
   const bins = edges.length + 1;
   const tallest = Math.max(1, ...all.subarray(0, bins));
+  const scale = matchingScale(matching, bins, tallest);
   const brush = useRef({anchor: -1, head: -1, hasMoved: false}).current;
   /** The bin that the pointer or the keys are on. */
   const current = useSignal<number | undefined>(undefined);
@@ -110,12 +119,14 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
         <svg viewBox={`0 0 ${bins} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
           <rect class="wheredeck-brush" height={HEIGHT} x={from} width={Math.max(0, to - from)} />
           <path class="wheredeck-all" d={barsPath(all, bins, tallest)} />
-          <path class="wheredeck-matching" d={matching && barsPath(matching, bins, tallest)} />
+          <path class="wheredeck-matching" d={matching && barsPath(matching, bins, scale)} />
         </svg>
       </div>
       <div class="wheredeck-ends">
         <span>{label(extent[0])}</span>
-        <span class="wheredeck-note">{matching && all[MISSING] ? `${commas(matching[MISSING])} missing` : ''}</span>
+        <span class="wheredeck-note" title={ENLARGED}>
+          {matching && scale < tallest && 'bars enlarged'}
+        </span>
         <span>{label(extent[1])}</span>
       </div>
     </div>
@@ -129,8 +140,9 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
     [MISSING, 'missing', null]
   ];
   const tallest = Math.max(1, ...all.subarray(0, values.length));
-  const share = (counts: Counts | undefined, code: number): string =>
-    `${((counts?.[code] ?? 0) / Math.max(tallest, all[code])) * 100}%`;
+  const scale = matchingScale(matching, values.length, tallest);
+  const share = (counts: Counts | undefined, code: number, full: number): string =>
+    `${((counts?.[code] ?? 0) / Math.max(full, full < tallest ? (counts?.[code] ?? 0) : all[code])) * 100}%`;
   const isPicked = pickedEntries({...editor.filter.value, clause}, col(column));
   const buttons = entries
     .filter(([code]) => all[code] > 0)
@@ -139,7 +151,7 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
         key={code}
         type="button"
         class="wheredeck-category"
-        style={{'--all': share(all, code), '--matching': share(matching, code)}}
+        style={{'--all': share(all, code, tallest), '--matching': share(matching, code, scale)}}
         title={matching && `${label}: ${commas(matching[code])} of ${commas(all[code])} rows`}
         aria-pressed={isPicked(entry)}
         onClick={() => editor.pick(filter => toggleEntry(filter, col(column), entry))}
@@ -148,5 +160,14 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
         <span class="wheredeck-count">{matching && commas(matching[code])}</span>
       </button>
     ));
-  return <div>{buttons}</div>;
+  return (
+    <div>
+      {buttons}
+      {matching && scale < tallest && (
+        <div class="wheredeck-ends" title={ENLARGED}>
+          bars enlarged
+        </div>
+      )}
+    </div>
+  );
 }

@@ -4,11 +4,12 @@ import {useLayoutEffect, useMemo, useRef} from 'preact/hooks';
 import {canBin} from '../../spec/fields.js';
 import {ColumnChart} from '../../store/column-chart.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
-import {type Field, typeName} from '../../types/type.js';
+import {type Field, type Type, typeName} from '../../types/type.js';
+import {ChartStats} from './chart-stats.js';
 import {Histogram, TopValues} from './charts.js';
 import type {PanelProps} from './props.js';
 
-function ChartBody({editor, chart}: {editor: LayerEditor; chart: ColumnChart}): VNode | null {
+function ChartBody({editor, chart, type}: {editor: LayerEditor; chart: ColumnChart; type: Type}): VNode | null {
   const [all, failure] = [chart.all.value, chart.failure.value];
   if (failure) return <span class="wheredeck-note">{failure.message}</span>;
   if (!all) return null;
@@ -20,7 +21,12 @@ function ChartBody({editor, chart}: {editor: LayerEditor; chart: ColumnChart}): 
     matching: chart.matching.value,
     clause: chart.isInView.value ? editor.clause.value : ''
   };
-  return keys.kind === 'ranges' ? <Histogram keys={keys} {...props} /> : <TopValues keys={keys} {...props} />;
+  return (
+    <>
+      {keys.kind === 'ranges' ? <Histogram keys={keys} {...props} /> : <TopValues keys={keys} {...props} />}
+      {props.matching && <ChartStats type={type} matching={props.matching} stats={chart.stats.value} />}
+    </>
+  );
 }
 
 function Card({editor, field: {name, type}, chart}: {editor: LayerEditor; field: Field; chart?: ColumnChart}): VNode {
@@ -30,7 +36,7 @@ function Card({editor, field: {name, type}, chart}: {editor: LayerEditor; field:
         <span class="wheredeck-title">{name}</span>
         <span class="wheredeck-note">{typeName(type)}</span>
       </div>
-      <div class={chart && 'wheredeck-chart'}>{chart && <ChartBody editor={editor} chart={chart} />}</div>
+      <div class={chart && 'wheredeck-chart'}>{chart && <ChartBody editor={editor} chart={chart} type={type} />}</div>
     </div>
   );
 }

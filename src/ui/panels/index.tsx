@@ -5,6 +5,7 @@ import {ColumnsPanel} from './columns-panel.js';
 import {ExportPanel} from './export-panel.js';
 import {PlanPanel} from './plan-panel.js';
 import type {PanelProps} from './props.js';
+import {RowCard} from './row-card.js';
 import {StylePanel} from './style-panel.js';
 import {TablePanel} from './table-panel.js';
 
@@ -18,4 +19,9 @@ export type PanelName = keyof typeof PANELS;
 export function showPanel(drawer: HTMLElement, open: (PanelProps & {name: PanelName}) | undefined): void {
   const Panel = open && PANELS[open.name];
   render(Panel && <Panel key={open.editor.index} editor={open.editor} snapshot={open.snapshot} />, drawer);
+}
+
+/** Shows the row that a layer has selected, or nothing. */
+export function showCard(holder: HTMLElement, editor: PanelProps['editor'] | undefined): void {
+  render(editor && <RowCard key={editor.index} editor={editor} />, holder);
 }

@@ -1,23 +1,25 @@
-import {useSignal} from '@preact/signals';
+import type {Signal} from '@preact/signals';
 import type {VNode} from 'preact';
-import {useLayoutEffect, useRef} from 'preact/hooks';
+import {useLayoutEffect, useMemo, useRef} from 'preact/hooks';
 import type {Column} from '../../columns/column.js';
 import {commas} from '../../data/status-text.js';
 import {shownValue} from '../../data/value-text.js';
-import type {Selection} from '../../selection/selection.js';
 import {readable} from '../../spec/fields.js';
+import {RowList, SCREENFUL} from '../../store/row-list.js';
+import type {RowRef} from '../../store/selected-row.js';
 import {isNumeric, typeName} from '../../types/type.js';
+import {IconButton} from './icon-button.js';
 import type {PanelProps} from './props.js';
+import {zoomToRow} from './row-card.js';
 
 const ROW_PX = 24;
-const ROWS = 8;
 /** Browsers cap an element's height, so past this a pixel of scrolling stands for more than a pixel of rows. */
 const MAX_SCROLL_PX = 4_000_000;
 const KEY_ROWS: Record<string, number> = {
   ArrowDown: 1,
   ArrowUp: -1,
-  PageDown: ROWS,
-  PageUp: -ROWS,
+  PageDown: SCREENFUL,
+  PageUp: -SCREENFUL,
   End: Infinity,
   Home: -Infinity
 };
@@ -33,19 +35,9 @@ function Cell({column, row}: {column: Column | undefined; row: number}): VNode {
   );
 }
 
-/** The positions of a screenful of kept rows, from the one that has `first` before it. */
-function rowsFrom(kept: Selection, first: number): number[] {
-  const rows: number[] = [];
-  for (let row = kept.positionOf(first); rows.length < Math.min(ROWS, kept.count - first); row++) {
-    if (kept.has(row)) rows.push(row);
-  }
-  return rows;
-}
-
 /** Scrolling through `last` rows more than fit. `first` is the rank of the top row, and may lie between two. */
-function useRowScroll(last: number) {
+function useRowScroll(first: Signal<number>, last: number, order: unknown) {
   const box = useRef<HTMLDivElement>(null);
-  const first = useSignal(0);
   /** Where the box was last scrolled to from here, so that the event for it is not taken for the user's. */
   const scrolledTo = useRef(0);
   const reachOf = ({scrollHeight, clientHeight}: HTMLElement): number => scrollHeight - clientHeight;
@@ -64,8 +56,8 @@ function useRowScroll(last: number) {
     moveTo(rank);
   }
 
-  useLayoutEffect(() => moveTo(0), [last]);
-  const events = {
+  useLayoutEffect(() => moveTo(0), [last, order]);
+  return {
     ref: box,
     onScroll({currentTarget}: {currentTarget: HTMLElement}): void {
       if (currentTarget.scrollTop === scrolledTo.current) return;
@@ -78,47 +70,84 @@ function useRowScroll(last: number) {
       if (last * ROW_PX > MAX_SCROLL_PX && isVertical) step(event.deltaY / ROW_PX, event);
     }
   };
-  return {first: Math.min(Math.round(first.value), last), events};
+}
+
+function Heading({list, name, column}: {list: RowList; name: string; column?: Column}): VNode {
+  const sort = list.sort.value;
+  const order = sort?.column !== name ? undefined : sort.descending ? 'descending' : 'ascending';
+  return (
+    <th scope="col" title={column && typeName(column.type)} aria-sort={order} {...alignment(column)}>
+      <button type="button" onClick={() => list.cycleSort(name)}>
+        {name}
+      </button>
+    </th>
+  );
 }
 
 /** The matching rows. Only those in view are in the page. */
-export function TablePanel({editor: {store}}: PanelProps): VNode {
-  const {provider} = store;
-  const result = store.result.value;
-  const kept = result?.rows.isComplete && provider.isCurrent(result.rows) ? result.kept : undefined;
-  const last = Math.max(0, (kept?.count ?? 0) - ROWS);
-  const {first, events} = useRowScroll(last);
-  const names = readable(provider.source.fields);
-  const columns = kept ? provider.columns(names) : [];
+export function TablePanel({editor}: PanelProps): VNode {
+  const {store, selected} = editor;
+  const closing = useMemo(() => new AbortController(), []);
+  const list = useMemo(() => new RowList(store, closing.signal), []);
+  useLayoutEffect(() => () => closing.abort(), []);
+  const screenful = list.screenful.value;
+  const {count = 0, first = 0, note} = screenful ?? {};
+  const last = Math.max(0, count - SCREENFUL);
+  const events = useRowScroll(list.first, last, list.sort.value);
+  const names = readable(store.provider.source.fields);
+  const columns = screenful?.table.columns(names) ?? [];
   // An engine does not say where in its table a row was.
-  const isRanked = result?.rows.whole !== undefined;
+  const isRanked = store.result.value?.rows.whole !== undefined;
+  const chosen = selected.ref.value;
+
+  function rowAt(ref: RowRef, rank: number): VNode {
+    const label = commas(isRanked ? rank + 1 : ref.row);
+    const isSelected = chosen?.row === ref.row && chosen.rows.source === ref.rows.source;
+    const select = (): void => {
+      selected.choose(isSelected ? undefined : () => ref);
+    };
+    return (
+      <tr key={rank - first} aria-rowindex={rank + 2} aria-selected={isSelected} onClick={select}>
+        <th class="wheredeck-note" scope="row">
+          {store.layer.position && (
+            <IconButton icon="target" label={`Zoom to row ${label}`} onClick={() => zoomToRow(editor, ref)} />
+          )}
+          <button type="button" aria-label={`Select row ${label}`}>
+            {label}
+          </button>
+        </th>
+        {names.map((name, i) => (
+          <Cell key={name} column={columns[i]} row={ref.row} />
+        ))}
+      </tr>
+    );
+  }
+
   return (
-    <div class="wheredeck-table" tabIndex={0} role="group" aria-label="The matching rows" {...events}>
-      <table aria-rowcount={(kept?.count ?? 0) + 1}>
-        {isRanked && <caption class="wheredeck-note">{provider.shortfall(store.outcome)}</caption>}
+    <div
+      class="wheredeck-table"
+      tabIndex={0}
+      role="group"
+      aria-label="The matching rows"
+      aria-busy={list.isBusy}
+      {...events}
+    >
+      <table aria-rowcount={count + 1}>
+        <caption class="wheredeck-note">
+          {list.failure.value?.message ?? note ?? (screenful ? '' : store.provider.shortfall(store.outcome))}
+        </caption>
         <thead>
           <tr aria-rowindex={1}>
             <th class="wheredeck-note" scope="col">
               {isRanked ? 'match' : 'row'}
             </th>
             {names.map((name, i) => (
-              <th key={name} scope="col" title={columns[i] && typeName(columns[i].type)} {...alignment(columns[i])}>
-                {name}
-              </th>
+              <Heading key={name} list={list} name={name} column={columns[i]} />
             ))}
           </tr>
         </thead>
         <tbody>
-          {(kept ? rowsFrom(kept, first) : []).map((row, at) => (
-            <tr key={at} aria-rowindex={first + at + 2}>
-              <th class="wheredeck-note" scope="row">
-                {commas(isRanked ? first + at + 1 : row)}
-              </th>
-              {names.map((name, i) => (
-                <Cell key={name} column={columns[i]} row={row} />
-              ))}
-            </tr>
-          ))}
+          {screenful?.shown.map((row, at) => rowAt({table: screenful.table, rows: screenful.rows, row}, first + at))}
         </tbody>
       </table>
       <div style={{height: `${Math.min(last * ROW_PX, MAX_SCROLL_PX)}px`}} />

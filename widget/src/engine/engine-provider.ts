@@ -4,16 +4,23 @@ import {Bounds} from '../../../src/camera/bounds.js';
 import type {Column} from '../../../src/columns/column.js';
 import type {Table} from '../../../src/columns/table.js';
 import type {Aggregate, Grid, Keys} from '../../../src/data/aggregate.js';
+import type {Stats} from '../../../src/data/column-stats.js';
+import {PageProvider} from '../../../src/data/page-provider.js';
 import type {Matches, Outcome, Provider, Status} from '../../../src/data/provider.js';
+import type {Sort} from '../../../src/data/row-order.js';
 import type {Rows} from '../../../src/data/rows.js';
 import type {Source} from '../../../src/data/source.js';
 import {commas, countText, percent, statusLine, unplacedText} from '../../../src/data/status-text.js';
+import {format} from '../../../src/dialect/format.js';
+import {col} from '../../../src/predicate/expr.js';
 import type {Selection} from '../../../src/selection/selection.js';
 import {Scheduler} from '../../../src/signals/scheduler.js';
 import {GESTURE_MS, sleep, track, until} from '../../../src/signals/waiting.js';
 import {readable} from '../../../src/spec/fields.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
-import type {EngineTable} from './client.js';
+import {KernelSource} from '../wire/kernel-source.js';
+import type {Manifest} from '../wire/protocol.js';
+import {ask, type EngineTable, openQuery} from './client.js';
 import {ColumnCounts} from './column-counts.js';
 import {enginePlan, restingText} from './engine-status.js';
 import {boundsAround} from './extent.js';
@@ -23,6 +30,21 @@ import {termsOf} from './questions.js';
 import {EngineSummaries} from './summaries.js';
 
 const IN_PYTHON = 'In Python, filtered has them all.';
+
+/** Rows that the kernel holds until they are disposed of. */
+class FetchedRows extends PageProvider {
+  constructor(
+    source: Source,
+    private readonly forget: () => void
+  ) {
+    super(source);
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.forget();
+  }
+}
 
 export class EngineProvider implements Provider {
   readonly revision = signal(0);
@@ -95,6 +117,18 @@ export class EngineProvider implements Provider {
     return counts && {keys, counts};
   }
 
+  async stats(column: string, matches: Matches, signal: AbortSignal): Promise<Stats | undefined> {
+    const {layer} = matches;
+    const fetched = this.#planner.fetched.peek();
+    if (this.#whole({layer, matches}) && fetched?.extract?.has([column])) return fetched.local.stats(column, matches);
+    const found = await ask<number | null>(
+      this.table,
+      {...filterOf(layer), kind: 'stats', subject: format(col(column))},
+      {signal}
+    );
+    return found.flat().filter(value => value !== null);
+  }
+
   async boundsOf({layer}: Matches): Promise<Bounds> {
     const placing = this.#planner.fetched.peek()?.extent.placing;
     return placing ? boundsAround(this.table, placing, filterOf(layer), this.#lifetime) : new Bounds();
@@ -115,6 +149,14 @@ export class EngineProvider implements Provider {
     }
     const hasAll = matches.kept.count === this.#count(outcome);
     return hasAll ? undefined : `Only the matching rows around the view are here. ${IN_PYTHON}`;
+  }
+
+  async firstRows(layer: ResolvedLayer, sort: Sort, signal: AbortSignal): Promise<Provider> {
+    const {table} = this;
+    const question = {...filterOf(layer), kind: 'rows', columns: readable(this.source.fields), sort} as const;
+    const {header, bytes, forget} = await openQuery(table, question, {signal});
+    const manifest = {...(header.manifest as Omit<Manifest, 'schema'>), schema: bytes};
+    return new FetchedRows(new KernelSource(manifest, table.wire, table.decompress), forget);
   }
 
   async matchingRows(outcome: () => Outcome): Promise<[Table, Selection]> {
@@ -156,7 +198,7 @@ export class EngineProvider implements Provider {
       fetched?.local.source.stalled ?? wire.stalled
     );
     const state = asking !== undefined ? 'busy' : loaded !== undefined ? 'loading' : 'ready';
-    return {state, count, text, isLong: true, progress: asking ?? loaded, failure};
+    return {state, count, unplaced, text, isLong: true, progress: asking ?? loaded, failure};
   }
 
   explain(outcome: Outcome, plan: () => string, analyze: boolean): string {

@@ -1,5 +1,6 @@
 // What may be asked of a table that stays in its engine. docs/wire.md lists the answers.
 
+import type {Sort} from '../../../src/data/row-order.js';
 import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
@@ -35,11 +36,12 @@ export interface Scope {
 export type Question = RowFilter &
   (
     | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
-    | {kind: 'rows'; columns: readonly string[]; scope?: Scope; placing?: Placing}
+    | {kind: 'rows'; columns: readonly string[]; scope?: Scope; placing?: Placing; sort?: Sort}
     | {kind: 'filter'}
     | {kind: 'extent'; placing: Placing}
     | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}
     | {kind: 'range'; subject: string}
+    | {kind: 'stats'; subject: string}
     | {kind: 'sample' | 'categories'; subject: string; share: number}
     | {kind: 'histogram'; subject: string; limits: readonly number[]}
     | {kind: 'tally'; subject: string; values: readonly Category[]}

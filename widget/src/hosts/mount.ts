@@ -68,7 +68,7 @@ export class Mount {
       const {changes, source} = this.#links[index].take();
       this.#share(index, inScope('view', changes));
       const target = this.explorer.layers[index];
-      if (source) await target.setData(source, changes);
+      if (source) await target.setData(source, {...changes, selected: this.#links[index].synced.selected});
       else if (Object.keys(changes).length > 0) await target.update(changes);
     } catch (error) {
       // The old picture would pass for the answer to the new state.

@@ -49,11 +49,17 @@ const CLAUSE = {
 
 const KINDS: Record<Question['kind'], Record<string, Test>> = {
   counts: {scopes: list(scope, 1, MAX_SCOPES), placing: maybe(placing)},
-  rows: {columns: list(text, 1), scope: maybe(scope), placing: maybe(placing)},
+  rows: {
+    columns: list(text, 1),
+    scope: maybe(scope),
+    placing: maybe(placing),
+    sort: maybe(shaped({column: text, descending: flag}))
+  },
   filter: {},
   extent: {placing},
   density: {placing, area, cells, onlyInView: maybe(flag)},
   range: {subject: text},
+  stats: {subject: text},
   sample: {subject: text, share},
   categories: {subject: text, share},
   histogram: {subject: text, limits: list(Number.isFinite, 0, MAX_BINS)},

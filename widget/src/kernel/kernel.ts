@@ -5,7 +5,7 @@ import {typeOfField} from '../../../src/columns/spatial-fields.js';
 import {isChannel} from '../../../src/spec/channels.js';
 import {columnsIn} from '../../../src/spec/fields.js';
 import {type Options, withChanges} from '../../../src/spec/options.js';
-import {checkOnMap, resolveLayer} from '../../../src/spec/resolve.js';
+import {checkOnMap, checkSelected, resolveLayer} from '../../../src/spec/resolve.js';
 import {fitScales, type ScaleRequest} from './scales.js';
 import '../../../src/functions/preload.js';
 import {explainPlan} from '../../../src/plan/explain.js';
@@ -41,6 +41,8 @@ interface EngineRequest extends Schema {
 interface Request extends Schema {
   options: Options;
   changes: Options;
+  /** How many the table has, or null if they stay in an engine. */
+  rows: number | null;
   /** Its number, if it is one of several layers. */
   layer?: number;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
@@ -68,10 +70,11 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     const {question, dialect, budget, prefix} = request;
     return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
   }
-  const {fields, options, changes, layer, stored, scales, printing} = request;
+  const {fields, options, changes, rows, layer, stored, scales, printing} = request;
   const merged = withChanges(options, changes);
   const resolved = resolveLayer(fieldsOf(request), merged);
   if (layer) checkOnMap(resolved, layer);
+  if (merged.selected != null) checkSelected(merged.selected, rows);
   if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
   const {root, columns} = resolved.clause;
   if (stored) {

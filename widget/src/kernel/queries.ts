@@ -1,12 +1,13 @@
 // Each question as one SELECT. Clauses and expressions go through the dialect's printer, and what is put around them
 // is SQL that DuckDB and Spark both accept.
 import {bind, bindValue} from '../../../src/binder/bind.js';
+import {findField} from '../../../src/binder/names.js';
 import {parse, toExpr} from '../../../src/dialect/parse.js';
 import type {Bound} from '../../../src/functions/bound.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
-import type {Expr} from '../../../src/predicate/expr.js';
+import {col, type Expr} from '../../../src/predicate/expr.js';
 import {MISSING, OTHER} from '../../../src/scales/codes.js';
-import {readable} from '../../../src/spec/fields.js';
+import {canBin, readable} from '../../../src/spec/fields.js';
 import type {Field} from '../../../src/types/type.js';
 import {type Placing, type Question, type Scope, termsOf} from '../engine/questions.js';
 import {checked} from './checks.js';
@@ -21,6 +22,7 @@ export interface Target {
   prefix: string;
 }
 
+const MAX_SORTED = 1000;
 const MAX_SAMPLE = 100_000;
 const MAX_CATEGORIES = 10_000;
 
@@ -30,6 +32,14 @@ function binSql(limits: readonly string[], from = 0, to = limits.length): string
   const middle = (from + to) >> 1;
   const [below, above] = [binSql(limits, from, middle), binSql(limits, middle + 1, to)];
   return `CASE WHEN value < ${limits[middle]} THEN ${below} ELSE ${above} END`;
+}
+
+/** An ordered category is sorted by the place of its label. */
+function sortKey(statement: Statement, column: string): string {
+  const {name, type} = findField(statement.fields, column);
+  const sqlOf = (expr: Expr): string => statement.sqlOf(bindValue(expr, statement.fields).root);
+  if (!type.categories?.length) return `${canBin({type}) ? 'c' : 'v'}${statement.numberOf(name)}`;
+  return `CASE${type.categories.map((label, rank) => ` WHEN ${sqlOf(col(name).eq(label))} THEN ${rank}`).join('')} END`;
 }
 
 function queryFor(question: Question, root: Bound, statement: Statement, budget: number): string {
@@ -67,7 +77,9 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
       const scope = question.scope ?? {};
       const conditions = [...statement.all(termsOf(root, scope.without ?? [])), ...inArea(scope, question.placing)];
       const values = question.columns.map(name => `v${statement.numberOf(name)}`);
-      return `${select(values, conditions)} LIMIT ${budget + 1}`;
+      if (!question.sort) return `${select(values, conditions)} LIMIT ${budget + 1}`;
+      const order = `${sortKey(statement, question.sort.column)} ${question.sort.descending ? 'DESC' : 'ASC'} NULLS LAST`;
+      return `${select(values, conditions)} ORDER BY ${order} LIMIT ${Math.min(budget, MAX_SORTED)}`;
     }
     case 'filter':
       return select(fields.map(({name}) => `v${statement.numberOf(name)}`));
@@ -88,6 +100,11 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
       if (question.kind === 'range')
         return select(named(['min', 'max'].map(end => `${end}(${sql}) * ${unit}`)), conditions);
       return `${select(named([`${sql} * ${unit}`]), [...conditions, ...sampled(question.share)])} LIMIT ${MAX_SAMPLE}`;
+    }
+    case 'stats': {
+      const {sql, unit} = drawn(statement, parse(question.subject), question.params);
+      const figures = ['min', 'avg', 'max'].map(figure => `${figure}(${sql}) * ${unit}`);
+      return select(named(figures), [...statement.all(termsOf(root)), `NOT isnan(${sql})`]);
     }
     case 'categories': {
       const sql = sqlOf(parse(question.subject));

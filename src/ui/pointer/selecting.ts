@@ -1,0 +1,70 @@
+import {computed} from '@preact/signals-core';
+import type {Pixel} from '../../camera/view.js';
+import {html} from '../../dom/elements.js';
+import {hitsAt} from '../../render/picking.js';
+import {watch} from '../../signals/waiting.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
+import type {RowRef} from '../../store/selected-row.js';
+import type {ViewStore} from '../../store/view-store.js';
+
+/** A press that moves further than this is a pan. */
+const CLICK_PX = 4;
+
+/** A click on a mark selects its row. One beside the marks, or Escape, selects none. */
+export function addSelecting(frame: HTMLElement, store: ViewStore, editors: readonly LayerEditor[]): void {
+  let pressed: Pixel = [0, 0];
+
+  function selectAt(pixel: Pixel): void {
+    const view = store.camera.view.peek();
+    const scenes = store.layers.map(({scene}) => scene.peek());
+    const top = [...hitsAt(view, scenes, pixel)].find(({hit}) => 'row' in hit)?.layer;
+    for (const [
+      layer,
+      {
+        selected,
+        store: {scene, provider}
+      }
+    ] of editors.entries()) {
+      const find = (): RowRef | undefined => {
+        const [found] = hitsAt(view, [scene.value], pixel);
+        const rows = scene.value?.rows;
+        return found && 'row' in found.hit && rows && provider.isCurrent(rows)
+          ? {table: provider, rows, row: found.hit.row}
+          : undefined;
+      };
+      selected.choose(layer === top ? find : undefined);
+    }
+  }
+
+  frame.addEventListener(
+    'pointerdown',
+    ({clientX, clientY}) => {
+      pressed = [clientX, clientY];
+    },
+    true
+  );
+  frame.addEventListener('click', ({target, clientX, clientY}) => {
+    if (!(target instanceof HTMLCanvasElement) || Math.hypot(clientX - pressed[0], clientY - pressed[1]) > CLICK_PX)
+      return;
+    const {left, top} = frame.getBoundingClientRect();
+    selectAt([clientX - left, clientY - top]);
+  });
+  frame.addEventListener('keydown', ({key, target}) => {
+    if (key === 'Escape' && target instanceof HTMLCanvasElement) for (const {selected} of editors) selected.choose();
+  });
+}
+
+/** Holds the card of the topmost layer that has a row selected. The card's code loads with the panels'. */
+export function cardHolder(lifetime: AbortSignal, editors: readonly LayerEditor[]): HTMLElement {
+  const holder = html('div', 'selection');
+  const shown = computed(() => editors.findLast(({selected}) => selected.isOn));
+  let panels: Promise<typeof import('../panels/index.js')> | undefined;
+  const show = (): void =>
+    void panels?.then(({showCard}) => showCard(holder, lifetime.aborted ? undefined : shown.peek()));
+  watch(lifetime, () => {
+    if (shown.value) panels ??= import('../panels/index.js');
+    show();
+  });
+  lifetime.addEventListener('abort', show);
+  return holder;
+}
