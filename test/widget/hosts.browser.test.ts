@@ -83,10 +83,22 @@ test('JupyterLab loads at most 700 kB before the first picture, and the rest whe
 });
 
 test('a saved notebook shows the picture and the clause with no kernel, and holds no rows', async () => {
-  const notebook = await open([`${SETUP}\n${EXPLORE}`]);
+  const boxed = `import ipywidgets
+boxed = wd.explore(towns, "n > 0", slice=(1, 4), size=10, height=200)
+ipywidgets.VBox([ipywidgets.Label("Above"), boxed])`;
+  const notebook = await open([`${SETUP}\n${EXPLORE}`, boxed]);
   const {page} = notebook;
   await notebook.runCell(0);
   await filtersAndDraws(page);
+  await page.getByRole('button', {name: 'Export', exact: true}).click();
+  await page.getByRole('button', {name: 'Copy as Python'}).click();
+  await type(page, 'n > 2.5');
+  await poll(() => page.locator('.wheredeck-code').textContent()).toMatch(/^wd.explore\(towns, where="n > 2.5"/);
+  await type(page, 'n >');
+  await page.getByRole('button', {name: 'Download rows as CSV'}).click();
+  await page.getByText('Nothing was saved or copied, because the clause has a mistake').waitFor();
+  await page.getByRole('button', {name: 'Export', exact: true}).click();
+  await type(page, 'n > 2');
   const outputs = () =>
     page.evaluate(() => JSON.stringify(jupyterapp.shell.currentWidget.content.widgets[0].model.outputs));
   await poll(outputs).toContain('WHERE n &gt; 2');
@@ -94,14 +106,34 @@ test('a saved notebook shows the picture and the clause with no kernel, and hold
   await type(page, 'n > 2 AND TRUE');
   await poll(outputs).toContain('AND TRUE');
   expect((await outputs()).replace(/base64,[^"]+/, '')).not.toMatch(/Cham|Dax/);
+
+  await notebook.runCell(1);
+  const stored = () =>
+    page.evaluate(() => JSON.stringify(jupyterapp.shell.currentWidget.model.toJSON().cells[1].outputs));
+  await poll(stored).toMatch(/Slice 1 – 4\\n3 rows.*<img/);
+  await notebook.command('docmanager:save');
+  await page.reload();
+  await notebook.ready();
+  await statuses(page).toEqual(['2 of 4 rows', '3 of 4 rows']);
+  // With no room to draw in, the stored picture stays. It is taken again when there is.
+  const hiding = await page.addStyleTag({content: '.widget-vbox {display: none !important}'});
+  await notebook.python('boxed.where = "n > 3"');
+  await statuses(page).toEqual(['2 of 4 rows', '1 of 4 rows']);
+  await page.waitForTimeout(2000);
+  expect(await stored()).toMatch(/3 rows.*<img/);
+  await hiding.evaluate(style => style.remove());
+  await page.locator('.widget-vbox').scrollIntoViewIfNeeded();
+  await poll(stored).toMatch(/1 row<.*<img/);
+
   await notebook.command('docmanager:save');
   await page.evaluate(() => jupyterapp.serviceManager.sessions.shutdownAll());
   await page.reload();
   await notebook.ready();
-  const output = page.locator('.jp-OutputArea-output');
+  const [output, box] = [0, 1].map(i => page.locator('.jp-OutputArea-output').nth(i));
   await page.waitForTimeout(2000);
   await poll(() => output.innerText()).toMatch(/^WHERE n > 2 AND TRUE\n2 rows/);
   expect(blobsIn(await output.locator('img').screenshot())).toHaveLength(2);
+  expect(blobsIn(await box.locator('img').screenshot())).toHaveLength(1);
   await notebook.runCell(0);
   await statuses(page).toEqual(['3 of 4 rows']);
 });
@@ -312,10 +344,26 @@ def _():
     ${SETUP.replaceAll('\n', '\n    ')}
     m = mo.ui.anywidget(${LAYERS})
     m
-    return m, mo
+    return m, mo, towns, wd
 @app.cell
 def _(m, mo):
     mo.md(f"kernel has {m.filtered['name'].to_pylist()[0]} and {m.layers[1].count}")
+    return
+@app.cell
+def _(mo, towns, wd):
+    other = wd.explore(towns, "n > $least", params={"least": 0}, height=100)
+    get_rows, set_rows = mo.state(other.filtered)
+    other.observe(lambda _: set_rows(other.filtered), ["where", "params", "slice"])
+    least = mo.ui.number(value=0, label="Floor")
+    mo.vstack([least, other])
+    return get_rows, least, other
+@app.cell
+def _(least, other):
+    other.params = {"least": least.value}
+    return
+@app.cell
+def _(get_rows, mo):
+    mo.md(f"state has {len(get_rows())}")
     return
 `
   );
@@ -327,12 +375,18 @@ def _(m, mo):
   await poll(async () => (await fetch(origin)).ok).toBe(true);
   const {page} = await pageWithin(origin);
   await page.goto(origin);
-  await statuses(page).toEqual(['3 of 4 rows', '1 of 4 rows']);
+  await statuses(page).toEqual(['3 of 4 rows', '1 of 4 rows', '4 of 4 rows']);
   await page.getByText('kernel has Bex and 1').waitFor();
   await type(page, 'n > 2');
   await page.getByText('kernel has Cham and 1').waitFor();
   await type(page, 'n >= $least', 1);
   await page.getByText('kernel has Cham and 4').waitFor();
+  const floor = page.locator('marimo-number input:visible');
+  await floor.fill('3');
+  await floor.blur();
+  await page.getByText('state has 1').waitFor();
+  await type(page, 'n < $least', 2);
+  await page.getByText('state has 2').waitFor();
 });
 
 test('an exported page works offline, whatever its names and values hold', async () => {

@@ -2,7 +2,8 @@
 // functions; written out, it lets esbuild make the extension, with no second bundler.
 import type * as Base from '@jupyter-widgets/base';
 import {greetKernels, type SessionContext} from './greeting.js';
-import {keepStills, type Renderers} from './saved-output.js';
+import {type Renderers, showStills} from './saved-output.js';
+import {type Notebook, storeStills} from './stored-stills.js';
 
 /** Set by the build. */
 declare const VERSION: string;
@@ -12,7 +13,7 @@ declare const WIDGET_FILE: string;
 type ShareScope = Record<string, Record<string, {loaded?: unknown; get(): Promise<() => unknown>}>>;
 
 interface Panel {
-  content: {rendermime: Renderers};
+  content: Notebook & {rendermime: Renderers};
   sessionContext: SessionContext;
 }
 
@@ -35,7 +36,8 @@ async function sharedPackage<Package>(name: string): Promise<Package | undefined
 }
 
 function prepare({content, sessionContext}: Panel): void {
-  keepStills(content.rendermime);
+  showStills(content.rendermime);
+  storeStills(content);
   greetKernels(sessionContext, VERSION);
 }
 

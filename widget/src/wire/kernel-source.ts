@@ -62,6 +62,10 @@ export class KernelSource implements Source {
     return this.#manifest.firstRows ?? this.numRows;
   }
 
+  get variable(): string | undefined {
+    return this.#manifest.variable;
+  }
+
   get stalled(): string | undefined {
     return this.wire.stalled ?? this.failure;
   }

@@ -17,6 +17,8 @@ export interface Manifest {
   schema: ArrayBufferView;
   /** Present if `schema` leaves out metadata that has values of rows. It is pulled like a large parameter. */
   wholeSchema?: {held: string};
+  /** The name of the notebook's variable that held the data, if one did. */
+  variable?: string;
   /** Present if the rows stay in an engine. None can then be pulled under this `id`. */
   engine?: EngineInfo;
 }

@@ -15,6 +15,7 @@ from .annotations import annotations
 from .appending import AppendedRows, fit_rows
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
+from .variables import variable_of
 
 
 def _distinct_names(labels: Iterable[Any]) -> list[str]:
@@ -50,6 +51,7 @@ class Dataset:
         self.id = uuid4().hex
         self.frame = open_frame(data, budget)
         self.budget = budget
+        self.variable = variable_of(data)
         self._given = data if has_engine(data) else None
         #: What holds the rows, if there are too many to collect.
         self.engine = self.frame.engine if isinstance(self.frame, EngineFrame) else None

@@ -12,6 +12,8 @@ from ..sources.dataset import Dataset
 
 def saved_manifest(manifest: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
     """The manifest as widget state. The table's id stands for the whole schema, if any of that is left out."""
+    if dataset.variable:
+        manifest = manifest | {"variable": dataset.variable}
     bare = pa.schema(map(without_values, dataset.schema))
     if bare.equals(dataset.schema, check_metadata=True):
         return manifest
