@@ -1,5 +1,6 @@
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
+import {View} from '../../src/camera/view.js';
 import {Table} from '../../src/columns/table.js';
 import {inSlices} from '../../src/cpu/work.js';
 import {cellAt, countCells, gridFor} from '../../src/data/cells.js';
