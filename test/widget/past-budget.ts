@@ -153,6 +153,25 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
     await status().toMatch(new RegExp(`^${commas(inside)} of .*${DENSITY.source}`));
   });
 
+  test('the engine sorts the table and gives the figures, and a row of it gets a card', async () => {
+    await notebook.python('m.update(where="id < 50000", params={})');
+    await shows('id < 50000', DENSITY);
+    await press('Table');
+    for (let i = 0; i < 2; i++) await find('thead').getByRole('button', {name: 'id'}).click();
+    await expect.poll(() => find('tbody td:nth-child(2)').first().textContent(), SLOWLY).toBe('49999');
+    await press('Select row 2');
+    await expect.poll(() => find('.wheredeck-card td').first().textContent(), SLOWLY).toBe('49998');
+    await press('Table');
+    await press('Columns');
+    const figures = () => find('.wheredeck-stats').first().textContent();
+    await expect.poll(figures, SLOWLY).toBe('count50,000NULL0least0mean25,000greatest49,999');
+    await press('Columns');
+    await press('Keep only the rows with this id');
+    await shows('id = 49998', ALL_HERE);
+    expect(await find('.wheredeck-card td').first().textContent()).toBe('49998');
+    await press('Clear the selection');
+  });
+
   /** Replaces the notebook's cell, and runs it. */
   async function run(code: string): Promise<void> {
     await notebook.page.evaluate(source => {

@@ -212,6 +212,15 @@ def test_charts(show, trips, folder):
     assert tally == {0: counts[0], 254: ROWS - counts[0]}
 
 
+def test_a_columns_figures_and_the_first_rows_in_its_order(show, trips, folder):
+    _, browser = show(folder, budget=100)
+    fares = trips["fare"].to_numpy()[:300]
+    figures = answer(browser, kind="stats", subject="fare", where="id < 300")
+    assert [value for [value] in figures] == pytest.approx([np.nanmin(fares), np.nanmean(fares), np.nanmax(fares)])
+    header, _ = ask(browser, kind="rows", columns=["id"], sort={"column": "at", "descending": True})
+    assert header["manifest"]["rows"] == 100
+
+
 def test_rows_keep_their_types_and_never_pass_the_budget(show, trips, folder):
     _, browser = show(folder, budget=100)
     question = {"kind": "rows", "columns": ["at", "took"], "where": "id < 100 AND fare > $f", "params": {"f": 90}}

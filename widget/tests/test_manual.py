@@ -27,17 +27,21 @@ def names(tmp_path, monkeypatch):
         "df": df,
         "m": wd.explore(df, "population > $min", params={"min": 0}),
         "other": wd.explore(df),
-        "slider": ipywidgets.IntSlider(5),
+        "slider": ipywidgets.IntSlider(50_000, max=10**6),
         "text": ipywidgets.Text(),
         "counties": geopandas.GeoDataFrame({"income": [1]}, geometry=[shapely.box(0, 0, 1, 1)], crs=4326),
         "stores": df.assign(sales=[50, 150, 250]),
     }
 
 
-@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_an_example_runs_and_leaves_some_rows(names, code):
+#: For each example, the index of the rows that each of its layers keeps.
+KEPT = [[[0]], [[0, 2]], [[0], [1, 2]], [[0, 1, 2]]]
+
+
+@pytest.mark.parametrize(("code", "kept"), list(zip(EXAMPLES, KEPT, strict=True)), ids=range(len(EXAMPLES)))
+def test_an_example_keeps_the_rows_that_it_should(names, code, kept):
     exec(code, names)
-    assert all(0 < layer.count == len(layer.filtered) for layer in names["m"].layers)
+    assert [list(layer.filtered.index) for layer in names["m"].layers] == kept
 
 
 def test_the_error_is_the_one_that_is_shown(names):
