@@ -258,9 +258,22 @@ def test_changes_to_what_the_explorer_gave_do_not_reach_it():
     assert m.filtered["n"].tolist() == [2, 2]
 
 
-def test_large_data_that_cannot_change_is_not_copied():
-    table = pa.table({"n": pa.repeat(1, 2_000_000)})
-    frames = [table, pl.from_arrow(table), *([table.to_pandas()] if pd.__version__ >= "3" else [])]
-    for frame in frames:
-        held = wd.explore(frame)._state.dataset.column("n").chunk(0).to_numpy()
-        assert np.shares_memory(held, np.asarray(frame["n"]))
+@pytest.mark.parametrize("kind", [pa.table, pl.DataFrame])
+def test_a_large_table_on_arrays_has_a_column_copied_when_it_is_first_used(kind):
+    used, unused = np.arange(1_000_000), np.arange(1_000_000)
+    m = wd.explore(kind({"used": used, "unused": unused}), "used < 2")
+    assert m.count == 2
+    used.fill(9)
+    assert (list(np.asarray(m.filtered["used"])), int(m.mask.sum())) == ([0, 1], 2)
+    assert np.shares_memory(np.asarray(m.data["unused"]), unused)
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="pandas 2 writes in place")
+def test_a_large_frame_of_pandas_is_not_copied():
+    frame = pd.DataFrame({"n": np.arange(2_000_000)})
+    assert np.shares_memory(wd.explore(frame)._state.dataset.column("n").chunk(0).to_numpy(), frame["n"].to_numpy())
+
+
+def test_a_generator_is_read_once_for_all_the_layers():
+    rows = wd.layer({"lon": [1, 2], "lat": [1, 2]}, "lon IN $chosen")
+    assert [each.count for each in wd.explore([rows, rows], params={"chosen": iter([1])}).layers] == [1, 1]

@@ -15,7 +15,7 @@ from ..arrow_types import convert, join_columns, portable
 from ..engines import Engine
 from ..geometry.geo_fields import Spatial, spatial_field
 from .collations import collation_metadata, uuid_collation
-from .snapshots import SMALL_BYTES
+from .snapshots import SMALL_BYTES, PendingCopies, detached
 
 Mask = NDArray[np.bool_]
 
@@ -88,9 +88,19 @@ def _filter(column: pa.ChunkedArray, mask: pa.Array) -> pa.ChunkedArray:
 
 
 class ArrowFrame(Frame):
-    def __init__(self, table: pa.Table) -> None:
+    #: A table that was read from a file shares memory with nothing.
+    _copies = PendingCopies()
+
+    def __init__(self, table: pa.Table, is_shared: bool = False) -> None:
         self._table = table
         self._describe(table.schema, table.num_rows)
+        if is_shared:
+            self._copies = PendingCopies(range(table.num_columns))
+            for index in range(table.num_columns if table.get_total_buffer_size() <= SMALL_BYTES else 0):
+                self.column(index)
+
+    def _copy(self, index: int) -> None:
+        self._table = self._table.set_column(index, self.schema.field(index), detached(self._table.column(index)))
 
     def _describe(self, schema: pa.Schema, num_rows: int) -> None:
         self.schema = schema
@@ -98,6 +108,7 @@ class ArrowFrame(Frame):
         self.num_rows = num_rows
 
     def column(self, index: int) -> pa.ChunkedArray:
+        self._copies.make(index, self._copy)
         return self._table.column(index)
 
     def type(self, index: int) -> pa.DataType:
@@ -125,7 +136,8 @@ class ArrowFrame(Frame):
         return pa.Table.from_arrays(columns, schema=pa.schema(fields, self.schema.metadata))
 
     def _joined(self, index: int, appended: Sequence[Frame]) -> pa.ChunkedArray:
-        return join_columns([part.column(index) for part in (self, *appended)])
+        own = self._table.column(index) if index in self._copies else self.column(index)
+        return join_columns([own, *(part.column(index) for part in appended)])
 
     def native(self, appended: Sequence[Any], mask: Mask | None) -> Any:
         columns = [self._joined(index, appended) for index in range(len(self.labels))]
@@ -150,13 +162,6 @@ class EngineFrame(ArrowFrame):
         raise ValueError(f"The table stays in {self.engine.name}, so none of its columns is in the kernel.")
 
 
-def _detached(frame: nw.DataFrame[Any]) -> nw.DataFrame[Any]:
-    """A Polars frame with a copy of each column that may view a NumPy array."""
-    native, rows = frame.to_native(), np.arange(len(frame), dtype=np.uint32)
-    shared = [each for each in native.get_columns() if each.dtype.is_numeric() or each.dtype.is_temporal()]
-    return frame.with_columns(nw.from_native(each.gather(rows), series_only=True) for each in shared)
-
-
 def _to_arrow(series: nw.Series[Any]) -> pa.Array:
     array = series.to_arrow()
     if series.dtype != nw.Enum or array.type.ordered:
@@ -171,12 +176,20 @@ class NarwhalsFrame(Frame):
     def __init__(self, frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> None:
         self._lazy = isinstance(frame, nw.LazyFrame)
         self._frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame.clone()
-        if self._frame.implementation.is_polars() and self._frame.estimated_size() <= SMALL_BYTES:
-            self._frame = _detached(self._frame)
         self.labels = self._frame.columns
         self.num_rows = len(self._frame)
+        kinds = self._frame.schema.dtypes() if self._frame.implementation.is_polars() else []
+        shared = [index for index, kind in enumerate(kinds) if kind.is_numeric() or kind.is_temporal()]
+        self._copies = PendingCopies(shared)
+        for index in shared if shared and self._frame.estimated_size() <= SMALL_BYTES else ():
+            self._copies.make(index, self._copy)
+
+    def _copy(self, index: int) -> None:
+        copied = self._frame[:, index].to_native().gather(np.arange(self.num_rows, dtype=np.uint32))
+        self._frame = self._frame.with_columns(nw.from_native(copied, series_only=True))
 
     def column(self, index: int) -> pa.ChunkedArray:
+        self._copies.make(index, self._copy)
         return pa.chunked_array([_to_arrow(self._frame[:, index])])
 
     def type(self, index: int) -> pa.DataType:

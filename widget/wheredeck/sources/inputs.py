@@ -17,7 +17,6 @@ from .csv_files import read_csv
 from .file_frames import IpcFrame
 from .frames import ArrowFrame, BatchFrame, EngineFrame, Frame, NarwhalsFrame
 from .record_frame import RecordFrame
-from .snapshots import detached
 
 _TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
 #: The most rows that are collected from a source that has an engine.
@@ -104,9 +103,9 @@ def open_frame(data: Any, budget: int | None = None) -> Frame:
     if isinstance(data, str | os.PathLike):
         return _open_path(Path(data).expanduser(), budget)
     if isinstance(data, pa.Table):
-        return ArrowFrame(detached(data))
+        return ArrowFrame(data, is_shared=True)
     if isinstance(data, pa.RecordBatch):
-        return BatchFrame(detached(pa.table(data)))
+        return BatchFrame(pa.table(data), is_shared=True)
     if _is_instance(data, "pandas", "DataFrame"):
         from .pandas_frame import PandasFrame
 
@@ -120,7 +119,7 @@ def open_frame(data: Any, budget: int | None = None) -> Frame:
     if isinstance(known := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return NarwhalsFrame(known)
     if hasattr(data, "__arrow_c_stream__"):
-        return ArrowFrame(detached(pa.table(data)))
+        return ArrowFrame(pa.table(data), is_shared=True)
     if isinstance(data, Mapping):
         return RecordFrame(data)
     if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):

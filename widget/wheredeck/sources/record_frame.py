@@ -39,7 +39,7 @@ class RecordFrame(ArrowFrame):
                     # pyarrow would view the array's own memory.
                     return pa.array(values.copy())
         elif hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
-            return detached(pa.table([pa.chunked_array(values)], ["values"])).column(0)
+            return detached(pa.chunked_array(values))
         elif isinstance(values, str | bytes | Mapping) or not hasattr(values, "__iter__"):
             raise TypeError(f"A dict of columns holds lists or arrays, not {type(values).__name__}.")
         objects = list(values)
