@@ -13,6 +13,8 @@ export interface Probe {
   place: readonly number[];
   east: readonly number[];
   north: readonly number[];
+  /** How many pixels a point or a line may be missed by, and still be picked. */
+  slack: number;
 }
 
 /** A mark whose centre is this far outside the picture may still reach into it. */
@@ -87,13 +89,13 @@ export class View {
   }
 
   /** What is under a pixel, for each copy of `box` that shows. */
-  probesAt(pixel: Pixel, box: Box): Probe[] {
+  probesAt(pixel: Pixel, box: Box, slack: number): Probe[] {
     const [x, y] = this.placeAt(pixel);
     const [east, north] = this.camera.zoom.map((level, axis) => {
       const step = 2 ** -level;
       return this.pixelAt(axis === 0 ? [x + step, y] : [x, y + step]).map((at, i) => (at - pixel[i]) / step);
     });
-    return this.copiesOf(box).map(shift => ({place: [x - shift, y], east, north}));
+    return this.copiesOf(box).map(shift => ({place: [x - shift, y], east, north, slack}));
   }
 
   /** deck.gl's view of a copy of the world, whose camera is moved the other way. That of copy 0 takes gestures. */

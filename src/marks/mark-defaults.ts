@@ -8,9 +8,6 @@ export interface Sizes {
   opacity: number;
 }
 
-/** How many pixels a point or a line may be missed by, and still be picked. */
-export const SLACK_PX = 3;
-
 /** From 1 down towards 0 as more rows are kept, so that a crowd has shape and a few matches can be found. */
 export const sparseness = ({rows, kept}: Scene): number =>
   Math.min(1, (500 / ((kept.count * rows.source.numRows) / (kept.length || 1))) ** 0.2);

@@ -3,7 +3,7 @@ import type {Probe} from '../camera/view.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
 import {PointLayer} from '../layers/point-layer.js';
 import type {Hit, Mark, Scene} from './mark.js';
-import {givenSizes, type Sizes, SLACK_PX, sizeAt, sparseness} from './mark-defaults.js';
+import {givenSizes, type Sizes, sizeAt, sparseness} from './mark-defaults.js';
 
 export function pointSizes(scene: Scene): Sizes {
   const size = Math.max(2, 7 * sparseness(scene));
@@ -21,8 +21,8 @@ export function pickPoint(scene: Scene, probe: Probe, fixed: Uint32Array, rows?:
   const [eastX, eastY, northX, northY] = [...probe.east, ...probe.north].map(pixels => (pixels * WORLD) / STEPS);
   // The furthest east or west that a point can be and still reach the probe, whatever the pitch and the bearing.
   const reach =
-    ((sizes.maxSize / 2 + SLACK_PX) * Math.hypot(northX, northY)) / Math.abs(eastX * northY - eastY * northX);
-  let nearest = SLACK_PX;
+    ((sizes.maxSize / 2 + probe.slack) * Math.hypot(northX, northY)) / Math.abs(eastX * northY - eastY * northX);
+  let nearest = probe.slack;
   let found: number | undefined;
   for (let i = fixed.length / 2 - 1; i >= 0 && nearest > 0; i--) {
     const dx = fixed[i * 2] - x;

@@ -8,7 +8,7 @@ import type {Figures} from '../layers/figures.js';
 import {PointLayer} from '../layers/point-layer.js';
 import {Selection, wordsFor} from '../selection/selection.js';
 import type {Drawing, Hit, Mark, Scene} from './mark.js';
-import {givenSizes, type Sizes, SLACK_PX, sizeAt, sparseness} from './mark-defaults.js';
+import {givenSizes, type Sizes, sizeAt, sparseness} from './mark-defaults.js';
 import {pickPoint, pointSizes} from './point.js';
 
 type Dots = NonNullable<Placement['dots']>;
@@ -112,8 +112,9 @@ function pickFigure(scene: Scene, probe: Probe): Hit | undefined {
   const {shapes, boxes, rows} = figures;
   const [x, y] = probe.place;
   const sizes = edgeSizes(scene);
-  const reach = (2 * (sizes.maxSize / 2 + SLACK_PX)) / Math.min(Math.hypot(...probe.east), Math.hypot(...probe.north));
-  const [line, outline]: {gap: number; row?: number}[] = [{gap: SLACK_PX}, {gap: SLACK_PX}];
+  const reach =
+    (2 * (sizes.maxSize / 2 + probe.slack)) / Math.min(Math.hypot(...probe.east), Math.hypot(...probe.north));
+  const [line, outline]: {gap: number; row?: number}[] = [{gap: probe.slack}, {gap: probe.slack}];
   let around: number | undefined;
   for (let part = rows.length - 1; part >= 0 && line.gap > 0; part--) {
     const at = part * 4;

@@ -13,6 +13,6 @@ test('picks the topmost kept point, past the rows that a float can number', () =
     layer: {values: {}}
   };
   const at = (pixels: number) =>
-    point.pick(scene, {place: [WORLD / 2 + pixels, WORLD / 2], east: [1, 0], north: [0, -1]})?.row;
+    point.pick(scene, {place: [WORLD / 2 + pixels, WORLD / 2], east: [1, 0], north: [0, -1], slack: 3})?.row;
   expect([at(0), at(3), at(9)]).toEqual([2 ** 24 + 1, 2 ** 24 + 1, undefined]);
 });

@@ -181,17 +181,18 @@ describe('on a touch screen', () => {
     await page.evaluate(() => document.exitFullscreen());
   });
 
-  test('the tooltip is above the finger, and targets are 44 pixels', async () => {
+  test('a near miss selects a point, its tooltip is above the finger, and targets are 44 pixels', async () => {
     const where = 'lon > $least AND kind IN $k';
     const page = await show(TABLE, {where, params: {least: -99, k: ['c']}, color: 'kind', height: 360});
     await page.evaluate("view.style.width = '400px'");
     await page.locator('summary').waitFor();
     await page.evaluate(() => view.update({}));
     const tapped = await middle();
-    await touch([tapped]);
+    await touch([{...tapped, x: tapped.x + 18}]);
     await part('tooltip').waitFor();
     const {y, height} = await part('tooltip').boundingBox();
     expect(y + height).toBeLessThan(tapped.y - 20);
+    expect((await part('card').boundingBox()).y).toBeGreaterThanOrEqual(tapped.y + 180);
 
     const small = await page
       .locator('.wheredeck :is(button, input, summary):visible')

@@ -77,6 +77,14 @@ export const STYLE = `
 .wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; }
 .wheredeck .wheredeck-picture[data-kind=plot] { --wd-above-plot: 28px; --wd-inset: var(--wd-above-plot) 16px 40px 68px; }
 .wheredeck .wheredeck-picture[data-kind=none] { display: none; }
+/* On a narrow picture the selected row's card would cover its mark and the buttons, so it goes below. */
+@container wheredeck (width < 600px) {
+  .wheredeck .wheredeck-picture:not([data-kind=none]):has(.wheredeck-card) { margin-bottom: 200px; }
+  .wheredeck .wheredeck-picture:not([data-kind=none]) .wheredeck-card {
+    inset: 100% 0 auto auto; width: 100cqw; max-width: none; height: 200px; max-height: none; border-width: 1px 0 0; border-radius: 0; box-shadow: none;
+  }
+  .wheredeck .wheredeck-picture[data-kind=plot] .wheredeck-card { translate: 16px 40px; }
+}
 .wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; -webkit-user-select: none; user-select: none; }
 .wheredeck .wheredeck-under { position: absolute; inset: 0; z-index: -1; overflow: hidden; }
 .wheredeck canvas, .wheredeck .wheredeck-outline { position: absolute; inset: 0; width: 100%; height: 100%; max-width: none; outline: 0; }

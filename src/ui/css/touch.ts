@@ -7,6 +7,7 @@ export const TOUCH_STYLE = `
   .wheredeck :is(.wheredeck-tabs button, .wheredeck-swatch, .wheredeck-category, .wheredeck-error button, .wheredeck-options label) {
     min-width: 44px; min-height: 44px; align-items: center;
   }
+  .wheredeck .wheredeck-card td .wheredeck-icon { width: 44px; height: 44px; }
   .wheredeck .wheredeck-where { min-height: 44px; padding-block: 12px; }
   .wheredeck .wheredeck-editor .cm-tooltip > ul > li { min-height: 44px; align-items: center; }
   .wheredeck input:is([type=checkbox], [type=radio]) { width: 24px; height: 24px; }

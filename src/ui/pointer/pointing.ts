@@ -11,9 +11,9 @@ import {type Line, Tooltip} from './tooltip.js';
 const REST_MS = 60;
 
 /** Of the topmost layer that has something there, and a tooltip. */
-function linesAt(store: ViewStore, pixel: Pixel): Line[] {
+function linesAt(store: ViewStore, pixel: Pixel, isFinger: boolean): Line[] {
   const scenes = store.layers.map(({scene}) => (scene.value?.layer.tooltip.length ? scene.value : undefined));
-  const [found] = hitsAt(store.camera.view.value, scenes, pixel);
+  const [found] = hitsAt(store.camera.view.value, scenes, pixel, isFinger);
   if (!found) return [];
   const {hit} = found;
   if ('lines' in hit) return hit.lines;
@@ -36,7 +36,7 @@ export function addTooltip(frame: HTMLElement, store: ViewStore): void {
     _resting ??= setTimeout(() => {
       _resting = undefined;
       const pixel = pointer.peek();
-      if (pixel && !store.lifetime.aborted) tooltip.show(pixel, linesAt(store, pixel), isFinger);
+      if (pixel && !store.lifetime.aborted) tooltip.show(pixel, linesAt(store, pixel, isFinger), isFinger);
     }, REST_MS);
   });
   const follow = (event: PointerEvent): void => {

@@ -13,11 +13,12 @@ const CLICK_PX = 4;
 /** A click on a mark selects its row. One beside the marks, or Escape, selects none. */
 export function addSelecting(frame: HTMLElement, store: ViewStore, editors: readonly LayerEditor[]): void {
   let pressed: Pixel = [0, 0];
+  let wasFinger = false;
 
-  function selectAt(pixel: Pixel): void {
+  function selectAt(pixel: Pixel, isFinger: boolean): void {
     const view = store.camera.view.peek();
     const scenes = store.layers.map(({scene}) => scene.peek());
-    const top = [...hitsAt(view, scenes, pixel)].find(({hit}) => 'row' in hit)?.layer;
+    const top = [...hitsAt(view, scenes, pixel, isFinger)].find(({hit}) => 'row' in hit)?.layer;
     for (const [
       layer,
       {
@@ -26,7 +27,7 @@ export function addSelecting(frame: HTMLElement, store: ViewStore, editors: read
       }
     ] of editors.entries()) {
       const find = (): RowRef | undefined => {
-        const [found] = hitsAt(view, [scene.value], pixel);
+        const [found] = hitsAt(view, [scene.value], pixel, isFinger);
         const rows = scene.value?.rows;
         return found && 'row' in found.hit && rows && provider.isCurrent(rows)
           ? {table: provider, rows, row: found.hit.row}
@@ -38,8 +39,9 @@ export function addSelecting(frame: HTMLElement, store: ViewStore, editors: read
 
   frame.addEventListener(
     'pointerdown',
-    ({clientX, clientY}) => {
+    ({clientX, clientY, pointerType}) => {
       pressed = [clientX, clientY];
+      wasFinger = pointerType === 'touch';
     },
     true
   );
@@ -47,7 +49,7 @@ export function addSelecting(frame: HTMLElement, store: ViewStore, editors: read
     if (!(target instanceof HTMLCanvasElement) || Math.hypot(clientX - pressed[0], clientY - pressed[1]) > CLICK_PX)
       return;
     const {left, top} = frame.getBoundingClientRect();
-    selectAt([clientX - left, clientY - top]);
+    selectAt([clientX - left, clientY - top], wasFinger);
   });
   frame.addEventListener('keydown', ({key, target}) => {
     if (key === 'Escape' && target instanceof HTMLCanvasElement) for (const {selected} of editors) selected.choose();
