@@ -36,11 +36,11 @@ export function* valuesWhere(table: Table, subject: Subject, where: Expr, abort:
 }
 
 /** The values that hold `text` in any letter case: first any that is just that, then those that start with it. */
-export function ranked<Item>(values: Iterable<Item>, text: string): Item[] {
+export function ranked<Item>(values: Iterable<Item>, text: string, textOf: (value: Item) => string = String): Item[] {
   const wanted = text.toLowerCase();
   const [equal, starting, holding]: Item[][] = [[], [], []];
   for (const value of values) {
-    const own = String(value).toLowerCase();
+    const own = textOf(value).toLowerCase();
     if (own.includes(wanted))
       (!own.startsWith(wanted) ? holding : wanted && own === wanted ? equal : starting).push(value);
   }

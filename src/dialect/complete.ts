@@ -18,8 +18,8 @@ export interface Completion {
 export interface CompletionContext {
   fields: readonly Field[];
   params?: readonly string[];
-  /** The categories of a text column, offered after `=` and IN. */
-  valuesOf?(column: string): Iterable<string>;
+  /** The categories of a text column, offered after `=` and IN. Those that do not hold `typed` may be left out. */
+  valuesOf?(column: string, typed: string): Iterable<string>;
 }
 
 /** A completion, and the plain word that what has been typed is matched against. */
@@ -60,19 +60,40 @@ function fieldsAfterDot(tokens: readonly IToken[], fields: readonly Field[]): re
 }
 
 /** The categories of the column in `name = `, or in `name IN ('a', `. */
-function categories(tokens: readonly IToken[], {fields, valuesOf}: CompletionContext): Candidate[] {
+function categories(tokens: readonly IToken[], typed: string, {fields, valuesOf}: CompletionContext): Candidate[] {
   const at = tokens.findLastIndex(token => !is(token, T.Text, T.Comma, T.Open));
   if (!is(tokens[at], T.Operator, K.IN, K.LIKE, K.ILIKE)) return [];
   const field = named(fields, tokens[at - (is(tokens[at - 1], K.NOT) ? 2 : 1)]);
-  const values = field?.type.kind === 'text' ? (valuesOf?.(field.name) ?? []) : [];
+  const values = field?.type.kind === 'text' ? (valuesOf?.(field.name, typed) ?? []) : [];
   return Array.from(values, value => [value, {text: quoteText(value), kind: 'value'}]);
+}
+
+/** What has been typed of a word, without its opening mark, and with doubled quotes made single. */
+function typedIn(token?: IToken): string {
+  const [, mark, text] = /^(['"`$:]?)(.*)$/s.exec(token?.image ?? '') as string[];
+  return /['"`]/.test(mark) ? text.replaceAll(mark + mark, mark) : text;
+}
+
+/**
+ * Where the word or quoted text that starts at `start` ends, which may be past the position. A quote further on
+ * closes it only if that does not look like the opening of other text, as it is in `a = 'x AND b = 'y'`.
+ */
+function endOfWord(clause: string, start: number, position: number): number {
+  const {tokens} = T.tokenize(clause.slice(start));
+  const end = Math.max(position, start + tokens[0].image.length);
+  if (!is(tokens[0], T.Text, T.QuotedName, T.Unclosed)) return end;
+  const rest = clause.slice(position, end - 1);
+  const opens = /[\s=<>(,|[]$/.test(rest) || /^[\p{L}\p{N}_]/u.test(clause.slice(end, end + 2));
+  const isBalanced = !is(tokens.at(-1), T.Unclosed);
+  if (!is(tokens[0], T.Unclosed) && !opens && (isBalanced || !/\s/.test(rest)) && !/\s--/.test(rest)) return end;
+  return position + (/^[\p{L}\p{M}\p{N}_]*/u.exec(clause.slice(position)) as string[])[0].length;
 }
 
 function candidates(tokens: readonly IToken[], typing: IToken | undefined, context: CompletionContext): Candidate[] {
   const [before, last] = [tokens[tokens.length - 2], tokens[tokens.length - 1]];
   const mark = typing?.image[0];
   const params = (context.params ?? []).map((name): Candidate => [name, {text: `$${name}`, kind: 'parameter'}]);
-  if (mark === "'") return categories(tokens, context);
+  if (mark === "'") return categories(tokens, typedIn(typing), context);
   if (mark === '$' || mark === ':') return params;
   if (is(last, T.Dot) || mark === '"' || mark === '`') return columns(fieldsAfterDot(tokens, context.fields));
   if (is(last, T.DoubleColon, K.AS)) return keywords(TYPE_NAMES.join(), 'type');
@@ -86,7 +107,7 @@ function candidates(tokens: readonly IToken[], typing: IToken | undefined, conte
     );
   }
   return [
-    ...categories(tokens, context),
+    ...categories(tokens, typedIn(typing), context),
     ...columns(context.fields),
     ...params,
     ...FUNCTIONS.map(
@@ -111,10 +132,8 @@ export function complete(
   const start = typing?.startOffset ?? position;
   if (touches(comments[comments.length - 1]) || typing?.image.startsWith('/*'))
     return {span: {start, end: position}, options: []};
-  // The word or quoted text may go on past the position.
-  const [whole] = typing ? T.tokenize(clause.slice(start)).tokens : [];
-  const end = whole && !is(whole, T.Unclosed) ? Math.max(position, start + whole.image.length) : position;
-  const typed = (typing?.image ?? '').replace(/^['"`$:]/, '').toLowerCase();
+  const end = typing ? endOfWord(clause, start, position) : position;
+  const typed = typedIn(typing).toLowerCase();
   const matches = candidates(tokens, typing, context)
     .map(([word, completion]) => ({at: word.toLowerCase().indexOf(typed), completion}))
     .filter(({at, completion}) => at === 0 || (at > 0 && completion.kind !== 'keyword'));

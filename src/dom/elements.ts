@@ -32,9 +32,9 @@ export function setText(element: Element, text: string): void {
 /** Light text means a dark theme. */
 export const isDark = (element: Element): boolean => lab(getComputedStyle(element).color).l > 50;
 
-/** Only a view's own `input` and `change` may leave it. Keys stay too, since hosts listen for shortcuts further up. */
+/** Only a view's own `input` and `change` may leave it. */
 export function containEvents(parts: readonly Element[]): void {
   for (const part of parts) {
-    for (const type of ['input', 'change', 'keydown']) part.addEventListener(type, event => event.stopPropagation());
+    for (const type of ['input', 'change']) part.addEventListener(type, event => event.stopPropagation());
   }
 }

@@ -6,8 +6,10 @@ import type {Params} from '../predicate/expr.js';
 import {watch} from '../signals/waiting.js';
 import type {Slice} from '../spec/option-table.js';
 import type {Options} from '../spec/options.js';
+import {History} from '../store/history.js';
 import {LayerEditor, STATES, type State} from '../store/layer-editor.js';
 import type {ViewStore} from '../store/view-store.js';
+import {addKeys, keepFocus} from '../ui/keys.js';
 import {type Changes, type Data, toSource, untag} from './inputs.js';
 
 /** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
@@ -70,12 +72,20 @@ export function membersOf(editor: LayerEditor): ExplorerLayer {
 export const stateOf = (editors: readonly LayerEditor[]): State =>
   STATES.find(state => editors.some(editor => editor.state.value === state)) ?? 'ready';
 
-/** An editor for each layer, whose changes `root` announces as `change` and `input` events, and shows as its state. */
+/**
+ * An editor for each layer, whose changes `root` announces as `change` and `input` events, and shows as its state.
+ * They share its keys and one undo history.
+ */
 export function editorsFor(root: HTMLElement, store: ViewStore): LayerEditor[] {
+  const history = new History(store);
+  addKeys(root, history, store.lifetime);
   const editors = store.layers.map((layerStore, layer) => {
     const fire = (type: string): void =>
       void root.dispatchEvent(new CustomEvent(type, {bubbles: true, detail: {layer}}));
-    const editor = new LayerEditor(store, layer, () => fire('change'));
+    const editor = new LayerEditor(store, layer, history, {
+      onChange: () => fire('change'),
+      onGesture: () => keepFocus(root)
+    });
     let announced: DataFrame | undefined;
     watch(store.lifetime, () => {
       const {value, result, isFiltering} = layerStore;

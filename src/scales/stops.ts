@@ -60,9 +60,21 @@ export function stopsOf({type, sample, extent}: Spread, count: number): number[]
   return type.kind === 'int' ? [...new Set(stops.map(Math.round))] : stops;
 }
 
+/** Round values that grow by ratio from `from` to `to`, for the few rows that lie far past the bulk. */
+function tailStops(from: number, to: number, step: number): number[] {
+  const start = Math.max(from, step);
+  if (!(start > 0 && to > start * 1.5)) return [];
+  return logStops([start, to], Math.min(60, 6 * Math.log10(to / start)));
+}
+
 /** They reach past the least and the greatest value, so that a slider can keep every row. */
 export function sliderStops(spread: Spread): number[] {
   const whole = evenStops(spread.extent, spread.type, 200);
   const [first, last] = [whole[0] ?? spread.extent[0], whole.at(-1) ?? spread.extent[1]];
-  return [...new Set([first, ...stopsOf(spread, 200), last])].sort((a, b) => a - b);
+  const bulk = stopsOf(spread, 200);
+  const step = bulk[1] - bulk[0] || 1;
+  const below = tailStops(-bulk[0], -first, step).map(stop => -stop);
+  const tails = isMoment(spread.type) ? [] : [...below, ...tailStops(bulk[bulk.length - 1], last, step)];
+  const rounded = spread.type.kind === 'int' ? tails.map(Math.round) : tails;
+  return [...new Set([first, ...bulk, ...rounded, last])].sort((a, b) => a - b);
 }

@@ -1,6 +1,8 @@
 import {batch, computed, type Signal, signal} from '@preact/signals-core';
 import type {Source} from '../data/source.js';
+import {changeDraft} from '../dialect/draft.js';
 import {format} from '../dialect/format.js';
+import {toExpr} from '../dialect/parse.js';
 import {walk} from '../functions/bound.js';
 import type {Diagnostic} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
@@ -9,11 +11,13 @@ import type {Spread} from '../scales/stops.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {sleep, unlessAborted} from '../signals/waiting.js';
 import type {Subject} from '../spec/channels.js';
+import type {Slice} from '../spec/option-table.js';
 import type {Options} from '../spec/options.js';
 import {whyNoMap} from '../spec/positions.js';
 import {librariesLoading} from '../types/on-demand.js';
 import {same} from '../types/same.js';
 import type {Filter} from './column-tests.js';
+import type {History, LayerState, Restorable} from './history.js';
 import type {LayerStore} from './layer-store.js';
 import {ParamDefaults} from './param-defaults.js';
 import {isLimitedByParams, pickRange} from './ranges.js';
@@ -24,13 +28,19 @@ import type {ViewStore} from './view-store.js';
 export const STATES = ['error', 'loading', 'busy', 'ready'] as const;
 export type State = (typeof STATES)[number];
 
-/** Keystrokes this close together are one change, to those who listen for `input`. */
+/** Keystrokes this close together are one change, to undo and to those who listen for `input`. */
 const TYPING_MS = 400;
 
 const flat = (params: Params): unknown[] => Object.entries(params).flat();
 
+export interface EditListener {
+  /** An edit by the user has been accepted. */
+  onChange(): void;
+  onGesture(): void;
+}
+
 /** The edits that can be made to one layer, by typing, by gestures and from code, and the text in its box. */
-export class LayerEditor {
+export class LayerEditor implements Restorable {
   readonly store: LayerStore;
   readonly selected: SelectedRow;
   /** The text in the box. It differs from the clause in force while it has a mistake. */
@@ -93,15 +103,16 @@ export class LayerEditor {
     );
   });
 
-  /** `onChange` is called when an edit by the user has been accepted. */
   constructor(
     readonly view: ViewStore,
     readonly index: number,
-    private readonly onChange: () => void
+    readonly history: History,
+    private readonly listener: EditListener
   ) {
     this.store = view.layers[index];
     this.selected = new SelectedRow(view, index, changes => this.attempt(changes));
     this.draft = signal(this.#text.peek());
+    history.add(this);
     view.lifetime.addEventListener('abort', () => {
       this.#supplying.cancel();
       this.#typing.cancel();
@@ -117,12 +128,12 @@ export class LayerEditor {
       const done = this.view.update(this.index, changes);
       if (where !== undefined) this.typo.value = undefined;
       isAccepted = where === undefined || params !== undefined || where !== before;
-      if (isAccepted) this.onChange();
+      if (isAccepted) this.listener.onChange();
       await done;
       return undefined;
     } catch (error) {
       // It failed only when it ran, so listeners must hear that the clause went back.
-      if (isAccepted) this.onChange();
+      if (isAccepted) this.listener.onChange();
       return error as Error;
     }
   }
@@ -135,26 +146,36 @@ export class LayerEditor {
     if ((tried ?? this.#text.peek()) === this.draft.peek()) this.typo.value = error;
   }
 
+  /** A move of a parameter's control. */
   setParams(params: Params): Promise<void> {
+    this.history.beginEdit(`parameters ${this.index}`);
     return this.edit({params: {...this.view.shared.params, ...params}});
   }
 
-  /** A gesture's change to the clause, with any parameters that it brings. */
-  rewrite(change: (clause: string) => string, params?: Params): void {
-    if (this.readOnly.peek()) return;
-    const where = change(this.clause.peek());
-    batch(() => {
-      this.#setDraft(where);
-      this.#write(where, params);
-    });
+  setSlice(slice: Slice | null): Promise<void> {
+    this.history.beginEdit(`slice ${this.index}`);
+    return this.edit({slice});
   }
 
-  /** A gesture that may move parameters as well as change the clause. */
-  pick(change: (filter: Filter) => Filter): void {
-    const before = this.filter.peek();
+  /** A gesture's change to the clause, with any parameters that it brings. */
+  rewrite(change: (clause: string) => string, given?: Params): void {
+    this.pick(({clause, params}) => ({clause: change(clause), params}), given);
+  }
+
+  /** A gesture that may also move parameters. Unfinished text in the box gets the same change, and stays. */
+  pick(change: (filter: Filter) => Filter, given?: Params): void {
+    if (this.readOnly.peek()) return;
+    const [before, typed] = [this.filter.peek(), this.draft.peek()];
     const {clause, params} = change(before);
-    if (params !== before.params) this.setParams(params);
-    this.rewrite(() => clause);
+    const changeText = (text: string): string => change({...before, clause: text}).clause;
+    const draft = typed === before.clause ? clause : changeDraft(typed, changeText, this.typo.peek()?.span?.start);
+    this.history.beginEdit('gesture');
+    batch(() => {
+      this.#setDraft(draft);
+      this.#write(clause, params, given);
+      if (draft !== clause) this.#write(draft);
+    });
+    this.listener.onGesture();
   }
 
   /** Keeps a range of a column, or with none lets go. It waits for the column's ends only if a parameter may need them. */
@@ -166,19 +187,38 @@ export class LayerEditor {
     else this.store.provider.summaries.spread(subject).then(apply, error => (this.store.failure.value = error));
   }
 
-  type(text: string): void {
+  /** New text in the box. Keystrokes are undone together up to a pause, and anything else, such as a paste, alone. */
+  type(text: string, isKeystroke = true): void {
+    if (!this.isTyping.peek()) this.history.endStep();
+    this.history.beginEdit(isKeystroke ? `typing ${this.index}` : undefined);
     this.#typing.run(abort => sleep(TYPING_MS, abort));
     this.draft.value = text;
     this.#submit();
   }
 
-  /** A change from code. */
+  save(): LayerState {
+    const {slice = null} = this.store.entry.peek().layer.options;
+    return {draft: this.draft.peek(), where: this.#where.peek(), slice};
+  }
+
+  restore({draft, where, slice}: LayerState, params: Params): void {
+    this.#supplying.cancel();
+    this.#setDraft(draft);
+    this.edit({where, slice, params});
+    this.#defaults.restored(toExpr(where), this.store.provider.source.fields);
+    if (draft !== this.#text.peek()) this.#write(draft);
+  }
+
+  /** A change from code. It can be undone if it replaces the text in the box. */
   async update(changes: Options, source?: Source): Promise<void> {
     // The clause in force, sent again, must not wipe out what the user is in the middle of typing.
     const keepsDraft = changes.where === undefined || (this.hasFocus.peek() && changes.where === this.#where.peek());
     // Nor must a kernel's refusal of a pattern that cannot be checked here until its library has loaded.
     const checking =
       this.hasFocus.peek() && changes.where === this.store.result.peek()?.layer.options.where && librariesLoading();
+    const replacesText = !keepsDraft && !checking && changes.where !== this.draft.peek();
+    if (replacesText) this.history.beginEdit();
+    else this.history.settle();
     const done = this.#updateOrFallBack(changes, source);
     if (changes.where !== undefined || (source && !source.hasNoSchema)) this.#typedOver = undefined;
     // The mistake may have been in a value that was found for the text, and has changed since.
@@ -223,7 +263,7 @@ export class LayerEditor {
     });
   }
 
-  #write(where: string, given?: Params): void {
+  #write(where: string, current = this.store.layer.params, given?: Params): void {
     const {view, store, index} = this;
     const apply = (params: Params): void => {
       this.edit(same(flat(params), flat(view.shared.params ?? {})) ? {where} : {where, params});
@@ -231,17 +271,11 @@ export class LayerEditor {
     this.#supplying.cancel();
     if (store.provider.source.hasNoSchema) {
       this.#typedOver ??= this.#where.peek();
-      apply({...store.layer.params, ...given});
+      apply({...current, ...given});
       return;
     }
     try {
-      const params = this.#defaults.paramsFor(
-        where,
-        store.provider,
-        store.layer.params,
-        view.paramsOutside(index),
-        given
-      );
+      const params = this.#defaults.paramsFor(where, store.provider, current, view.paramsOutside(index), given);
       if (params instanceof Promise) {
         // The job hears of a failure, unless a newer text has replaced it.
         params.catch(() => {});

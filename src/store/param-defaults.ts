@@ -1,19 +1,35 @@
 import type {Provider} from '../data/provider.js';
 import {parse} from '../dialect/parse.js';
-import type {Params, ParamValue} from '../predicate/expr.js';
+import type {Expr, Params, ParamValue} from '../predicate/expr.js';
 import {binds, type ControlSpec, controlKey, guessValues, inferControls, paramsIn} from '../spec/controls.js';
-import {isNumeric} from '../types/type.js';
+import type {Field} from '../types/type.js';
 import {domainFor, firstValues} from './param-domains.js';
 
-const alike = ({subject: a}: ControlSpec, {subject: b}: ControlSpec): boolean =>
-  !a || !b || a.type.kind === b.type.kind || (isNumeric(a.type) && isNumeric(b.type));
+/** Where a value of ours came from. A gesture's has neither. */
+interface Origin {
+  guess?: ParamValue;
+  madeFor?: ControlSpec;
+}
+
+/** A parameter that is compared with no column may be on its way to any. */
+const sameSubject = ({subject: a}: ControlSpec, {subject: b}: ControlSpec): boolean => !a || !b || a.key === b.key;
+
+const useOf = (name: string, spec?: ControlSpec): string => `${name} ${spec?.subject?.key}`;
 
 /** Gives values to the parameters that the user writes, and takes them away when the text no longer has them. */
 export class ParamDefaults {
   /** Parameters that came from code are not among these, and are never touched. */
-  readonly #ours = new Map<string, {guess?: ParamValue; madeFor?: ControlSpec}>();
-  /** Values that the user chose, for when an undo brings their parameter back. */
-  readonly #retired = new Map<string, ParamValue>();
+  readonly #ours = new Map<string, Origin>();
+  /** Values that the user chose, by `useOf`, for when their parameter is written again for the same column. */
+  readonly #retired = new Map<string, Origin & {value: ParamValue}>();
+
+  /** Says that an undo has put back a clause with its values, which are then for the columns that it tests. */
+  restored(clause: Expr, fields: readonly Field[]): void {
+    for (const spec of inferControls(clause, fields)) {
+      for (const name of spec.names)
+        if (this.#ours.get(name)?.madeFor) this.#ours.set(name, {...this.#ours.get(name), madeFor: spec});
+    }
+  }
 
   /**
    * `given` come with a gesture, and `elsewhere` are still in use whatever the text. The result is a promise
@@ -33,18 +49,23 @@ export class ParamDefaults {
     const isOpen = (name: string): boolean => !Object.hasOwn(params, name);
     const specs = inferControls(clause, fields);
     for (const name of Object.keys(given)) this.#ours.set(name, {});
-    for (const [name, {guess, madeFor}] of this.#ours) {
+    const fits = (name: string, value: ParamValue, {guess, madeFor}: Origin, spec: ControlSpec): boolean =>
+      !madeFor ||
+      controlKey(spec) === controlKey(madeFor) ||
+      (value !== guess && sameSubject(spec, madeFor) && binds(clause, fields, {...params, [name]: value}));
+    for (const [name, origin] of this.#ours) {
+      if (elsewhere.includes(name)) continue;
       const spec = specs.find(({names}) => names.includes(name));
-      if (spec && isOpen(name) && this.#retired.has(name)) params[name] = this.#retired.get(name) as ParamValue;
-      if (isOpen(name) || elsewhere.includes(name)) continue;
-      const chosen = params[name] !== guess;
-      if (!spec && chosen) this.#retired.set(name, params[name]);
-      const fits =
-        spec &&
-        (!madeFor ||
-          controlKey(spec) === controlKey(madeFor) ||
-          (chosen && alike(spec, madeFor) && binds(clause, fields, params)));
-      if (!fits) delete params[name];
+      if (!isOpen(name)) {
+        const value = params[name];
+        if (spec && fits(name, value, origin, spec)) continue;
+        if (value !== origin.guess) this.#retired.set(useOf(name, origin.madeFor), {...origin, value});
+        delete params[name];
+      }
+      const retired = this.#retired.get(useOf(name, spec));
+      if (!spec || !retired || !fits(name, retired.value, retired, spec)) continue;
+      params[name] = retired.value;
+      this.#ours.set(name, retired);
     }
     const open = used.filter(isOpen);
     if (open.length === 0) return params;

@@ -1,5 +1,6 @@
 /** The values that a parameter's control offers. */
 import type {Summaries} from '../data/provider.js';
+import {searchValues} from '../data/value-search.js';
 import type {Params, ParamValue} from '../predicate/expr.js';
 import {scalarAt} from '../scales/literals.js';
 import {type Category, inOwnOrder} from '../scales/sample.js';
@@ -11,14 +12,20 @@ export interface Domain {
   stops?: number[];
   /** The stop nearest to the median. */
   middle?: number;
+  /** The commonest, where there are many thousands. `search` finds the rest. */
   categories?: Category[];
+  search?(text: string, abort: AbortSignal): Promise<Category[]>;
 }
+
+const jsonSafe = (value: Category): Category => (typeof value === 'bigint' ? String(value) : value);
 
 export async function domainFor({kind, subject}: ControlSpec, summaries: Summaries): Promise<Domain> {
   if (!subject || kind === 'pattern') return {};
   if (kind === 'choice' || kind === 'choices') {
-    const categories = inOwnOrder(await summaries.categories(subject), subject.type);
-    return {categories: categories.map(value => (typeof value === 'bigint' ? String(value) : value))};
+    return {
+      categories: inOwnOrder(await summaries.categories(subject), subject.type).map(jsonSafe),
+      search: async (text, abort) => (await searchValues(summaries, subject, text, abort)).map(jsonSafe)
+    };
   }
   const spread = await summaries.spread(subject);
   const stops = sliderStops(spread);

@@ -132,7 +132,11 @@ test('the column panel counts the matches, and a brush, a key or a click adds a 
   await page.getByRole('button', {name: 'mid'}).click();
   await histogram.press('ArrowRight');
   expect(await state()).toMatchObject({where: "square>0 AND n = 12 AND kind = 'mid'", rows: [12]});
-  await histogram.click();
+  const {width} = await histogram.boundingBox();
+  const clickBar = () => histogram.click({position: {x: (13.5 / 20) * width, y: 20}});
+  await clickBar();
+  expect((await state()).where).toBe("square>0 AND n = 13 AND kind = 'mid'");
+  await clickBar();
   expect((await state()).where).toBe("square>0 AND kind = 'mid'");
 });
 

@@ -1,11 +1,13 @@
+import {ranked} from '../../data/value-search.js';
 import {html, setText} from '../../dom/elements.js';
 import {keepInView} from '../../dom/pop-ups.js';
-import {NUMERAL, type Params, type ParamValue, type Scalar, type TypedValue} from '../../predicate/expr.js';
-import {literalType, placeOf, scalarAt} from '../../scales/literals.js';
-import type {Category} from '../../scales/sample.js';
+import type {Params, ParamValue, Scalar} from '../../predicate/expr.js';
+import {placeOf, scalarAt} from '../../scales/literals.js';
+import {Scheduler} from '../../signals/scheduler.js';
 import type {ControlSpec} from '../../spec/controls.js';
 import type {Domain} from '../../store/param-domains.js';
-import {isNumeric, type Type} from '../../types/type.js';
+import type {Type} from '../../types/type.js';
+import {isList, isTyped, textOf, valueFrom} from './param-text.js';
 import {Slider} from './slider.js';
 
 export interface Control {
@@ -17,43 +19,6 @@ export interface Control {
 type SetParams = (params: Params) => Promise<void>;
 
 const LISTED = 200;
-const NUMBER = new RegExp(`^-?${NUMERAL.source}$`);
-const isTyped = (value: unknown): value is TypedValue => typeof Object(value).value === 'string';
-const isList = (value: unknown): value is Iterable<Scalar> =>
-  typeof value === 'object' && Symbol.iterator in Object(value);
-
-function textOf(value: ParamValue): string {
-  if (isList(value)) return Array.from(value, textOf).join(', ');
-  return value === null
-    ? ''
-    : isTyped(value)
-      ? value.value
-      : value instanceof Date
-        ? value.toISOString()
-        : String(value);
-}
-
-/** A number that a double would round keeps its digits. */
-function numberFrom(text: string): Scalar | undefined {
-  if (!NUMBER.test(text)) return undefined;
-  return text.replace(/\D/g, '').length > 15 || !Number.isFinite(Number(text))
-    ? {type: 'NUMBER', value: text}
-    : Number(text);
-}
-
-/** Reads text as a value like `like`, or as one for a column of `type`. Undefined if it is not one. */
-function valueFrom(text: string, like: ParamValue, type?: Type): ParamValue | undefined {
-  if (isList(like)) {
-    const items = text.split(',').map(item => item.trim());
-    return items.filter(Boolean).map(item => numberFrom(item) ?? item);
-  }
-  const sqlType = isTyped(like) ? like.type : like instanceof Date ? 'TIMESTAMPTZ' : type && literalType(type);
-  const numeric = type ? isNumeric(type) : sqlType === 'NUMBER' || /number|bigint/.test(typeof like);
-  if (numeric) return numberFrom(text.trim());
-  if (!sqlType) return text;
-  const value = {type: sqlType, value: text.trim()};
-  return type && Number.isNaN(placeOf(value, type)) ? undefined : value;
-}
 
 function textBox(name: string, set: SetParams, type?: Type): Control {
   const box = html('input', 'value', {type: 'text', 'aria-label': `$${name}`, spellcheck: 'false'});
@@ -64,6 +29,7 @@ function textBox(name: string, set: SetParams, type?: Type): Control {
   const show = ([value]: ParamValue[]): void => {
     shown = value;
     if (typed !== undefined && textOf(sent ?? null) === textOf(value)) return;
+    typed = undefined;
     box.value = textOf(value);
     box.size = Math.max(
       type?.kind === 'timestamp' ? 19 : type && type.kind !== 'text' ? 6 : 14,
@@ -79,10 +45,12 @@ function textBox(name: string, set: SetParams, type?: Type): Control {
     sent = value;
     set({[name]: value});
   });
-  box.addEventListener('blur', () => {
+  const showValueInForce = (): void => {
     typed = undefined;
     show([shown]);
-  });
+  };
+  box.addEventListener('blur', showValueInForce);
+  box.addEventListener('keydown', ({key}) => (key === 'Enter' || key === 'Escape') && showValueInForce());
   return {parts: [box], show};
 }
 
@@ -123,7 +91,12 @@ function checkBox(name: string, set: SetParams): Control {
 }
 
 /** A list that drops down, with a search box, since a column may have thousands of values. */
-function chooser(name: string, categories: Category[], many: boolean, set: SetParams): Control {
+function chooser(
+  name: string,
+  {categories = [], search: searchColumn}: Domain,
+  many: boolean,
+  set: SetParams
+): Control {
   const summary = html('summary', '', {title: `Choose $${name}`});
   const search = html('input', '', {type: 'search', placeholder: 'Search', 'aria-label': `Search values for $${name}`});
   const list = html('div', 'options', {role: 'group', 'aria-label': `Values for $${name}`});
@@ -132,26 +105,35 @@ function chooser(name: string, categories: Category[], many: boolean, set: SetPa
   details.addEventListener('toggle', () => details.open && keepInView(popover));
   const boxes = new Map<HTMLInputElement, Scalar>();
   let chosen: Scalar[] = [];
-  const fill = (): void => {
-    const wanted = search.value.toLowerCase();
-    const all = [...new Set([...chosen, ...categories])];
+  const fill = (found: Scalar[], note: string): void => {
     boxes.clear();
-    const options = all
-      .filter(value => textOf(value).toLowerCase().includes(wanted))
-      .slice(0, LISTED)
-      .map(value => {
-        const box = html('input', '', {type: many ? 'checkbox' : 'radio'});
-        box.checked = chosen.includes(value);
-        box.addEventListener('input', () =>
-          set({[name]: !many ? value : box.checked ? [...chosen, value] : chosen.filter(other => other !== value)})
-        );
-        boxes.set(box, value);
-        return html('label', '', {}, box, textOf(value) || '(empty)');
-      });
-    list.replaceChildren(...options);
+    const options = found.slice(0, LISTED).map(value => {
+      const box = html('input', '', {type: many ? 'checkbox' : 'radio'});
+      box.checked = chosen.includes(value);
+      box.addEventListener('input', () =>
+        set({[name]: !many ? value : box.checked ? [...chosen, value] : chosen.filter(other => other !== value)})
+      );
+      boxes.set(box, value);
+      return html('label', '', {}, box, textOf(value) || '(empty)');
+    });
+    list.replaceChildren(...(options.length > 0 ? options : [html('span', 'note', {}, note)]));
   };
-  summary.addEventListener('click', fill);
-  search.addEventListener('input', fill);
+  const searching = new Scheduler(error => fill([], error.message));
+  /** The values that are at hand show at once, and the rest of the column's follow. */
+  const find = (): void => {
+    const text = search.value;
+    const matching = (values: Scalar[]): Scalar[] => ranked(new Set([...chosen, ...values]), text, textOf);
+    const known = matching(categories);
+    fill(known, text ? 'Searching…' : 'No values');
+    searching.cancel();
+    if (!text || !searchColumn) return;
+    searching.run(async abort => {
+      const all = matching([...categories, ...(await searchColumn(text, abort))]);
+      if (!abort.aborted && (all.length > known.length || all.length === 0)) fill(all, 'No value has that text');
+    });
+  };
+  summary.addEventListener('click', find);
+  search.addEventListener('input', find);
   details.addEventListener('focusout', ({relatedTarget}) => {
     if (!details.contains(relatedTarget as Node) && !details.matches(':hover')) details.open = false;
   });
@@ -162,6 +144,7 @@ function chooser(name: string, categories: Category[], many: boolean, set: SetPa
   });
   return {
     parts: [details],
+    stop: () => searching.cancel(),
     show([value]) {
       chosen = isList(value) ? [...value] : [value as Scalar];
       setText(summary, textOf(chosen) || 'none');
@@ -180,7 +163,7 @@ export function controlFor(spec: ControlSpec, domain: Domain | undefined, value:
   if (isShape(value)) return {parts: [], show() {}};
   if (typeof value === 'boolean') return checkBox(name, set);
   if (subject && domain?.stops) return slider(names, subject.type, domain.stops, set);
-  if (domain?.categories) return chooser(name, domain.categories, kind === 'choices', set);
+  if (domain?.categories) return chooser(name, domain, kind === 'choices', set);
   const boxes = names.map(each => textBox(each, set, subject?.type));
   return {parts: boxes.flatMap(box => box.parts), show: values => boxes.map((box, i) => box.show([values[i]]))};
 }

@@ -8,7 +8,7 @@ import {Slider} from './slider.js';
 export function sliceControl(editor: LayerEditor): HTMLElement {
   const {store, view} = editor;
   const slider = new Slider('the slice', ['Slice start', 'Slice end'], ([start, end]) =>
-    editor.edit({slice: start === 0 && end === store.provider.source.numRows ? null : [start, end]})
+    editor.setSlice(start === 0 && end === store.provider.source.numRows ? null : [start, end])
   );
   const text = html('span', 'range');
   const element = html('div', 'slice', {}, 'Slice', slider.element, text);

@@ -1,4 +1,5 @@
 import {computed, signal} from '@preact/signals-core';
+import {searchValues} from '../../data/value-search.js';
 import {complete} from '../../dialect/complete.js';
 import {html, setText} from '../../dom/elements.js';
 import type {Diagnostic} from '../../predicate/diagnostics.js';
@@ -8,9 +9,9 @@ import {subjectOf} from '../../spec/channels.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import type {Editor, EditorHost} from './editor.js';
 
-/** How long completion waits for a column's categories before it goes on without them. */
+/** How long completion waits for a column's categories if it has anything else to offer. */
 const VALUES_MS = 1500;
-const MAX_VALUES = 10_000;
+const MAX_VALUES = 100;
 const READ_ONLY = 'This predicate holds code, so it can be changed only from code.';
 
 /** The box that the clause is typed in, and under it what is wrong with it. */
@@ -22,7 +23,8 @@ export class ClauseBox implements EditorHost {
   readonly messages = html('div', 'messages', {}, this.#error, this.#hint);
   /** CodeMirror, once its code has loaded. Until then the box shows plain text. */
   readonly #editor = signal<Editor | undefined>(undefined);
-  readonly #history: string[] = [];
+  /** Those that Up and Down go through. */
+  readonly #clauses: string[] = [];
   #isRequested = false;
 
   constructor(private readonly edits: LayerEditor) {
@@ -50,8 +52,13 @@ export class ClauseBox implements EditorHost {
     lifetime.addEventListener('abort', () => this.#editor.peek()?.dispose());
   }
 
-  onEdit(text: string): void {
-    this.edits.type(text);
+  onEdit(text: string, isKeystroke: boolean): void {
+    this.edits.type(text, isKeystroke);
+  }
+
+  onUndo(isRedo: boolean): void {
+    if (isRedo) this.edits.history.redo();
+    else this.edits.history.undo();
   }
 
   onFocus(hasFocus: boolean): void {
@@ -60,32 +67,36 @@ export class ClauseBox implements EditorHost {
   }
 
   onCommit(): void {
-    const text = this.edits.draft.peek();
-    if (!this.edits.typo.peek() && text.trim() && !this.#history.includes(text)) this.#history.push(text);
+    if (!this.edits.typo.peek()) this.#remember();
   }
 
+  /** Unfinished text is remembered too, so that Down comes back to it. */
   recall(direction: number): string | undefined {
-    this.onCommit();
-    const at = this.#history.indexOf(this.edits.draft.peek());
-    return this.#history[(at < 0 ? this.#history.length : at) + direction];
+    const at = this.#clauses.indexOf(this.edits.draft.peek());
+    const recalled = this.#clauses[(at < 0 ? this.#clauses.length : at) + direction];
+    if (recalled !== undefined) this.#remember();
+    return recalled;
   }
 
-  async complete(text: string, position: number): Promise<ReturnType<typeof complete>> {
+  async complete(text: string, position: number, abort: AbortSignal): Promise<ReturnType<typeof complete>> {
     const {provider, layer} = this.edits.store;
     const {fields} = provider.source;
     const context = {fields, params: Object.keys(layer.params)};
-    let wanted: string | undefined;
-    const valuesOf = (name: string): string[] => {
-      wanted = name;
+    let finding: Promise<unknown[]> | undefined;
+    const valuesOf = (name: string, typed: string): string[] => {
+      finding = searchValues(provider.summaries, subjectOf(col(name), fields), typed, abort).catch(() => []);
       return [];
     };
     const plain = complete(text, position, {...context, valuesOf});
-    if (wanted === undefined) return plain;
-    const values = await Promise.race([
-      provider.summaries.categories(subjectOf(col(wanted), fields)).catch(() => []),
-      new Promise<[]>(resolve => setTimeout(resolve, VALUES_MS, []))
-    ]);
+    if (!finding) return plain;
+    const giveUp = new Promise<[]>(resolve => plain.options.length > 0 && setTimeout(resolve, VALUES_MS, []));
+    const values = await Promise.race([finding, giveUp]);
     return complete(text, position, {...context, valuesOf: () => values.slice(0, MAX_VALUES) as string[]});
+  }
+
+  #remember(): void {
+    const text = this.edits.draft.peek();
+    if (text.trim() && !this.#clauses.includes(text)) this.#clauses.push(text);
   }
 
   #loadEditor(): void {

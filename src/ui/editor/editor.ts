@@ -1,7 +1,13 @@
 /** CodeMirror, driven by our lexer. Nothing imports this file statically, so it loads on demand. */
-import {acceptCompletion, autocompletion, type CompletionSource} from '@codemirror/autocomplete';
-import {history, historyKeymap, insertNewline, isolateHistory, standardKeymap} from '@codemirror/commands';
-import {Annotation, Compartment, EditorState, StateEffect, StateField} from '@codemirror/state';
+import {
+  acceptCompletion,
+  autocompletion,
+  type CompletionSource,
+  closeCompletion,
+  currentCompletions
+} from '@codemirror/autocomplete';
+import {insertNewline, standardKeymap} from '@codemirror/commands';
+import {Annotation, Compartment, EditorState, Prec, StateEffect, StateField} from '@codemirror/state';
 import {Decoration, EditorView, keymap, placeholder, tooltips} from '@codemirror/view';
 import type {Completion} from '../../dialect/complete.js';
 import {roomAround} from '../../dom/pop-ups.js';
@@ -9,13 +15,15 @@ import type {Span} from '../../predicate/diagnostics.js';
 import {highlighting} from './highlight.js';
 
 export interface EditorHost {
-  onEdit(text: string): void;
+  onEdit(text: string, isKeystroke: boolean): void;
+  /** From the browser's menu. The keys are handled for the whole view. */
+  onUndo(isRedo: boolean): void;
   /** The user is done with this text, for now. */
   onCommit(): void;
   onFocus(hasFocus: boolean): void;
   /** An earlier (-1) or later (1) clause. */
   recall(direction: number): string | undefined;
-  complete(text: string, position: number): Promise<{span: Span; options: Completion[]}>;
+  complete(text: string, position: number, abort: AbortSignal): Promise<{span: Span; options: Completion[]}>;
 }
 
 const MAX_OPTIONS = 100;
@@ -37,9 +45,12 @@ const fault = StateField.define({
 });
 
 function completions(host: EditorHost): CompletionSource {
-  return async ({state, pos, explicit}) => {
+  return async context => {
+    const {state, pos, explicit} = context;
     const text = state.doc.toString();
-    const {span, options} = await host.complete(text, pos);
+    const outdated = new AbortController();
+    context.addEventListener('abort', () => outdated.abort(), {onDocChange: true});
+    const {span, options} = await host.complete(text, pos, outdated.signal);
     const typed = text.slice(span.start, span.end);
     const offered = explicit || typed ? options : options.filter(({kind}) => kind === 'value');
     if (!explicit && offered.some(option => option.text.toLowerCase() === typed.toLowerCase())) return null;
@@ -50,6 +61,12 @@ function completions(host: EditorHost): CompletionSource {
       options: offered.slice(0, MAX_OPTIONS).map(({text, kind, detail}) => ({label: text, type: kind, detail}))
     };
   };
+}
+
+/** CodeMirror would spend Escape on a list that is still on its way, or empty. Then it is left for the view. */
+function dropUnseenCompletion(view: EditorView): boolean {
+  if (currentCompletions(view.state).length === 0) closeCompletion(view);
+  return false;
 }
 
 export class Editor {
@@ -74,13 +91,13 @@ export class Editor {
       parent,
       doc: text,
       extensions: [
-        history(),
         highlighting,
         fault,
         // So that offsets here are offsets in the clause, whatever its line ends.
         EditorState.lineSeparator.of('\n'),
         EditorView.lineWrapping,
         placeholder('Type a condition to filter the rows'),
+        Prec.highest(keymap.of([{key: 'Escape', run: dropUnseenCompletion}])),
         autocompletion({override: [completions(host)], icons: false}),
         tooltips({tooltipSpace: ({dom}) => roomAround(dom)}),
         keymap.of([
@@ -88,14 +105,24 @@ export class Editor {
           {key: 'Enter', run: commit, shift: insertNewline},
           {key: 'ArrowUp', run: recall(-1)},
           {key: 'ArrowDown', run: recall(1)},
-          ...standardKeymap,
-          ...historyKeymap
+          ...standardKeymap
         ]),
         EditorView.contentAttributes.of({class: 'wheredeck-clause', 'aria-label': 'WHERE clause', tabindex: '0'}),
-        EditorView.domEventHandlers({focus: () => host.onFocus(true), blur: () => host.onFocus(false)}),
+        EditorView.domEventHandlers({
+          focus: () => host.onFocus(true),
+          blur: () => host.onFocus(false),
+          beforeinput({inputType}) {
+            if (inputType.startsWith('history')) host.onUndo(inputType === 'historyRedo');
+            return inputType.startsWith('history');
+          }
+        }),
         this.#mode.of([]),
         EditorView.updateListener.of(({docChanged, transactions}) => {
-          if (docChanged && !transactions.some(each => each.annotation(fromOutside))) host.onEdit(this.text);
+          if (!docChanged || transactions.some(each => each.annotation(fromOutside))) return;
+          host.onEdit(
+            this.text,
+            transactions.some(each => each.isUserEvent('input.type') || each.isUserEvent('delete'))
+          );
         })
       ]
     });
@@ -110,7 +137,7 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  /** Changes only the part that differs, so the caret stays put. It can be undone. */
+  /** Changes only the part that differs, so a caret elsewhere stays put. */
   setText(text: string): void {
     const old = this.text;
     if (text === old) return;
@@ -118,10 +145,9 @@ export class Editor {
     let [head, tail] = [0, 0];
     while (head < most && old[head] === text[head]) head++;
     while (tail < most - head && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-    this.#view.dispatch({
-      changes: {from: head, to: old.length - tail, insert: text.slice(head, text.length - tail)},
-      annotations: [fromOutside.of(true), isolateHistory.of('full')]
-    });
+    const {state} = this.#view;
+    const changes = state.changes({from: head, to: old.length - tail, insert: text.slice(head, text.length - tail)});
+    this.#view.dispatch({changes, selection: state.selection.map(changes, 1), annotations: fromOutside.of(true)});
   }
 
   /** As if the user had typed it. */
