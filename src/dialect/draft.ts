@@ -44,6 +44,14 @@ function bracketed(text: string): string {
   return `(${text.slice(0, end)})${text.slice(end)}`;
 }
 
+/** The clause with an AND and any brackets that one more term needs. That term goes after all its comments. */
+function beforeLastTerm(clause: string, unusedName: string): string {
+  const whole = addCondition(clause, unusedName);
+  const at = whole.lastIndexOf(unusedName);
+  const comments = whole.slice(at + unusedName.length).trim();
+  return whole.slice(0, at) + (comments && `${comments}\n`);
+}
+
 /**
  * Applies `change`, which needs a clause that parses, to the whole terms of a draft. The others keep their text, and
  * one at the end stays there, to be typed on. `mistakeAt` marks a term as unfinished even if it parses.
@@ -68,10 +76,8 @@ export function changeDraft(draft: string, change: (clause: string) => string, m
     prefix + texts.map((text, i) => (i > 0 ? draft.slice(spans[i - 1][1], spans[i][0]) : '') + text).join('');
   const changed = change(head);
   if (changed === head) return draft;
-  const whole =
-    tail === undefined
-      ? changed
-      : addCondition(changed, `${standIn}${hidden.push(hasBareOr ? bracketed(tail) : tail) - 1}`);
-  const restored = (_: string, i: string): string => hidden[Number(i)].replace(/^[ \t]+/, '');
-  return whole.replace(new RegExp(`${standIn}(\\d+) *`, 'g'), restored).trimStart();
+  const lead = tail === undefined ? changed : beforeLastTerm(changed, standIn);
+  const unhide = (_: string, i: string): string => hidden[Number(i)].replace(/^[ \t]+/, '');
+  const text = lead.replace(new RegExp(`${standIn}(\\d+) *`, 'g'), unhide).trimStart();
+  return text + (tail !== undefined && hasBareOr ? bracketed(tail) : (tail ?? ''));
 }

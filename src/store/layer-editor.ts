@@ -7,7 +7,6 @@ import {walk} from '../functions/bound.js';
 import type {Diagnostic} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
 import type {Range} from '../scales/legend.js';
-import type {Spread} from '../scales/stops.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {sleep, unlessAborted} from '../signals/waiting.js';
 import type {Subject} from '../spec/channels.js';
@@ -20,7 +19,7 @@ import type {Filter} from './column-tests.js';
 import type {History, LayerState, Restorable} from './history.js';
 import type {LayerStore} from './layer-store.js';
 import {ParamDefaults} from './param-defaults.js';
-import {isLimitedByParams, pickRange} from './ranges.js';
+import {type Axis, isLimitedByParams, pickRange} from './ranges.js';
 import {SelectedRow} from './selected-row.js';
 import type {ViewStore} from './view-store.js';
 
@@ -172,8 +171,8 @@ export class LayerEditor implements Restorable {
     this.history.beginEdit('gesture');
     batch(() => {
       this.#setDraft(draft);
-      this.#write(clause, params, given);
-      if (draft !== clause) this.#write(draft);
+      this.#write(clause, given, params);
+      if (draft !== clause) this.#submit();
     });
     this.listener.onGesture();
   }
@@ -181,9 +180,8 @@ export class LayerEditor implements Restorable {
   /** Keeps a range of a column, or with none lets go. It waits for the column's ends only if a parameter may need them. */
   pickRange(subject: Subject, range?: Range): void {
     const {expr, type} = subject;
-    const apply = (spread: Spread): void => this.pick(filter => pickRange(filter, expr, spread, range));
-    const unknown: Spread = {type, extent: [0, 1], sample: new Float64Array()};
-    if (!isLimitedByParams(this.clause.peek(), expr)) apply(unknown);
+    const apply = (axis: Axis): void => this.pick(filter => pickRange(filter, expr, axis, range));
+    if (!isLimitedByParams(this.clause.peek(), expr)) apply({type});
     else this.store.provider.summaries.spread(subject).then(apply, error => (this.store.failure.value = error));
   }
 
@@ -206,7 +204,7 @@ export class LayerEditor implements Restorable {
     this.#setDraft(draft);
     this.edit({where, slice, params});
     this.#defaults.restored(toExpr(where), this.store.provider.source.fields);
-    if (draft !== this.#text.peek()) this.#write(draft);
+    if (draft !== this.#text.peek()) this.#submit();
   }
 
   /** A change from code. It can be undone if it replaces the text in the box. */
@@ -244,7 +242,7 @@ export class LayerEditor implements Restorable {
     } catch (error) {
       if (!source || this.#typedOver === undefined || changes.where !== undefined) throw error;
       const done = this.view.update(this.index, {...changes, where: this.#typedOver}, source);
-      this.onChange();
+      this.listener.onChange();
       this.#submit();
       return done;
     }
@@ -263,7 +261,7 @@ export class LayerEditor implements Restorable {
     });
   }
 
-  #write(where: string, current = this.store.layer.params, given?: Params): void {
+  #write(where: string, given?: Params, current = this.store.layer.params): void {
     const {view, store, index} = this;
     const apply = (params: Params): void => {
       this.edit(same(flat(params), flat(view.shared.params ?? {})) ? {where} : {where, params});

@@ -1,10 +1,11 @@
 /** The range of a column that a filter keeps, and how a histogram, a colour ramp or a box changes it. */
 import {setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
+import type {Extent} from '../layers/fixed-point.js';
 import {and, type Expr, type ParamValue, type Scalar} from '../predicate/expr.js';
 import type {Range} from '../scales/legend.js';
 import {placeOf, scalarAt} from '../scales/literals.js';
-import {type Spread, sliderStops} from '../scales/stops.js';
+import {evenStops} from '../scales/stops.js';
 import type {Type} from '../types/type.js';
 import {
   comparisonOn,
@@ -15,6 +16,12 @@ import {
   termsOf,
   withMainTest
 } from './column-tests.js';
+
+/** The extent is that of the whole column. Without it, a parameter at a range's open end stays as it is. */
+export interface Axis {
+  type: Type;
+  extent?: Extent;
+}
 
 /** One end of a range, as a comparison states it. */
 interface Limit {
@@ -75,7 +82,7 @@ function rangeTest(subject: Expr, type: Type, [from, to]: Range): Expr | undefin
   return tests.length > 0 ? and(...tests) : undefined;
 }
 
-/** Whether `pickRange` would move a parameter. If not, it reads nothing of the spread but its type. */
+/** Whether `pickRange` has a parameter to move. */
 export const isLimitedByParams = (clause: string, subject: Expr): boolean =>
   limitsOf(clause, subject).some(({operand}) => paramName(operand));
 
@@ -85,17 +92,18 @@ export function withRange(clause: string, subject: Expr, type: Type, range?: Ran
   return setCondition(clause, term => !hasParams(term) && limitsIn(term, subject).length > 0, test && format(test));
 }
 
-/** The end of the column's slider, or just past it if a strict comparison would lose the rows there. */
-function openEnd({side, isStrict}: Limit, spread: Spread): number {
-  const end = sliderStops(spread).at(-side) as number;
-  return isStrict && end === spread.extent[side] ? end + (stepOf(spread.type) || 1) * (side ? 1 : -1) : end;
+/** A round value that keeps the rows at one end of the column, as the end of its slider does. */
+function openEnd({side, isStrict}: Limit, type: Type, extent: Extent): number {
+  const end = evenStops(extent, type, 200).at(-side) ?? extent[side];
+  return isStrict && end === extent[side] ? end + (stepOf(type) || 1) * (side ? 1 : -1) : end;
 }
 
 /** Keeps a range, or with none lets go. It moves the parameters that limit `subject`, and writes out any other end. */
-export function pickRange(filter: Filter, subject: Expr, spread: Spread, range: Range = OPEN): Filter {
-  const {type} = spread;
-  const placeFor = (limit: Limit): number =>
-    Number.isFinite(range[limit.side]) ? range[limit.side] - shiftOf(limit, type) : openEnd(limit, spread);
+export function pickRange(filter: Filter, subject: Expr, {type, extent}: Axis, range: Range = OPEN): Filter {
+  const placeFor = (limit: Limit): number | undefined =>
+    Number.isFinite(range[limit.side])
+      ? range[limit.side] - shiftOf(limit, type)
+      : extent && openEnd(limit, type, extent);
   return withMainTest(filter, subject, ({clause, params}) => {
     const moved: Record<string, ParamValue> = {};
     const unmet: [number, number] = [...range];
@@ -104,8 +112,8 @@ export function pickRange(filter: Filter, subject: Expr, spread: Spread, range: 
       const isEquality = limits[0]?.operand === limits[1]?.operand;
       // `= $x` can keep only one value, so it takes the range's first.
       for (const limit of isEquality ? limits.slice(0, range === OPEN ? 0 : 1) : limits) {
-        const name = paramName(limit.operand);
-        if (name) moved[name] = scalarAt(placeFor(limit), type);
+        const [name, place] = [paramName(limit.operand), placeFor(limit)];
+        if (name && place !== undefined) moved[name] = scalarAt(place, type);
       }
       for (const {side, operand} of limits) if (paramName(operand)) unmet[side] = OPEN[side];
       // A BETWEEN with one end written out becomes the comparison with its parameter, and that end is written anew.

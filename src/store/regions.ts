@@ -12,8 +12,8 @@ import {call, col, type Expr, type Params, param} from '../predicate/expr.js';
 import {isMoment, wallClock} from '../scales/clock.js';
 import {paramsIn} from '../spec/controls.js';
 import {isNumeric, type Type} from '../types/type.js';
-import {sameExpr} from './column-tests.js';
-import {withRange} from './ranges.js';
+import {type Filter, sameExpr} from './column-tests.js';
+import {pickRange} from './ranges.js';
 
 export interface PlotAxis {
   name: string;
@@ -30,7 +30,7 @@ export interface Backdrop {
 }
 
 export interface Rewrite {
-  change(clause: string): string;
+  change(filter: Filter): Filter;
   params?: Params;
 }
 
@@ -83,15 +83,15 @@ function withShape(clause: string, geometry: Expr, name: string): string {
 
 /** A plot's axes need not be lengths, so a box there is plainer as two ranges. */
 function boxOnPlot(axes: PlotAxis[], ring: Ring): Rewrite {
-  const narrow = (clause: string, axis: PlotAxis, i: number): string => {
+  const narrow = (filter: Filter, axis: PlotAxis, i: number): Filter => {
     const values = ring.map(corner => wallClock(corner[i] * unitOf(axis), axis.type));
     const step = axis.type.kind === 'int' ? 1 : axis.type.kind === 'date' ? 86_400_000 : 0;
     const [from, to] = [Math.min(...values), Math.max(...values)].map(value =>
       step ? Math.ceil(value / step) * step : value
     );
-    return withRange(clause, col(axis.name), axis.type, [from, to]);
+    return pickRange(filter, col(axis.name), {type: axis.type}, [from, to]);
   };
-  return {change: clause => axes.reduce(narrow, clause)};
+  return {change: filter => axes.reduce(narrow, filter)};
 }
 
 /** A sloping edge that is straight in degrees bends on a map, so it is cut into pieces of at most `longest`. */
@@ -161,7 +161,7 @@ export function regionsFor(
       : {type: 'Polygon', coordinates: rings};
   const name = nameFor(targets, taken);
   return targets.map(each => ({
-    change: text => withShape(text, geometryOf(each.backdrop), name),
+    change: filter => ({...filter, clause: withShape(filter.clause, geometryOf(each.backdrop), name)}),
     params: {[name]: shape}
   }));
 }

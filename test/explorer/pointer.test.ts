@@ -67,7 +67,11 @@ const TRIANGLE = line('50 50, 250 50, 250 250');
 const inShape = (name: string) => `ST_Intersects(ST_Point(lon, lat), $${name})`;
 function rowsIn({change, params}, places) {
   const [lon, lat] = [0, 1].map(axis => Float64Array.from(places, place => place[axis]));
-  return [...DataFrame.from(arrow.makeTable({lon, lat})).filter(change(''), params).indices()];
+  return [
+    ...DataFrame.from(arrow.makeTable({lon, lat}))
+      .filter(change({clause: '', params: {}}).clause, params)
+      .indices()
+  ];
 }
 
 test("a lasso's long edge keeps the rows on its side of the line on the screen", () => {
@@ -87,7 +91,9 @@ test.each([
   [['', 'a = $shape'], {}, [inShape('shape2'), `a = $shape AND ${inShape('shape2')}`]]
 ])('layers with the clauses %j get one parameter between them', (clauses, taken, expected) => {
   const layers = clauses.map(clause => layer(clause));
-  expect(regionsFor(layers, TRIANGLE, false, taken).map(({change}, i) => change(clauses[i]))).toEqual(expected);
+  expect(
+    regionsFor(layers, TRIANGLE, false, taken).map(({change}, i) => change({clause: clauses[i], params: {}}).clause)
+  ).toEqual(expected);
 });
 
 test('a lasso that encloses nothing changes nothing', () => {

@@ -19,10 +19,11 @@ const text = () => part('clause').textContent();
 
 test('a completion keeps the text after it, and it and a list search the whole column', async () => {
   const names = ['Londonderry', ...Array.from({length: 12_000}, (_, i) => `Town ${i}`), 'London', 'Tokyo'];
-  const page = await show(new arrow.Table({name: vector(names.length, new arrow.Utf8(), i => names[i])}));
+  const [x, y] = [1, 2].map(slope => vector(names.length, new arrow.Float64(), i => slope * i));
+  const page = await show(new arrow.Table({x, y, name: vector(names.length, new arrow.Utf8(), i => names[i])}));
   const options = page.getByRole('option');
   await part('clause').fill(" OR name = 'Town 1'");
-  await page.keyboard.press('Home');
+  await page.keyboard.press('Control+Home');
   await page.keyboard.type("name = 'London");
   await poll(() => options.allTextContents()).toEqual(["'London'", "'Londonderry'"]);
   await options.first().click();
@@ -43,7 +44,7 @@ test('a legend click, a box and Up keep unfinished text, and each is one undo', 
   const clicked = "n > 1 AND region = 'Africa' AND country = 'K";
   await poll(text).toBe(clicked);
   await poll(() => page.evaluate(() => [view.where, view.count])).toEqual(["n > 1 AND region = 'Africa'", 9]);
-  expect((await part('fault').allTextContents()).join('')).toContain("'K");
+  expect((await part('fault').allTextContents()).join('')).toBe("'K");
 
   await button('Select with a box').click();
   await drag(part('sketch'), [0.2, 0.2], [0.7, 0.7]);

@@ -24,7 +24,7 @@ test.each([
   ['n between 1 and', 'k = 2 AND n between 1 and'],
   ['n between 1 and 2 and (m and', 'n between 1 and 2 AND k = 2 AND (m and'],
   ['n = 1 or m < -- why', 'k = 2 AND (n = 1 or m <) -- why'],
-  ['n = 1 -- why\nAND m <', 'n = 1 AND k = 2 AND m < -- why'],
+  ['n = 1 -- why\nAND m <', 'n = 1 AND k = 2 AND -- why\nm <'],
   ['unfinished0 = 1 AND $', 'unfinished0 = 1 AND k = 2 AND $'],
   ['k = 2 and  n >', 'k = 2 and  n >']
 ])('a gesture keeps the draft %j', (draft, after) => {

@@ -40,6 +40,8 @@ export class ClauseBox implements EditorHost {
     });
     watch(lifetime, () => {
       this.#box.title = readOnly.value ? READ_ONLY : '';
+      // The mistake's span is in the latest text, which may not have reached the editor yet.
+      this.#editor.value?.setText(draft.peek());
       this.#editor.value?.show(typo.value, readOnly.value);
     });
     const hints = computed(() => (typo.value ? '' : store.layer.clause.hints.map(({message}) => message).join(' ')));

@@ -31,7 +31,7 @@ export function addSketching(frame: HTMLElement, store: ViewStore, editors: read
       return backdrop && !editor.readOnly.peek() ? {editor, backdrop, clause: editor.clause.peek()} : [];
     });
     const regions = regionsFor(targets, ring, tool === 'box', store.shared.params ?? {});
-    for (const [i, {change, params}] of regions.entries()) targets[i].editor.rewrite(change, params);
+    for (const [i, {change, params}] of regions.entries()) targets[i].editor.pick(change, params);
   });
   frame.append(sketch.element, sketch.buttons);
   watch(store.lifetime, () => {
