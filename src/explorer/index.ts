@@ -102,7 +102,7 @@ export function explore(
   // The context is made while the first columns load. If there is none, the first run says so.
   context.open().catch(() => {});
 
-  const root = html('div', '', {class: 'wheredeck', 'data-lm-suppress-shortcuts': 'true'});
+  const root = html('div', '', {class: 'wheredeck'});
   const renderer = new Renderer(store, frame, context);
   watch(lifetime, () => root.setAttribute('data-drawn', String(renderer.covered.value.rows)));
   const editors = editorsFor(root, store);

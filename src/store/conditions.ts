@@ -112,6 +112,8 @@ export function toggleEntry(filter: Filter, subject: Expr, entry: Entry): Filter
     if (!listed?.name)
       return {clause: write({values: toggled(listed && !listed.except ? listed.values : [], entry)}), params};
     const value = listed.isList ? toggled(listed.values, entry) : entry;
-    return {clause, params: {...params, [listed.name]: value}};
+    // Values that are written out as well would only narrow the parameter's.
+    const rest = listed.except ? clause : setCondition(clause, term => writtenOut(term, subject)?.except === false);
+    return {clause: rest, params: {...params, [listed.name]: value}};
   });
 }

@@ -110,6 +110,7 @@ test('missing joins a range by OR, whichever comes first', async () => {
 test.each([
   ['kind IN $x', ['a'], 'b', 'kind IN $x', ['a', 'b']],
   ['kind in ($x)', ['a', 'b'], 'a', 'kind in ($x)', ['b']],
+  ["kind IN $x AND kind = 'c'", ['a'], 'b', 'kind IN $x', ['a', 'b']],
   ['kind = $x', 'a', 'b', 'kind = $x', 'b'],
   ['kind NOT IN $x', ['a', 'b'], 'a', 'kind NOT IN $x', ['b']],
   ['kind IN $x', ['a'], null, 'kind IN $x OR kind IS NULL', ['a']],

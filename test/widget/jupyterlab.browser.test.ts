@@ -169,6 +169,18 @@ m`;
     await python('print(m.where)').toBe('n < $most');
   });
 
+  test('Ctrl+S saves from the box, and Escape goes to the cell', async () => {
+    const {page} = notebook;
+    await page.evaluate(() => {
+      window.commandsRun = [];
+      window.jupyterapp.commands.commandExecuted.connect((_, {id}) => commandsRun.push(id));
+    });
+    for (const key of ['b', 'Control+z', 'Control+s']) await clause().press(key);
+    await expect.poll(() => page.evaluate(() => commandsRun), SLOWLY).toEqual(['docmanager:save']);
+    await page.keyboard.press('Escape');
+    expect(await page.evaluate(() => document.activeElement.closest('.wheredeck'))).toBe(null);
+  });
+
   test('a clause of a megabyte reaches the kernel in bounded messages', async () => {
     await clause().fill(`n < 7 AND kind <> '${'x'.repeat(1 << 20)}'`);
     await python('print(m.count, len(m.where) >> 20)').toBe('7 1');
