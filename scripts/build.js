@@ -21,6 +21,27 @@ const sharedBase = {
   }
 };
 
+/**
+ * deck.gl imports math.gl's whole projection engine for one asynchronous method, which only a layer in another
+ * coordinate system calls. Ours never are, so the engine is made to load on demand.
+ */
+const projectionsOnDemand = {
+  name: 'projections-on-demand',
+  setup(bundler) {
+    const modules = {
+      engine: "export {projectionEngine} from '@math.gl/geospatial/projection';",
+      proxy: `export const projectionEngine = {
+        getCRS: async definition => (await import('projection-engine')).projectionEngine.getCRS(definition)
+      };`
+    };
+    bundler.onResolve({filter: /^@math\.gl\/geospatial\/projection$/}, ({importer}) =>
+      basename(importer) === 'crs.js' ? {path: 'proxy', namespace: 'projections'} : undefined
+    );
+    bundler.onResolve({filter: /^projection-engine$/}, () => ({path: 'engine', namespace: 'projections'}));
+    bundler.onLoad({filter: /./, namespace: 'projections'}, ({path}) => ({contents: modules[path], resolveDir: ROOT}));
+  }
+};
+
 const constants = values =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [key, JSON.stringify(value)]));
 
@@ -46,14 +67,14 @@ async function hashed(entry, values = {}, options = {}) {
 
 const MODULE = {format: 'esm', conditions: ['visgl:webgl-only', 'module']};
 /** Each dynamic import becomes a file of its own. */
-const SPLIT = {...MODULE, splitting: true};
+const SPLIT = {...MODULE, splitting: true, plugins: [projectionsOnDemand]};
 
 async function buildExtension() {
   const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
   const [WIDGET_FILE] = await hashed(
     'widget/src/hosts/index.ts',
     {WORKER_FILE},
-    {...SPLIT, entryNames: 'widget.[hash]', plugins: [sharedBase]}
+    {...SPLIT, entryNames: 'widget.[hash]', plugins: [...SPLIT.plugins, sharedBase]}
   );
   const values = {WIDGET_FILE, VERSION: version};
   const [entry] = await hashed('widget/src/hosts/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
