@@ -89,9 +89,9 @@ test('a density is drawn in its turn, over an earlier layer and under a later on
     await browser().page.evaluate(() => globalThis.view?.remove());
     await show(order.map(options => ({data: rows, options})));
     const {width, height, data} = PNG.sync.read(await part('frame').screenshot({style: BARE}));
-    const near = [-2, 2].flatMap(x => [-2, 2].map(y => ((height / 2 + y) * width + width / 2 + x) * 4));
+    const near = [-2, 2].flatMap(x => [-2, 2].map(y => (((height >> 1) + y) * width + (width >> 1) + x) * 4));
     await browser().page.evaluate(() => view.dispose());
-    return near.every(at => data[at] > 240 && data[at + 1] + data[at + 2] < 30) ? 'red' : 'density';
+    return near.every(at => data[at] === 255 && data[at + 2] === 0) ? 'red' : 'density';
   };
   const [dot, density] = [{color: 'red', size: 30}, {mark: 'density'}];
   expect([await colorOf([dot, density]), await colorOf([density, dot])]).toEqual(['density', 'red']);
@@ -142,7 +142,7 @@ test('the status never shows a count that `count` and `value` do not have', asyn
     const seen = [];
     const note = () =>
       seen.push([Number(status.textContent.split(' ')[0].replace(',', '')), view.count, view.value.count()]);
-    new MutationObserver(note).observe(status, {childList: true});
+    new MutationObserver(note).observe(status, {childList: true, subtree: true});
     // Clauses of new shapes, some of which overtake the one before.
     for (const where of ['mag > 1', 'mag > 2 OR depth < 1', "net = 'ak'", 'mag > 3 AND depth > 5', 'mag IS NULL']) {
       view.update({where});

@@ -1,4 +1,11 @@
-import {expect, test} from 'vitest';
+import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {join} from 'node:path';
+import {pathToFileURL} from 'node:url';
+import {PNG} from 'pngjs';
+import {expect, onTestFinished, test} from 'vitest';
+import {blobsIn} from '../support/page.js';
+import {counties} from '../support/public-data.js';
 import {exploresPastTheBudget} from './past-budget.js';
 
 const SLOWLY = {timeout: 60_000};
@@ -81,4 +88,39 @@ m`);
   await python('m.where = "n >= 25"');
   await statuses().toEqual(['150 of 900 rows · 150 rows from DuckDB are here, filtered on the GPU', '50 of 50 rows']);
   await state().toBe('ready');
+});
+
+test('counties on both sides of the antimeridian are drawn past the budget, and keep their colours in an export', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'wheredeck-counties-'));
+  onTestFinished(() => rmSync(folder, {recursive: true}));
+  const features = counties().features.filter(({geometry}) => geometry);
+  writeFileSync(join(folder, 'counties.json'), JSON.stringify(features));
+  await python('m.close()');
+  await run(`
+import json, pathlib
+del os.environ["WHEREDECK_HOST"]
+folder = pathlib.Path(${JSON.stringify(folder)})
+geopandas.GeoDataFrame.from_features(json.loads((folder / "counties.json").read_text()), 4326).to_parquet("counties.parquet")
+m = wd.explore("counties.parquet", color="rate", budget=1000)
+m`);
+  await status().toMatch(/density by DuckDB, until at most 1,000 in view match$/);
+  await state().toBe('ready');
+  const patches = blobsIn(await find('.wheredeck-frame').screenshot());
+  expect(patches.reduce((total, {area}) => total + area, 0)).toBeGreaterThan(2000);
+
+  await python('m.where = "rate > 0.15"\nm.to_html(folder / "high.html")');
+  await status().toMatch(/rows from DuckDB are here/);
+  await state().toBe('ready');
+  const legend = await find('.wheredeck-legend').textContent();
+  expect(legend).toMatch(/^rate≤ 0\.0[23]/);
+  const page = await find('.wheredeck-frame').page().context().browser().newPage();
+  onTestFinished(() => page.close());
+  await page.goto(pathToFileURL(join(folder, 'high.html')).href);
+  await page.waitForSelector('.wheredeck[data-state=ready]');
+  expect(await page.locator('.wheredeck-legend').textContent()).toBe(legend);
+  // High rates are green or yellow on the whole table's scale. On one of their own, most would be purple.
+  const {data} = PNG.sync.read(await page.locator('.wheredeck-frame').screenshot());
+  const pixelsWhere = isOfColor => data.filter((_, at) => at % 4 === 0 && isOfColor(data.subarray(at, at + 3))).length;
+  expect(pixelsWhere(([, green, blue]) => green > blue + 20)).toBeGreaterThan(500);
+  expect(pixelsWhere(([, green, blue]) => blue > green + 20)).toBe(0);
 });

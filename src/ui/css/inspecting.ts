@@ -22,12 +22,14 @@ export const INSPECTING_STYLE = `
 .wheredeck .wheredeck-card tr:hover { background: var(--wd-faint); }
 .wheredeck .wheredeck-card :is(th, td) { height: 24px; padding: 0 0 0 10px; border: 0; text-align: left; overflow-wrap: anywhere; }
 .wheredeck .wheredeck-card th { max-width: 9em; color: var(--wd-muted); font-weight: 400; overflow-wrap: break-word; }
+.wheredeck .wheredeck-card td > div { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden; }
 .wheredeck .wheredeck-card td:last-child { width: 0; padding: 0 2px; color: var(--wd-muted); white-space: nowrap; }
 .wheredeck :is(.wheredeck-card td, .wheredeck-table) .wheredeck-icon { display: inline-grid; width: 24px; height: 24px; vertical-align: top; }
 
 .wheredeck .wheredeck-table tbody tr { cursor: pointer; }
 .wheredeck .wheredeck-table tbody tr[aria-selected=true] { background: var(--wd-tint); }
-.wheredeck .wheredeck-table tbody th { padding-left: 0; }
+.wheredeck .wheredeck-table tbody th { position: relative; padding-left: 32px; }
+.wheredeck .wheredeck-table tbody th .wheredeck-icon { position: absolute; left: 4px; top: 0; }
 .wheredeck .wheredeck-table th button { height: 24px; vertical-align: top; }
 .wheredeck .wheredeck-table[aria-busy=true] tbody { opacity: .55; transition: opacity 0s .2s; }
 .wheredeck [aria-sort=ascending] button::after { content: ' ↑' / ''; }

@@ -69,7 +69,9 @@ function Line({editor, name, column, row}: {editor: LayerEditor; name: string; c
   return (
     <tr>
       <th scope="row">{name}</th>
-      <td class={text === null ? 'wheredeck-note' : undefined}>{text ?? 'NULL'}</td>
+      <td class={text === null ? 'wheredeck-note' : undefined}>
+        <div title={text ?? ''}>{text ?? 'NULL'}</div>
+      </td>
       <td>
         {conditions && (
           <IconButton
