@@ -160,6 +160,7 @@ class Binder {
   }
 
   #call(name: string, args: readonly Expr[], span?: Span): Bound {
+    if (name === 'over all') return this.bind(args[0]);
     const operator = OPERATORS.get(name);
     if (!operator) throw unknownFunction(name, span);
     const items =

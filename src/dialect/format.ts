@@ -77,6 +77,10 @@ function writeCall(op: string, args: readonly Expr[]): Written {
     }
     case 'list':
       return [`[${list(args)}]`, LEVEL.atom];
+    case 'count':
+      return [`count(${list(args) || '*'})`, LEVEL.atom];
+    case 'over all':
+      return [`${format(args[0])} OVER ()`, LEVEL.atom];
     case 'case':
       return [writeCase(undefined, args), LEVEL.atom];
     case 'case of':

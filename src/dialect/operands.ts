@@ -1,5 +1,5 @@
 import {EmbeddedActionsParser, type IToken, type ParserMethod, type TokenType} from 'chevrotain';
-import type {Span} from '../predicate/diagnostics.js';
+import {type Span, WhereError} from '../predicate/diagnostics.js';
 import {callAt, castAt, Expr, type Node} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
 import {timeUnit} from '../types/from-text.js';
@@ -172,8 +172,32 @@ export abstract class Operands extends EmbeddedActionsParser {
 
   private functionCall = this.RULE('functionCall', (): Expr => {
     const name = this.CONSUME(T.Name);
-    const args = this.SUBRULE(this.bracketed);
-    return this.ACTION(() => this.call(name.image.toLowerCase(), args, name.startOffset));
+    const args = this.OR([
+      {GATE: () => /^count$/i.test(name.image) && this.LA(2).image === '*', ALT: () => this.SUBRULE(this.star)},
+      {ALT: () => this.SUBRULE(this.bracketed)}
+    ]);
+    const call = this.ACTION(() => this.call(name.image.toLowerCase(), args, name.startOffset));
+    const isOver = (): boolean => /^over$/i.test(this.LA(1).image) && this.sees(2, T.Open);
+    return this.OPTION({GATE: isOver, DEF: () => this.SUBRULE(this.over, {ARGS: [call]})}) ?? call;
+  });
+
+  private star = this.RULE('star', (): Expr[] => {
+    this.CONSUME(T.Open);
+    this.CONSUME(T.Operator);
+    return this.reads(T.Close, []);
+  });
+
+  /** `avg(x) OVER ()` is `over all` of the call `avg(x)`. */
+  private over = this.RULE('over', (call: Expr): Expr => {
+    const word = this.CONSUME(T.Name);
+    this.CONSUME(T.Open);
+    this.ACTION(() => {
+      if (!this.sees(1, T.Name)) return;
+      const message = 'OVER () stays empty: an aggregate is over the whole table, with no PARTITION BY or ORDER BY.';
+      throw new WhereError('unsupported', message, T.spanOf(word, this.LA(1)));
+    });
+    this.CONSUME(T.Close);
+    return this.ACTION(() => this.call('over all', [call], (call.span as Span).start));
   });
 
   private typeName = this.RULE('typeName', (): string => {

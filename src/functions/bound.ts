@@ -88,6 +88,11 @@ export function isCall<Op extends string>(node: Bound, op: Op): node is BoundCal
   return node.kind === 'call' && node.op === op;
 }
 
+/** An engine has none of these, so it calls back for them: see widget/src/kernel/runnable.ts. */
+export function isSpatialCall(node: Bound): node is BoundCall {
+  return node.kind === 'call' && (/^(st|h3)_/.test(node.op) || isSpatial(node.type));
+}
+
 export function argsOf(node: Bound): readonly Bound[] {
   return 'args' in node ? node.args : [];
 }

@@ -1,5 +1,6 @@
 import {ARITHMETIC} from './arithmetic.js';
 import {COMPARISONS} from './comparison.js';
+import {H3_CELL} from './h3.js';
 import {LISTS} from './lists.js';
 import {LOGIC} from './logic.js';
 import {MATHS} from './maths.js';
@@ -18,7 +19,7 @@ export const GROUPS: Readonly<Record<string, readonly Operator[]>> = {
   Text: [...TEXTS, ...PATTERNS],
   Time: TIMES,
   Lists: LISTS,
-  Geometry: SPATIAL
+  Geometry: [...SPATIAL, H3_CELL]
 };
 
 export const OPERATORS: ReadonlyMap<string, Operator> = new Map(

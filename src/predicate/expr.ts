@@ -134,7 +134,7 @@ export class Expr {
 
 /** The fewest and most operands of what is not written as a function. The binder checks functions. */
 function arityOf(op: string): [number, number] {
-  if (/^(not|negate|plus|is (null|true|false))$/.test(op)) return [1, 1];
+  if (/^(not|negate|plus|over all|is (null|true|false))$/.test(op)) return [1, 1];
   if (/^(and|or|in|case|case of)$/.test(op)) return [op === 'case of' ? 3 : 2, Infinity];
   if (/^(between|i?like)$/.test(op)) return [op === 'between' ? 3 : 2, 3];
   return /^[\w$\u0080-\uffff]+$/.test(op) ? [0, Infinity] : [2, 2];

@@ -54,6 +54,8 @@ test.each([
   ['EXTRACT(YEAR FROM a)', call('date_part', 'year', a)],
   ['a[1][-b]::INT', call('list_extract', call('list_extract', a, 1), call('negate', b)).cast('INT')],
   ["similar NOT SIMILAR TO 'x+'", call('regexp_full_match', col('similar'), 'x+').not()],
+  ['COUNT(*) > sum(a)', call('count').gt(call('sum', a))],
+  ['over > avg(a) over ( )', col('over').gt(call('over all', call('avg', a)))],
   [' -- nothing\n', lit(true)]
 ])('%s', (clause, tree) => expect(parse(clause)).toEqual(tree));
 
@@ -104,6 +106,7 @@ test('formatting and JSON give back the same tree', () => {
     expect(parse(format(tree))).toEqual(tree);
     expect(fromJSON(JSON.parse(JSON.stringify(toJSON(tree))))).toEqual(tree);
   }
+  expect(format(parse('count( * )/count(a)over()'))).toBe('count(*) / count(a) OVER ()');
   expect(format(parse('not(a=1 or("end"is not null))and -(-b)*(1+2)>0'))).toBe(
     'NOT (a = 1 OR "end" IS NOT NULL) AND -(-b) * (1 + 2) > 0'
   );

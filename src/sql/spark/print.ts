@@ -1,4 +1,4 @@
-import {type Bound, type BoundCall, type BoundColumn, fold} from '../../functions/bound.js';
+import {type Bound, type BoundCall, type BoundColumn, fold, isSpatialCall} from '../../functions/bound.js';
 import {WhereError} from '../../predicate/diagnostics.js';
 import {isNumeric, isSpatial, sameType, type Type, typeName} from '../../types/type.js';
 import {spell} from '../walk.js';
@@ -48,8 +48,8 @@ function refusal({op, args, type, span}: BoundCall): WhereError {
 }
 
 function callSql(node: BoundCall, args: string[]): string {
-  if (node.op.startsWith('st_') || isSpatial(node.type)) return node.sql(...args);
-  const text = FORMS[node.op]?.(args, node);
+  const spatial: boolean = isSpatialCall(node);
+  const text = spatial ? node.sql(...args) : FORMS[node.op]?.(args, node);
   if (text === undefined) throw refusal(node);
   return text;
 }

@@ -1,6 +1,6 @@
 // Splits a bound clause between an engine, which has no spatial functions that we trust, and shapely.
 import proj4 from 'proj4';
-import type {Bound, BoundCall} from '../../../src/functions/bound.js';
+import {type Bound, type BoundCall, isSpatialCall} from '../../../src/functions/bound.js';
 import {PROJ4} from '../../../src/functions/spatial-projection.js';
 import {valueText} from '../../../src/geometry/text.js';
 import {BINARY, BOOLEAN, isSpatial} from '../../../src/types/type.js';
@@ -23,9 +23,6 @@ export interface Runnable {
   sql: string;
 }
 
-const isStep = (node: Bound): node is BoundCall =>
-  node.kind === 'call' && (node.op.startsWith('st_') || isSpatial(node.type));
-
 /** Gives the way to print a tree. `numberOf` numbers each column, and `addStep` each spatial call. */
 export function splitter(
   print: Print,
@@ -35,7 +32,7 @@ export function splitter(
   function forEngine(node: Bound): Bound {
     // Of a geometry, SQL can ask only whether it is NULL.
     const isShape = isSpatial(node.type);
-    if (isStep(node)) {
+    if (isSpatialCall(node)) {
       const path = [`s${addStep(forShapely(node), node)}`];
       return {kind: 'column', type: isShape ? BOOLEAN : node.type, path};
     }
@@ -45,7 +42,7 @@ export function splitter(
   }
 
   function forShapely(node: Bound): Step {
-    if (isStep(node)) {
+    if (isSpatialCall(node)) {
       if (node.op === 'st_transform') return {...forShapely(node.args[0]), inDegrees: true};
       const fromGeography = node.op === 'cast' && isSpatial(node.args[0].type);
       return fromGeography ? forShapely(node.args[0]) : {op: node.op, args: node.args.map(forShapely)};

@@ -13,6 +13,7 @@ import pyarrow as pa
 import shapely
 
 from .geo_fields import Spatial
+from .h3_cells import cells_of
 from .parts import Numbers, Shapes, with_parts_merged, without_empty_members
 from .reprojection import column_to_degrees
 from .shapes import to_shapes
@@ -22,6 +23,8 @@ ShapesOf = Callable[[str, bool], Shapes]
 
 _EARTH_RADIUS = 6_371_000
 _TYPE_NAMES = np.array([shapely.GeometryType(code).name for code in range(8)])
+#: Any other array of objects holds shapes.
+_GIVE_TEXT = ("h3_latlng_to_cell_string",)
 _RELATIONS = ("intersects", "disjoint", "within", "contains", "touches", "crosses", "overlaps", "equals")
 
 
@@ -107,6 +110,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "st_length": lambda a: _length(_objects(a)),
     "st_isempty": lambda a: shapely.is_empty(_objects(a)),
     "st_geometrytype": lambda a: _TYPE_NAMES[shapely.get_type_id(_objects(a))],
+    "h3_latlng_to_cell_string": cells_of,
 }
 
 
@@ -137,7 +141,9 @@ def _evaluate(step: dict[str, Any], shapes_of: ShapesOf, run: Callable[[str], An
     missing: Any = np.False_
     for arg in args:
         missing = missing | arg.missing
-    if not isinstance(data, Points) and data.dtype.kind in "fO":
+    if step["op"] in _GIVE_TEXT:
+        missing = missing | np.equal(data, np.array(None))
+    elif not isinstance(data, Points) and data.dtype.kind in "fO":
         missing = missing | (np.isnan(data) if data.dtype.kind == "f" else shapely.is_missing(data))
     return Values(data, missing)
 
@@ -146,6 +152,8 @@ def compute(step: dict[str, Any], rows: int, shapes_of: ShapesOf, run: Callable[
     """`run` gives the values of some SQL. Of a geometry, SQL can ask only whether it is NULL."""
     with np.errstate(invalid="ignore"):
         data, missing = _evaluate(step, shapes_of, run)
+    if step.get("op") in _GIVE_TEXT:
+        return pa.array(np.broadcast_to(data, rows), pa.string(), mask=np.broadcast_to(missing, rows).copy())
     is_geometry = isinstance(data, Points) or data.dtype.kind == "O"
     return pa.array(np.broadcast_to(True if is_geometry else data, rows), mask=np.broadcast_to(missing, rows).copy())
 
