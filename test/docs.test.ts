@@ -38,7 +38,12 @@ test.each(['dialect', 'geometry'].flatMap(page => examplesIn(page, 'sql')))('cla
   const properties = {name: 'Paris', country: 'FR', population: 2e6, seen: new Date(0), lon: 2.35, lat: 48.85};
   const place = {type: 'Feature', properties, geometry: {type: 'Point', coordinates: [2.35, 48.85]}};
   const params = {min: 1, area: 'POLYGON ((2 48, 3 48, 3 49, 2 49, 2 48))'};
-  expect(wheredeck.DataFrame.from(place).assign({geom: 'geometry'}).filter(clause, params).count()).toBe(1);
+  const levels = new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8(), null, true);
+  const risks = arrow.vectorFromArray(['low', 'medium', 'high'], levels);
+  const table = wheredeck.DataFrame.from(place)
+    .toArrow()
+    .assign(new arrow.Table({risk: risks.slice(2), risk_before: risks.slice(0, 1)}));
+  expect(wheredeck.DataFrame.from(table).assign({geom: 'geometry'}).filter(clause, params).count()).toBe(1);
 });
 
 test('the page of limits gives each of those on a clause', () => {

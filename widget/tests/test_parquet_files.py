@@ -229,7 +229,7 @@ def test_types_that_pyarrow_reads_as_bytes(tmp_path, budget):
             assert kept(m) == [1], where
         with pytest.raises(wd.WhereError, match="i cannot be used: its type is INTERVAL"):
             m.where = "i IS NULL"
-        held = m._state.collected("matching", "all").dataset
+        held = m._state.collected("matching", set("ulsz")).dataset
         assert [held.column(name).to_pylist()[-1] for name in "ulsz"] == [
             texts[1],
             [texts[1]],

@@ -110,7 +110,16 @@ print(wd.explore({"a": [1]}, "a > 0").count)
     assert run(code) == ["True", "1"]
 
 
+@pytest.fixture
+def interruptible():
+    """A process that was started in the background ignores SIGINT, and Python then leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
 @posix
+@pytest.mark.usefixtures("interruptible")
 @pytest.mark.parametrize("source", ["table", "file", "relation", "unopened relation"])
 def test_ctrl_c_in_duckdb_is_a_keyboard_interrupt(source, tmp_path):
     table = pa.table({"n": np.arange(1_000_000)})

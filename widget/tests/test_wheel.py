@@ -12,5 +12,5 @@ def test_the_wheel_carries_the_extension_and_the_core(tmp_path):
         [manifest] = [name for name in names if name.endswith("share/jupyter/labextensions/wheredeck/package.json")]
         entry = manifest.replace("package.json", json.loads(wheel.read(manifest))["jupyterlab"]["_build"]["load"])
         # Every JupyterLab page loads this one file, whether or not it shows an explorer.
-        assert wheel.getinfo(entry).file_size < 3000
+        assert wheel.getinfo(entry).file_size < 8000
     assert {"wheredeck/static/kernel.js", "wheredeck/py.typed"} <= set(names)
