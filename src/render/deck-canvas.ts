@@ -42,6 +42,7 @@ export class DeckCanvas extends Deck<Views> {
   /** How many allocations had been made by the last check. */
   #checked = 0;
   #wasBlank = false;
+  #isDragging = false;
 
   private constructor(
     readonly webgl: WebGLDevice,
@@ -55,14 +56,18 @@ export class DeckCanvas extends Deck<Views> {
       _pickable: false,
       onLoad,
       onError: error => webgl.isLost || reportError(error),
-      onViewStateChange: ({viewState}) => events.onMove(cameraOf(viewState))
+      onViewStateChange: ({viewState, interactionState}) => this.#follow(viewState, interactionState.isDragging)
     });
     this.filter = new GpuFilter(webgl);
   }
 
   static async open(canvas: HTMLCanvasElement, events: CanvasEvents): Promise<DeckCanvas> {
     const device = await webgl2Adapter
-      .create({createCanvasContext: {canvas, alphaMode: 'premultiplied'}, webgl: {antialias: false, depth: true}})
+      .create({
+        createCanvasContext: {canvas, alphaMode: 'premultiplied'},
+        webgl: {antialias: false, depth: true},
+        ownsHandle: false
+      })
       .catch(() => {
         throw new GpuUnavailable('this browser gives no WebGL2');
       });
@@ -107,6 +112,13 @@ export class DeckCanvas extends Deck<Views> {
     return this.width > 0 && models !== undefined && models.every(({pipeline}) => !isLinking(pipeline));
   }
 
+  /** At each end of a drag, deck.gl reports the camera that it last drew, which is old if frames are slow. */
+  #follow(viewState: object, isDragging = false): void {
+    const isAtEnd = isDragging !== this.#isDragging;
+    this.#isDragging = isDragging;
+    if (!isAtEnd) this.events.onMove(cameraOf(viewState));
+  }
+
   /** A buffer that found no memory draws nothing, and says so only to one who asks. */
   async #checkMemory(): Promise<void> {
     const counts = this.webgl.statsManager.getStats('GPU Resource Counts');
@@ -123,6 +135,8 @@ export class DeckCanvas extends Deck<Views> {
     clearTimeout(this.#checking);
     this.#checking = undefined;
     super.finalize();
+    // luma.gl would give up even a context that is already lost, which Chromium warns of.
+    if (!this.webgl.isLost) this.webgl.loseDevice();
     this.webgl.destroy();
   }
 }

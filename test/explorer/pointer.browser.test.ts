@@ -129,6 +129,39 @@ test('pop-ups stay inside a narrow view', async () => {
   await poll(() => isInside('.cm-tooltip-autocomplete')).toBe(true);
 });
 
+/** How far below the middle of the picture row 4 is drawn. */
+const drop = () =>
+  part('frame').evaluate(({clientWidth, clientHeight}) => {
+    const ys = Array.from({length: clientHeight}, (_, y) => y).filter(y => view.pick(clientWidth / 2, y)?.row === 4);
+    return (ys[0] + ys.at(-1) - clientHeight) / 2;
+  });
+
+test('a drag that outruns the frames ends where the pointer did', async () => {
+  const page = await show(TABLE);
+  const {x, y} = await middle();
+  await page.locator('canvas').evaluate(
+    (canvas, [x, y]) => {
+      const steps = [
+        ['down', 0],
+        ['move', 10],
+        ['move', 20],
+        ['move', 100],
+        ['up', 100]
+      ];
+      for (const [step, drop] of steps) {
+        // A pan is recognised only over some time, in which no frame may be drawn.
+        for (const start = performance.now(); performance.now() < start + 30; );
+        const pointer = {pointerId: 1, pointerType: 'mouse', button: 0, buttons: step === 'up' ? 0 : 1};
+        canvas.dispatchEvent(
+          new PointerEvent(`pointer${step}`, {...pointer, bubbles: true, clientX: x, clientY: y + drop})
+        );
+      }
+    },
+    [x, y]
+  );
+  await poll(drop).toBeGreaterThan(80);
+});
+
 describe('on a touch screen', () => {
   let session;
   beforeAll(async () => {
@@ -148,12 +181,31 @@ describe('on a touch screen', () => {
     await ready();
   }
 
-  /** How far below the middle of the picture row 4 is drawn. */
-  const drop = () =>
-    part('frame').evaluate(({clientWidth, clientHeight}) => {
-      const ys = Array.from({length: clientHeight}, (_, y) => y).filter(y => view.pick(clientWidth / 2, y)?.row === 4);
-      return (ys[0] + ys.at(-1) - clientHeight) / 2;
-    });
+  // Before any swipe, since Chromium makes no click of a tap that stops a fling.
+  test('a near miss selects a point, its tooltip is above the finger, and targets are 44 pixels', async () => {
+    const where = 'lon > $least AND kind IN $k';
+    const page = await show(TABLE, {where, params: {least: -99, k: ['c']}, color: 'kind', height: 360});
+    await page.evaluate("view.style.width = '400px'");
+    await page.locator('summary').waitFor();
+    await page.evaluate(() => view.update({}));
+    const tapped = await middle();
+    // Both at once, or a busy page would make it a long press.
+    await Promise.all([
+      session.send('Input.dispatchTouchEvent', {type: 'touchStart', touchPoints: [{...tapped, x: tapped.x + 18}]}),
+      session.send('Input.dispatchTouchEvent', {type: 'touchEnd', touchPoints: []})
+    ]);
+    await part('tooltip').waitFor();
+    const {y, height} = await part('tooltip').boundingBox();
+    expect(y + height).toBeLessThan(tapped.y - 20);
+    expect((await part('card').boundingBox()).y).toBeGreaterThanOrEqual(tapped.y + 180);
+
+    const small = await page
+      .locator('.wheredeck :is(button, input, summary):visible')
+      .evaluateAll(targets =>
+        targets.filter(it => Math.min(it.offsetWidth, it.offsetHeight) < 44).map(it => it.outerHTML)
+      );
+    expect([small, await page.evaluate(() => view.scrollWidth > view.clientWidth)]).toEqual([[], false]);
+  });
 
   test('two fingers pan north, as a hint says, and in full screen one does', async () => {
     const page = await show(TABLE);
@@ -179,26 +231,5 @@ describe('on a touch screen', () => {
     await touch([await middle()], 20, 40, 110);
     await poll(drop).toBeGreaterThan(50);
     await page.evaluate(() => document.exitFullscreen());
-  });
-
-  test('a near miss selects a point, its tooltip is above the finger, and targets are 44 pixels', async () => {
-    const where = 'lon > $least AND kind IN $k';
-    const page = await show(TABLE, {where, params: {least: -99, k: ['c']}, color: 'kind', height: 360});
-    await page.evaluate("view.style.width = '400px'");
-    await page.locator('summary').waitFor();
-    await page.evaluate(() => view.update({}));
-    const tapped = await middle();
-    await touch([{...tapped, x: tapped.x + 18}]);
-    await part('tooltip').waitFor();
-    const {y, height} = await part('tooltip').boundingBox();
-    expect(y + height).toBeLessThan(tapped.y - 20);
-    expect((await part('card').boundingBox()).y).toBeGreaterThanOrEqual(tapped.y + 180);
-
-    const small = await page
-      .locator('.wheredeck :is(button, input, summary):visible')
-      .evaluateAll(targets =>
-        targets.filter(it => Math.min(it.offsetWidth, it.offsetHeight) < 44).map(it => it.outerHTML)
-      );
-    expect([small, await page.evaluate(() => view.scrollWidth > view.clientWidth)]).toEqual([[], false]);
   });
 });

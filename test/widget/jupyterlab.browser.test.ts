@@ -163,6 +163,22 @@ m`;
     await shows('30 of 600,000 rows');
   });
 
+  test('the selected row goes both ways, and can be observed', async () => {
+    await notebook.python('seen = []; m.observe(lambda change: seen.append(change.new), "selected"); m.selected = 7');
+    const card = explorer().locator('.wheredeck-card');
+    await expect.poll(() => card.innerText(), SLOWLY).toMatch(/\bn\s+7\s+kind\s+q\b/);
+    await explorer().getByRole('button', {name: 'Table', exact: true}).click();
+    await explorer().locator('.wheredeck-table tbody tr').nth(2).getByRole('cell', {name: 'r', exact: true}).click();
+    await python('print(m.selected)').toBe('2');
+    await explorer().getByRole('button', {name: 'Table', exact: true}).click();
+    await explorer().locator('canvas').press('Escape');
+    await python('print(seen)').toBe('[7, 2, None]');
+    await notebook.python('m.selected = 3');
+    await card.waitFor();
+    await notebook.python('m.selected = None');
+    await card.waitFor({state: 'detached'});
+  });
+
   test('a typo stays in the page', async () => {
     await clause().fill('knd = 1');
     await expect.poll(() => explorer().locator('.wheredeck-error').textContent(), SLOWLY).toMatch(/Did you mean kind/);
