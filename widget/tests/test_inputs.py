@@ -92,13 +92,13 @@ def test_parquet_columns_after_a_nested_one(tmp_path):
 
 def test_what_is_not_data(tmp_path):
     (tmp_path / "cut.parquet").write_bytes(b"PAR1 and no more")
-    (tmp_path / "book.xlsx").write_bytes(b"PK")
+    (tmp_path / "book.docx").write_bytes(b"PK")
     with pytest.raises(FileNotFoundError):
         wd.explore(tmp_path / "absent.csv")
     with pytest.raises(ValueError, match=r"Cannot read .*cut.parquet"):
         wd.explore(tmp_path / "cut.parquet")
     with pytest.raises(ValueError, match="not a Parquet or Arrow file"):
-        wd.explore(tmp_path / "book.xlsx")
+        wd.explore(tmp_path / "book.docx")
     with pytest.raises(TypeError, match="Expected a dataframe"):
         wd.explore(5)
 

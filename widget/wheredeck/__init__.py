@@ -9,11 +9,18 @@ if TYPE_CHECKING:
     from .entry import explore, layer
     from .explorer import Explorer
     from .sources.csv_files import read_csv
+    from .sources.paths import read
 
-__all__ = ["Explorer", "WhereError", "explore", "layer", "read_csv"]
+__all__ = ["Explorer", "WhereError", "explore", "layer", "read", "read_csv"]
 
 # These bring in pyarrow, ipywidgets and V8, which take most of a second to import.
-_LAZY = {"Explorer": "explorer", "explore": "entry", "layer": "entry", "read_csv": "sources.csv_files"}
+_LAZY = {
+    "Explorer": "explorer",
+    "explore": "entry",
+    "layer": "entry",
+    "read": "sources.paths",
+    "read_csv": "sources.csv_files",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -182,6 +182,16 @@ class Explorer(SyncedState):
         with replacing(path) as draft:
             draft.write_bytes(page)
 
+    def to_file(self, path: str | os.PathLike[str], columns: str | Iterable[str] | None = None) -> None:
+        """Writes this layer's matching rows, in their own coordinate system, with every column or just `columns`.
+
+        The suffix picks the format: .parquet, .geoparquet, .gpkg, .geojson, .fgb, .csv, .arrow or .feather. A format
+        that would cut a value short raises ValueError, and leaves any old file as it was.
+        """
+        from .writers import write
+
+        write(self._state, path, columns)
+
     def _caption(self) -> str:
         """What a saved notebook shows with no kernel, until a view adds its picture."""
         clauses = "".join(f"<pre>WHERE {escape(each.where[:2000] or 'TRUE')}</pre>" for each in self.layers)

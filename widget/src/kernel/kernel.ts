@@ -86,6 +86,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   const {where: _where, params: _params, ...others} = merged;
   return {
     uses: {
+      position: resolved.position ?? null,
       columns: [...columnsIn(resolved.need), ...(resolved.values.tooltip ?? [])],
       params: Object.values(resolved.paramsUsed).flat(),
       categories: [resolved.clause, ...Object.values(resolved.values).filter(isChannel)].flatMap(

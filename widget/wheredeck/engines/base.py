@@ -102,6 +102,10 @@ class Engine(ABC):
         """Every query is an aggregate or has a LIMIT, so its result may be collected."""
 
     @abstractmethod
+    def stream(self, query: Query) -> Iterator[pa.Table]:
+        """A result of any size, in parts. There is at least one."""
+
+    @abstractmethod
     def explain(self, query: Query) -> str:
         """The engine's own plan, without running it."""
 

@@ -15,7 +15,7 @@ from duckdb.func import FunctionNullHandling, PythonUDFType
 from pyarrow import types
 
 from ..arrow_types import is_list, is_text, is_uuid, map_leaves
-from ..database import quote_name, quote_text
+from ..database import interruptible, quote_name, quote_text
 from ..geometry.geo_fields import spatial_field
 from ..sources.collations import collation_of
 from .base import Engine, Function, Job, Query
@@ -136,6 +136,15 @@ class DuckDbEngine(Engine):
             with reader:
                 batches = [batch.copy_to(pa.default_cpu_memory_manager()) for batch in reader]
                 return pa.Table.from_batches(batches, reader.schema)
+
+    def stream(self, query: Query) -> Iterator[pa.Table]:
+        with (
+            self._prepared(query) as connection,
+            interruptible(),
+            self._select(connection, query).to_arrow_reader(BATCH_ROWS) as reader,
+        ):
+            yield reader.schema.empty_table()
+            yield from (pa.Table.from_batches([batch]) for batch in reader)
 
     def explain(self, query: Query) -> str:
         with self._prepared(query) as connection:

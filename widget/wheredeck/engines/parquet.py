@@ -1,14 +1,11 @@
 """Parquet files, read in place."""
 
-import os
 import re
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from pathlib import Path
-from shutil import rmtree
-from tempfile import mkdtemp
 from typing import Any
-from weakref import finalize
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +14,7 @@ from pyarrow import types
 from ..arrow_types import is_text
 from ..database import connect, quote_name, quote_text
 from ..geometry.geo_fields import with_listed_types
+from ..scratch import Scratch
 from ..sources.annotations import with_stored_orders
 from ..sources.parquet_files import File, ParquetFiles
 from .base import Query
@@ -25,6 +23,8 @@ from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 #: A column with one of these names would hide the position of each row.
 _POSITIONS = ("file_index", "file_row_number")
+#: A relation that the user was given holds its connection, and so keeps the temporary files that it reads.
+_in_use: WeakKeyDictionary[Connection, Scratch] = WeakKeyDictionary()
 
 
 def _as_declared(sql: str, kind: pa.DataType) -> str:
@@ -38,12 +38,6 @@ def _as_declared(sql: str, kind: pa.DataType) -> str:
     return f"to_microseconds({sql} * {_NANOSECONDS[kind.unit] // 1000})"
 
 
-def _remove_folder(folder: str, owner: int) -> None:
-    """A forked child runs its parent's finalizers as it exits."""
-    if os.getpid() == owner:
-        rmtree(folder, ignore_errors=True)
-
-
 def _folder_names(file: File) -> tuple[str, ...]:
     """Of the folders like `year=2024`. One that DuckDB would read in another way than we do has an empty name."""
     parts = [part for part in Path(file.path).parent.parts if "=" in part]
@@ -55,13 +49,13 @@ class ParquetEngine(DuckDbEngine):
 
     unordered = None
 
-    def __init__(self, source: ParquetFiles) -> None:
-        self._files = source
+    def __init__(self, source: ParquetFiles, scratch: Scratch) -> None:
+        """`scratch` may hold the files."""
+        self._files, self._scratch = source, scratch
         schema = with_listed_types(source.schema, [file.schema.metadata for file in source.files])
         self.schema = with_stored_orders(schema, [file.path for file in source.files])
         self.num_rows, self._labels = source.num_rows, source.schema.names
-        self._spill = mkdtemp(prefix="wheredeck-")
-        finalize(self, _remove_folder, self._spill, os.getpid())
+        self._spill = str(scratch.folder())
         self._database = connect()
         # By default DuckDB would keep the files' pages, in up to four fifths of the machine's memory.
         self._database.execute(
@@ -151,6 +145,7 @@ class ParquetEngine(DuckDbEngine):
     def _home(self) -> Connection:
         connection = self._database.cursor()
         connection.execute("SET TimeZone = 'UTC'")
+        _in_use[connection] = self._scratch
         return connection
 
     def _select(self, connection: Connection, query: Query) -> Any:

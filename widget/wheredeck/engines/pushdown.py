@@ -1,7 +1,7 @@
 """Puts questions to a table that stays in its engine. The core checks each one and prints its SQL."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -88,9 +88,13 @@ class Pushdown:
         table = self.run(question, job)
         if table.num_rows > (self.dataset.budget or 0):
             return None
+        return Dataset(self._with_own_types(table, question["columns"]))
+
+    def _with_own_types(self, table: pa.Table, names: Sequence[str]) -> pa.Table:
         fields = []
-        for name in question["columns"]:
-            kind = portable(self.engine.schema.field(self.dataset.positions[name]).type)
+        for name, found in zip(names, table.schema.types, strict=True):
+            own = self.engine.schema.field(self.dataset.positions[name]).type
+            kind = found if name in self.dataset.problems else portable(own)
             form = self.dataset.spatial.get(name)
             # The wire finds the labels again, and text needs no cast.
             plain = kind.value_type if pa.types.is_dictionary(kind) else kind
@@ -99,7 +103,17 @@ class Pushdown:
             metadata = form.metadata if form else self.dataset.schema.field(name).metadata
             fields.append(pa.field(name, _nullable(plain), metadata=metadata))
         columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]
-        return Dataset(pa.Table.from_arrays(columns, schema=pa.schema(fields)))
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
+
+    def stream(self, clause: Mapping[str, Any], names: Sequence[str]) -> Iterator[pa.Table]:
+        """Every matching row, however many there are, in at least one part."""
+        query = self.query({**clause, "kind": "filter"})
+        wanted = ", ".join(f"v{self.dataset.positions[name]}" for name in names)
+        try:
+            for part in self.engine.stream(query._replace(sql=f"SELECT {wanted} FROM ({query.sql}) kept")):
+                yield self._with_own_types(part, names)
+        except Exception as error:
+            raise WhereError(f"{self.engine.name} could not run the query: {error}", "unsupported") from error
 
     def lazy(self, clause: Mapping[str, Any]) -> Any:
         return self.engine.lazy(self.query({**clause, "kind": "filter"}))

@@ -113,6 +113,24 @@ class SparkEngine(Engine):
             return pa.table({name: pa.nulls(limit) for name in first.column_names})
         return run_action(self.session, frame.repartition(count // _TASK_ROWS + 1).toArrow, job)
 
+    def stream(self, query: Query) -> Iterator[pa.Table]:
+        """Spark hands over a result in parts only as rows, so each row carries a batch."""
+
+        # Executors may lack this package, so the function is a local one, which is sent whole.
+        def packed(batches: Any) -> Any:
+            for batch in batches:
+                with pa.ipc.new_stream(sink := pa.BufferOutputStream(), batch.schema) as writer:
+                    writer.write_batch(batch)
+                yield pa.record_batch({"batch": [sink.getvalue().to_pybytes()]})
+
+        try:
+            with self._prepared(query) as frame:
+                yield run_action(self.session, frame.limit(0).toArrow)
+                for row in frame.mapInArrow(packed, "batch binary").toLocalIterator():
+                    yield pa.ipc.open_stream(bytes(row[0])).read_all()
+        except Exception as error:
+            raise RuntimeError(_cause(error)) from error
+
     def explain(self, query: Query) -> str:
         with self._prepared(query) as frame:
             return str(self.session.sql("EXPLAIN FORMATTED SELECT * FROM {query}", query=frame).first()[0])

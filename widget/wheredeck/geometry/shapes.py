@@ -32,10 +32,12 @@ def _native(column: pa.ChunkedArray, encoding: str) -> Shapes:
         items = items.values[starts[0] : starts[-1]]
         offsets.insert(0, starts - starts[0])
     if pa.types.is_struct(items.type):
-        xy = np.column_stack([items.field(axis).to_numpy(zero_copy_only=False) for axis in "xy"])
+        axes = [field.name for field in items.type if field.name != "m"]
+        xy = np.column_stack([items.field(axis).to_numpy(zero_copy_only=False) for axis in axes])
     else:
         every = items.values.to_numpy(zero_copy_only=False).reshape(-1, items.type.list_size)
-        xy = np.ascontiguousarray(every[items.offset : items.offset + len(items), :2])
+        width = 2 if items.type.value_field.name == "xym" else 3
+        xy = np.ascontiguousarray(every[items.offset : items.offset + len(items), :width])
     shapes: Shapes = shapely.from_ragged_array(shapely.GeometryType[encoding.upper()], xy, tuple(offsets) or None)
     return shapes
 

@@ -1,20 +1,25 @@
 """Reads a CSV file as people and programs save it. docs/csv.md says what needs no option."""
 
+import codecs
 import csv
 import math
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields
 from functools import cache, partial, reduce
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
+from .csv_conventions import as_written
 from .csv_layout import (
     Header,
     Row,
@@ -30,8 +35,47 @@ from .csv_values import read_values
 _COMMENT = r"^#+(\s|$)"
 
 
+@dataclass(frozen=True)
+class TextOptions:
+    """As `read_csv` takes them."""
+
+    delimiter: str | None = None
+    header: int | None = None
+    skip_lines: Collection[int] = ()
+    quoted: bool | None = None
+    pad: bool = False
+    na_values: Collection[str] = ()
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def checked(cls, na_values: Collection[Any] = (), **others: Any) -> Self:
+        if unknown := others.keys() - {each.name for each in fields(cls)}:
+            raise TypeError(f"There is no option called {unknown.pop()} for reading a file.")
+        given = cls(na_values=(na_values,) if isinstance(na_values, str) else tuple(map(str, na_values)), **others)
+        header, lines = given.header, given.skip_lines
+        if given.decimal not in (None, ".", ","):
+            raise ValueError(f'decimal is "." or ",", not {given.decimal!r}.')
+        if given.delimiter is not None and not re.fullmatch(r"[\t !#-~]", given.delimiter):
+            raise ValueError(f"delimiter is one ASCII character, not {given.delimiter!r}.")
+        if header is not None and header is not False and not (isinstance(header, int) and header > 0):
+            raise ValueError(f"header is the number of a line, counted from 1, or False, not {header!r}.")
+        if not isinstance(lines, Collection) or not all(isinstance(line, int) and line > 0 for line in lines):
+            raise ValueError(f"skip_lines lists the numbers of lines, counted from 1, not {lines!r}.")
+        try:
+            codecs.lookup(given.encoding or "utf-8")
+        except LookupError as error:
+            raise ValueError(f"There is no encoding called {given.encoding}.") from error
+        return given
+
+    @property
+    def given(self) -> set[str]:
+        return {each.name for each in fields(self) if getattr(self, each.name) != each.default}
+
+
 @contextmanager
-def _long_values() -> Iterator[None]:
+def long_values() -> Iterator[None]:
     """By default the csv module stops at 128 kB, which the WKT of one shape can pass."""
     limit = csv.field_size_limit(2**31 - 1)
     try:
@@ -40,17 +84,19 @@ def _long_values() -> Iterator[None]:
         csv.field_size_limit(limit)
 
 
-class _Body:
-    """The lines after the header."""
+def is_comment(header: Header, start: str, width: int) -> bool:
+    """Of a row that has so many cells, and starts with that text."""
+    if width == header.width:
+        return header.starts_with_value and bool(re.match(_COMMENT, start))
+    return bool(re.match(_COMMENT, start)) or (width == 1 and start.startswith("#"))
+
+
+class Body:
+    """Lines that come after the header. `header.skip` lines of the file lie before them."""
 
     def __init__(self, text: str, delimiter: str, quoted: bool, header: Header) -> None:
-        self._text = text[sum(map(len, islice(lines_of(text), header.skip))) :]
-        self._delimiter, self._quoted, self._header = delimiter, quoted, header
-
-    def _is_comment(self, start: str, width: int) -> bool:
-        if width == self._header.width:
-            return self._header.starts_with_value and bool(re.match(_COMMENT, start))
-        return bool(re.match(_COMMENT, start)) or (width == 1 and start.startswith("#"))
+        self._text, self._delimiter, self._quoted, self._header = text, delimiter, quoted, header
+        self._is_comment = partial(is_comment, header)
 
     def _rows(self) -> Iterator[Row]:
         rows = rows_of(lines_of(self._text), self._delimiter, self._quoted)
@@ -106,47 +152,82 @@ class _Body:
                 return pa.table(columns[: len(names)], names[:width])
         return pa.table(self._read_uneven(len(names), named, pad), names)
 
-    def line_finder(self, num_rows: int) -> Callable[[int], int]:
-        """Gives the number of the line on which a row starts."""
-
-        @cache
-        def lines() -> range | list[int]:
-            is_one_each = self._text.count("\n") == num_rows
-            return range(1, num_rows + 1) if is_one_each else [row.line for row in self._rows()]
-
-        return lambda row: lines()[row] + self._header.skip
+    def lines(self, num_rows: int) -> NDArray[np.int64]:
+        """The line on which each row starts, counted from the first of these."""
+        is_one_each = self._text.count("\n") == num_rows
+        return np.arange(1, num_rows + 1) if is_one_each else np.fromiter((row.line for row in self._rows()), np.int64)
 
 
-def _without_empties(table: pa.Table, na_values: Collection[str]) -> pa.Table:
-    """Empty cells become NULL, and a column with neither a name nor a value is left out."""
+def with_nulls(table: pa.Table, na_values: Collection[str]) -> pa.Table:
     missing = pa.array(["", *na_values])
-    columns = [pc.if_else(pc.is_in(column, missing), None, column) for column in table.columns]
-    kept = [index for index, name in enumerate(table.column_names) if name or columns[index].null_count < len(table)]
-    return pa.table(columns, table.column_names).select(kept)
+    return pa.table(
+        [pc.if_else(pc.is_in(column, missing), None, column) for column in table.columns], table.column_names
+    )
 
 
-def _without_totals(text: pa.Table, typed: Callable[[pa.Table], pa.Table]) -> pa.Table | None:
-    """The other rows, if the last starts with `Total` and has the sum of a column."""
-    last = [column[-1].as_py() for column in text.columns] if len(text) > 2 else []
-    if not re.fullmatch(r"(?i)(grand )?totals?:?|sum", next(filter(None, last), "")):
-        return None
-    rows = typed(text[:-1])
-    for cell, column in zip(last, rows.columns, strict=True):
-        for mark in ".," if cell and column.type in (pa.int64(), pa.float64()) else "":
+def used_columns(table: pa.Table) -> list[int]:
+    """Those that have a name or a value."""
+    return [index for index, name in enumerate(table.column_names) if name or table[index].null_count < len(table)]
+
+
+def starts_total(cells: Sequence[str | None]) -> bool:
+    return bool(re.fullmatch(r"(?i)(grand )?totals?:?|sum", next(filter(None, cells), "")))
+
+
+def sums_of(table: pa.Table) -> list[float]:
+    """NaN for a column that is not of numbers."""
+    is_numeric = (pa.int64(), pa.float64()).__contains__
+    return [pc.sum(column, min_count=0).as_py() if is_numeric(column.type) else math.nan for column in table.columns]
+
+
+def is_total(cells: Sequence[str | None], sums: Sequence[float]) -> bool:
+    """Whether a row that `starts_total` has the sum of a column."""
+    for cell, total in zip(cells, sums, strict=True):
+        for mark in ".,":
             with suppress(ValueError):
-                total = float(re.sub(rf"[^-\d{mark}]", "", cell).replace(",", "."))
-                if math.isclose(total, pc.sum(column, min_count=0).as_py(), rel_tol=1e-6):
-                    return rows
-    return None
+                if math.isclose(float(re.sub(rf"[^-\d{mark}]", "", cell or "").replace(",", ".")), total, rel_tol=1e-6):
+                    return True
+    return False
 
 
-def _decoded(path: Path, encoding: str, skip_lines: Collection[int]) -> str:
-    """It ends with one line break. A skipped line is left blank, so that the others keep their numbers."""
-    with pa.input_stream(path) as stream:
-        text = str(stream.read().decode(encoding)).rstrip("\r\n") + "\n"
-    if skipped := set(skip_lines):
-        return "".join("\r\n" if number in skipped else line for number, line in enumerate(lines_of(text), 1))
-    return text
+def without_lines(text: str, skipped: Collection[int], lines_before: int = 0) -> str:
+    """A skipped line is left blank, so that the others keep their numbers."""
+    if not (numbers := {number for number in skipped if 0 < number - lines_before <= len(text)}):
+        return text
+    return "".join(
+        "\r\n" if number in numbers else line for number, line in enumerate(lines_of(text), lines_before + 1)
+    )
+
+
+def after_lines(text: str, count: int) -> str:
+    return text[sum(map(len, islice(lines_of(text), count))) :]
+
+
+def read_text(path: Path, options: TextOptions) -> pa.Table:
+    """Raises ValueError with the bare cause."""
+    with long_values():
+        with pa.input_stream(path) as stream:
+            text = str(stream.read().decode(options.encoding or "utf-8-sig")).rstrip("\r\n") + "\n"
+        text = without_lines(text, options.skip_lines)
+        delimiter = options.delimiter or find_delimiter(text, ".tsv" in path.name.lower())
+        text = text if options.quoted is False else without_space_before_quotes(text, delimiter)
+        quoted = options.quoted is not False and uses_quotes(text, delimiter, is_stated=options.quoted is True)
+        header = find_header(text, delimiter, quoted, options.header, options.na_values)
+        body = Body(after_lines(text, header.skip), delimiter, quoted, header)
+        del text
+        table = with_nulls(body.read(options.pad), options.na_values)
+        table = table.select(used_columns(table))
+
+        lines = cache(lambda: body.lines(len(table)) + header.skip)
+
+        def typed(rows: pa.Table) -> pa.Table:
+            read = read_values(rows, lambda row: int(lines()[row]), delimiter, options.decimal, options.dayfirst)
+            return as_written(read, path)
+
+        last = [column[-1].as_py() for column in table.columns] if len(table) > 2 and options.header is None else []
+        if starts_total(last) and is_total(last, sums_of(above := typed(table[:-1]))):
+            return above
+        return typed(table)
 
 
 def read_csv(
@@ -171,32 +252,10 @@ def read_csv(
     - `na_values`: more texts that stand for a missing value, in any column.
     - `decimal`, `dayfirst`: how to read `1,234` and `01/02/2024`.
     """
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal is "." or ",", not {decimal!r}.')
-    if delimiter is not None and not re.fullmatch(r"[\t !#-~]", delimiter):
-        raise ValueError(f"delimiter is one ASCII character, not {delimiter!r}.")
-    if header is not None and header is not False and not (isinstance(header, int) and header > 0):
-        raise ValueError(f"header is the number of a line, counted from 1, or False, not {header!r}.")
-    if not isinstance(skip_lines, Collection) or not all(isinstance(line, int) and line > 0 for line in skip_lines):
-        raise ValueError(f"skip_lines lists the numbers of lines, counted from 1, not {skip_lines!r}.")
-    missing = [na_values] if isinstance(na_values, str) else [str(value) for value in na_values]
+    from .paths import naming
+
+    layout = {"delimiter": delimiter, "header": header, "skip_lines": skip_lines, "quoted": quoted, "pad": pad}
+    options = TextOptions.checked(na_values, decimal=decimal, dayfirst=dayfirst, encoding=encoding, **layout)
     path = Path(path).expanduser()
-    try:
-        with _long_values():
-            text = _decoded(path, encoding, skip_lines)
-            delimiter = delimiter or find_delimiter(text, ".tsv" in path.name.lower())
-            text = text if quoted is False else without_space_before_quotes(text, delimiter)
-            quoted = quoted is not False and uses_quotes(text, delimiter, is_stated=quoted is True)
-            body = _Body(text, delimiter, quoted, find_header(text, delimiter, quoted, header, missing))
-            table = _without_empties(body.read(pad), missing)
-            line_of = body.line_finder(len(table))
-            typed = partial(read_values, line_of=line_of, delimiter=delimiter, decimal=decimal, dayfirst=dayfirst)
-            above_totals = _without_totals(table, typed) if header is None else None
-            return typed(table) if above_totals is None else above_totals
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"Cannot read {path.name}: it is not UTF-8, or the encoding given. Save it as CSV UTF-8, or name its "
-            'encoding: wheredeck.read_csv(path, encoding="cp1252"), or "utf-16".'
-        ) from error
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"Cannot read {path.name}: {error}.") from error
+    with naming(path.name):
+        return read_text(path, options)

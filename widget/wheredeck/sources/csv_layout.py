@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from .csv_values import MISSING, looks_of
 
-_SAMPLE_ROWS, _SAMPLE_LINES = 100, 1000
+SAMPLE_ROWS, _SAMPLE_LINES = 100, 1000
 _YEAR = r"(1[89]|2[01])\d\d"
 
 
@@ -57,7 +57,7 @@ def rows_of(lines: Iterator[str], delimiter: str, quoted: bool) -> Iterator[Row]
 
 def _sample(text: str, delimiter: str, quoted: bool, first_line: int = 1) -> list[Row]:
     rows = rows_of(islice(lines_of(text), first_line + _SAMPLE_LINES), delimiter, quoted)
-    return list(islice((row for row in rows if row.line >= first_line), _SAMPLE_ROWS))
+    return list(islice((row for row in rows if row.line >= first_line), SAMPLE_ROWS))
 
 
 def _usual_width(rows: list[Row]) -> int:
@@ -106,11 +106,28 @@ def without_space_before_quotes(text: str, delimiter: str) -> str:
     return re.sub(rf'(?<![^{ends}]) *("(?:[^"]++|"")*+") *(?=[{ends}])', r"\1", text)
 
 
-def uses_quotes(text: str, delimiter: str, is_stated: bool) -> bool:
+def _is_plain(text: str, ends: str) -> bool:
+    """Whether each value that starts with a quote ends with one, on the same line."""
+    pattern = rf'^((("([^"\r\n]|"")*" *)|[^"{ends}][^{ends}]*)?[{ends}])*$'
+    return '"' not in text or bool(pc.match_substring_regex(pa.array([text], pa.large_string()), pattern)[0].as_py())
+
+
+def ends_in_quotes(text: str, delimiter: str) -> bool:
+    """Whether its last line break is inside a quoted value."""
+    ends = rf"\x{ord(delimiter):02x}\r\n"
+    values = () if _is_plain(text, ends) else re.finditer(rf'"(?<![^{ends}]")(?:[^"]++|"")*+"?', text)
+    return any(value.end() == len(text) for value in values)
+
+
+def has_quoted_value(text: str, delimiter: str) -> bool:
+    ends = rf"\x{ord(delimiter):02x}\r\n"
+    return '"' in text and bool(re.search(rf'"(?<![^{ends}]")(?:[^"\r\n]++|"")*+" *[{ends}]', text))
+
+
+def uses_quotes(text: str, delimiter: str, is_stated: bool, lines_before: int = 0) -> bool:
     """False if its quotes are plain characters. Raises ValueError for a quote that might swallow rows."""
     ends = rf"\x{ord(delimiter):02x}\r\n"
-    is_plain = rf'^((("([^"\r\n]|"")*" *)|[^"{ends}][^{ends}]*)?[{ends}])*$'
-    if '"' not in text or pc.match_substring_regex(pa.array([text], pa.large_string()), is_plain)[0].as_py():
+    if _is_plain(text, ends):
         return True
     width = _usual_width(_sample(text, delimiter, quoted=False))
     newline = "\n" if "\n" in text[:-1] else "\r"
@@ -121,10 +138,9 @@ def uses_quotes(text: str, delimiter: str, is_stated: bool) -> bool:
         lines = text[text.rfind(newline, 0, value.start()) + 1 : text.find(newline, value.end())].splitlines()
         if value[1] and not _spans_rows(lines, delimiter, width):
             continue
-        has_others = re.search(rf'{opens}(?:[^"\r\n]++|"")*+" *[{ends}]', text)
-        if not (is_stated or has_others) and (delimiter == "\t" or not value[1]):
+        if not (is_stated or has_quoted_value(text, delimiter)) and (delimiter == "\t" or not value[1]):
             return False
-        line = sum(1 for _ in lines_of(text[: value.start()] + "\n"))
+        line = lines_before + sum(1 for _ in lines_of(text[: value.start()] + "\n"))
         fault = "takes in lines that look like rows" if value[1] else "is not closed where its value ends"
         raise ValueError(
             f"the quote on line {line} {fault}. Mend it, or read quotes as plain characters: "
@@ -221,7 +237,12 @@ class _Sample:
 
 def find_header(text: str, delimiter: str, quoted: bool, line: int | None, missing: Collection[str]) -> Header:
     """`line` is the number of the line with the names, 0 if there is none, or None to look for it."""
-    sample = _Sample(_sample(text, delimiter, quoted, line or 1), missing)
+    return header_of(_sample(text, delimiter, quoted, line or 1), line, missing)
+
+
+def header_of(rows: list[Row], line: int | None, missing: Collection[str]) -> Header:
+    """As `find_header`, from the first rows that are not above `line`."""
+    sample = _Sample(rows, missing)
     if not sample.rows or (line and sample.rows[0].line != line):
         raise ValueError(f"line {line} has no names" if line else "it has no rows")
     if line == 0:

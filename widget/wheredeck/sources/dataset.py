@@ -47,6 +47,8 @@ def _system_of(form: Spatial) -> dict[str, Any]:
 class Dataset:
     """Immutable: `append` gives a new one, which shares the old one's memory and `id`."""
 
+    derived: str | None = None
+
     def __init__(self, data: Any, budget: int | None = None) -> None:
         self.id = uuid4().hex
         self.frame = open_frame(data, budget)
@@ -132,6 +134,11 @@ class Dataset:
         if name not in self._converted:
             self._converted[name] = _portable(self.frame.column(self.positions[name]))
         return join_columns([self._converted[name], *(rows.columns[name] for rows in self._appended)])
+
+    def unconverted(self, name: str) -> pa.ChunkedArray:
+        """A column in the source's own Arrow type, even if no clause can use it. Raises TypeError if it has none."""
+        frames = [self.frame, *(rows.native for rows in self._appended)]
+        return join_columns([frame.checked_column(self.positions[name]) for frame in frames])
 
     def native(self, mask: Mask | None = None) -> Any:
         return self.frame.native([rows.native for rows in self._appended], mask)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..geometry.geo_fields import Spatial, geopandas_form
+from ..geometry.geo_fields import Spatial, geopandas_form, spatial
 from .frames import Frame, Mask
-from .python_values import from_objects
+from .python_values import from_objects, shapes_as_wkb
 from .snapshots import SMALL_BYTES
 
 
@@ -20,6 +20,16 @@ def _copies_on_write() -> bool:
 
 def _is_geometry(values: Any) -> bool:
     return bool(values.dtype.name == "geometry")
+
+
+def _holds_shapes(values: Any) -> bool:
+    """Whether it is a plain column whose first value is a shapely object."""
+    first = (
+        next((value for value in values.to_numpy() if pd.isna(value) is not True), None)
+        if values.dtype == object
+        else None
+    )
+    return type(first).__module__.startswith("shapely.")
 
 
 def _to_arrow(values: Any) -> pa.ChunkedArray:
@@ -39,6 +49,8 @@ def _to_arrow(values: Any) -> pa.ChunkedArray:
             coded = pa.DictionaryArray.from_arrays(codes, labels, mask=codes < 0, ordered=values.dtype.ordered)
             return pa.chunked_array([coded])
     if values.dtype == object:
+        if _holds_shapes(values) and (wkb := shapes_as_wkb(values.to_numpy())) is not None:
+            return wkb
         return pa.chunked_array([from_objects(values.to_numpy(), nan_is_null=True)])
     converted = pa.array(values, from_pandas=True)
     return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
@@ -51,6 +63,10 @@ def _from_arrow(column: pa.ChunkedArray, like: Any) -> Any:
         from geopandas import GeoSeries
 
         return GeoSeries.from_wkb(column.to_numpy(), crs=like.array.crs)
+    if _holds_shapes(like):
+        import shapely
+
+        return pd.Series(shapely.from_wkb(column.to_numpy()), dtype=object)
     if isinstance(dtype, pd.CategoricalDtype):
         coded = column.combine_chunks()
         # A category such as an interval is known to Arrow by its text.
@@ -116,7 +132,7 @@ class PandasFrame(Frame):
     def spatial(self, index: int) -> Spatial | None:
         series = self._series(index)
         if not _is_geometry(series):
-            return None
+            return spatial("wkb") if _holds_shapes(series) else None
         return geopandas_form(series.array, self.labels[index] == getattr(self._frame, "active_geometry_name", None))
 
     def _alike(self, index: int, added: Frame, source: int) -> Any:

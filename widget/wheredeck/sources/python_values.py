@@ -3,6 +3,7 @@
 No message here quotes a value, because the reason why a column cannot be used is saved with a notebook.
 """
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -146,6 +147,18 @@ def from_objects(values: Any, nan_is_null: bool = False, fallback: Fallback = _r
     except _CONVERSION_ERRORS:
         reason = mixed if len(kinds) > 1 else f"no Arrow type holds all of its {names} values"
     return fallback(values, reason)
+
+
+def shapes_as_wkb(values: Any) -> pa.ChunkedArray | None:
+    """None unless each value is a shapely object, or missing."""
+    shapely = sys.modules.get("shapely")
+    first = next((value for value in values if value is not None and not isinstance(value, float)), None)
+    if not shapely or not (first is None or isinstance(first, shapely.Geometry)):
+        return None
+    from ..geometry.shapes import to_wkb
+
+    shapes = np.fromiter(_without_missing(values, nan_is_null=True), object, len(values))
+    return to_wkb(shapes) if shapely.is_valid_input(shapes).all() else None
 
 
 def as_union(values: Sequence[Any]) -> pa.Array:
