@@ -22,7 +22,12 @@ VALUES = {
     "id": [2**53 + 1, None, -(2**63), 0, 1],
     "share": [0.1 + 0.2, None, 1e-300, 3.0, 1.0],
     "open": [True, None, False, True, True],
-    "at": [datetime(2024, 2, 29, 1, 2, 3, 456000), None, datetime(1969, 7, 20, 20, 17, 40, 5000), *[datetime(2000, 1, 1)] * 2],
+    "at": [
+        datetime(2024, 2, 29, 1, 2, 3, 456000),
+        None,
+        datetime(1969, 7, 20, 20, 17, 40, 5000),
+        *[datetime(2000, 1, 1)] * 2,
+    ],
     "utc": [datetime(2024, 6, 1, 23, 30, tzinfo=UTC), None, *[datetime(1960, 1, 1, 0, 0, 0, 250000, UTC)] * 3],
     "fid": [7, 7, None, 7, 7],
 }
@@ -46,7 +51,11 @@ def read_back(path):
     table = wd.read(path)
     crs = json.loads(table.schema.field("geometry").metadata[b"ARROW:extension:metadata"]).get("crs")
     read = shapely.from_wkt if path.suffix == ".csv" else shapely.from_wkb
-    return table.drop_columns("geometry").to_pydict(), list(read(table["geometry"].to_pylist())), crs and pyproj.CRS(crs)
+    return (
+        table.drop_columns("geometry").to_pydict(),
+        list(read(table["geometry"].to_pylist())),
+        crs and pyproj.CRS(crs),
+    )
 
 
 @pytest.mark.parametrize("budget", [100, 2])
@@ -69,7 +78,7 @@ def test_geopandas_reads_it(tmp_path, suffix, crs):
     path = path.rename(tmp_path / f"a{suffix}")
     read = geopandas.read_parquet(path) if suffix == ".parquet" else geopandas.read_file(path)
     assert (list(read.name), list(read.geometry)) == (list(frame.name), list(frame.geometry))
-    assert read.crs.equals(crs, ignore_axis_order=True)
+    assert read.crs.to_2d().equals(crs, ignore_axis_order=True)
 
 
 @pytest.mark.parametrize("suffix", [".geoparquet", ".gpkg", ".geojson", ".fgb"])

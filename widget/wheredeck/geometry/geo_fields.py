@@ -141,9 +141,12 @@ def lacks_points(column: pa.ChunkedArray, encoding: str) -> bool:
         return False
     if encoding == "wkt":
         return not pc.any(pc.match_substring_regex(column, r"(?i)^\s*(SRID=\d+;)?\s*POINT")).as_py()
+    return all((code & 0xFFFF) % 1000 != 1 for code in wkb_type_codes(column))
+
+
+def wkb_type_codes(column: pa.ChunkedArray) -> set[int]:
     headers = pc.binary_slice(column, 0, 5).drop_null().unique().to_pylist()
-    codes = [int.from_bytes(header[1:], "little" if header[:1] == b"\1" else "big") for header in headers]
-    return all((code & 0xFFFF) % 1000 != 1 for code in codes)
+    return {int.from_bytes(header[1:], "little" if header[:1] == b"\1" else "big") for header in headers}
 
 
 def parquet_schema(file: Any) -> pa.Schema:

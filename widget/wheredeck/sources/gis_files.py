@@ -6,7 +6,10 @@ drivers, so a file is first shown to be what its name says.
 
 import re
 import shutil
+import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from xml.parsers import expat
@@ -15,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyogrio
 
-from ..geometry.geo_fields import spatial
+from ..geometry.geo_fields import spatial, wkb_type_codes
 from ..geometry.prj import crs_of
 from ..scratch import Scratch
 from .csv_dates import read_dates
@@ -29,6 +32,9 @@ _NAMES = {".shp": "Shapefile", ".gpkg": "GeoPackage", ".fgb": "FlatGeobuf file",
 #: GDAL gives every KML layer these. They are dropped if they are empty.
 _KML_FIELDS = {"id", "description", "timestamp", "begin", "end", "altitudeMode", "drawOrder", "icon", "snippet"}
 _KML_DRAWING = {"tessellate", "extrude", "visibility"}
+#: The last of the types of WKB that have only straight edges.
+_COLLECTION = 7
+_GENERAL_READER = "OGR_FLATGEOBUF_STREAM_BASE_IMPL"
 GDAL_ERRORS = (
     pyogrio.errors.DataSourceError,
     pyogrio.errors.DataLayerError,
@@ -62,6 +68,19 @@ def _check_format(path: Path, suffix: str, elements: list[str]) -> None:
         raise ValueError(f"it is not a {_NAMES[suffix]}, whatever its name says")
 
 
+def _check_whole(path: Path) -> None:
+    """GDAL reads what is missing from a Shapefile as NULL. Each of its files starts with its own length."""
+    with path.open("rb") as file:
+        start = file.read(28).ljust(28, b"\xff")
+    if path.suffix.lower() == ".dbf":
+        rows, header, width = struct.unpack_from("<IHH", start, 4)
+        size = header + rows * width
+    else:
+        size = 2 * struct.unpack_from(">I", start, 24)[0]
+    if path.stat().st_size < size:
+        raise ValueError(f"{path.name} is cut short")
+
+
 def is_plain_path(path: Path) -> bool:
     """pyogrio takes a path for a URL, in which these characters have a meaning."""
     return not re.search(r"^/vsi|[!;?\t\r\n]", str(path))
@@ -70,11 +89,6 @@ def is_plain_path(path: Path) -> bool:
 def _siblings(path: Path) -> dict[str, Path]:
     """The files of one Shapefile, by their suffixes."""
     return {each.suffix.lower(): each for each in path.parent.iterdir() if each.stem == path.stem and each.is_file()}
-
-
-def _has_curves(wkb: pa.ChunkedArray) -> bool:
-    headers = pc.binary_slice(wkb, 0, 5).drop_null().unique().to_pylist()
-    return any((int.from_bytes(each[1:], "little" if each[0] else "big") & 0xFFFF) % 1000 > 7 for each in headers)
 
 
 def plain_values(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -87,6 +101,21 @@ def plain_values(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
     return times if times.null_count == column.null_count else column
 
 
+@contextmanager
+def gdal_reading() -> Iterator[None]:
+    """FlatGeobuf's own Arrow reader gives a corrupt array if a geometry is NULL, so GDAL's general one is chosen."""
+    before = pyogrio.get_gdal_config_option(_GENERAL_READER)
+    pyogrio.set_gdal_config_options({_GENERAL_READER: True})
+    try:
+        with warnings.catch_warnings():
+            # It is untrue of the Arrow reader, which keeps measures.
+            warnings.filterwarnings("ignore", r"Measured \(M\) geometry types are not supported")
+            yield
+    finally:
+        pyogrio.set_gdal_config_options({_GENERAL_READER: before})
+
+
+@gdal_reading()
 def read_layer(source: str, layer: Layer, encoding: str | None = None) -> pa.Table:
     names = [str(name) for name, _ in pyogrio.list_layers(source)]
     has_rows = layer is None and len(names) > 1
@@ -108,7 +137,7 @@ def read_layer(source: str, layer: Layer, encoding: str | None = None) -> pa.Tab
     fields = [pa.field(field.name, column.type) for (field, _), column in zip(own, columns, strict=True)]
     if has_geometry:
         wkb = plain_values(table.schema[-1], table.columns[-1])
-        if _has_curves(wkb):
+        if any((code & 0xFFFF) % 1000 > _COLLECTION for code in wkb_type_codes(wkb)):
             # Only this reader turns arcs into lines.
             wkb = pa.chunked_array([pa.array(pyogrio.raw.read(source, name, columns=[])[2], pa.large_binary())])
         form = replace(spatial("wkb", crs_of(meta["crs"])), is_primary=True)
@@ -138,13 +167,17 @@ def read_gis(path: Path, layer: Layer, encoding: str | None) -> pa.Table:
             raise ValueError("it holds only a NetworkLink to another file, and links are not followed")
         warnings.warn(f"{path.name} has a NetworkLink to another file, which is not followed.", stacklevel=2)
     parts = _siblings(path) if suffix == ".shp" else {suffix: path}
-    if lacking := [each for each in (".shx", ".dbf") if suffix == ".shp" and each not in parts]:
-        raise ValueError(f"a Shapefile is several files, and {path.stem}{lacking[0]} is not beside it")
+    for each in (".shp", ".shx", ".dbf") if suffix == ".shp" else ():
+        if each not in parts:
+            raise ValueError(f"a Shapefile is several files, and {path.stem}{each} is not beside it")
+        _check_whole(parts[each])
     if not is_plain_path(path):
         folder = scratch.folder()
         path = {each: Path(shutil.copy(part, folder / f"layer{each}")) for each, part in parts.items()}[suffix]
     try:
         table = read_layer(str(path), layer, encoding)
+        if suffix == ".fgb" and len(table) < pyogrio.read_info(path)["features"]:
+            raise ValueError("it is cut short")
     except GDAL_ERRORS as error:
         raise ValueError(f"it is damaged: {error}") from error
     if suffix == ".gpx":

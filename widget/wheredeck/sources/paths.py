@@ -32,6 +32,8 @@ _FORMATS = {
     "gis": (".shp", ".gpkg", ".fgb", ".kml", ".gpx"),
     "zip": (".zip", ".kmz", ".shz"),
 }
+#: What comes with data in an archive, such as `roads.shp.xml`.
+_NOT_DATA = re.compile(r"(?i)\.(xml|lock)$|(^|/)(read_?me|licen[sc]e|datapackage)[^/]*\.(txt|json)$")
 _VALUE_OPTIONS = {"na_values", "decimal", "dayfirst"}
 #: The options that bear on each format but text, which takes them all.
 _OPTIONS = {
@@ -107,10 +109,10 @@ def _open_text(file: File, budget: int | None, scratch: Scratch) -> Frame:
 
 def _choose_member(names: list[str], layer: Layer) -> tuple[str, Layer]:
     """One of an archive's or a folder's files, and the layer within it. `a.gpkg/roads` names both."""
-    data = sorted(name for name in names if _format_of(name) and not name.lower().endswith((".xml", ".lock")))
+    data = sorted(name for name in names if _format_of(name) and not _NOT_DATA.search(name))
     if not data:
         raise ValueError("it holds no file of a format that wheredeck reads")
-    likely = [name for name in data if not name.lower().endswith(".txt") and name.lower() != "datapackage.json"] or data
+    likely = [name for name in data if not name.lower().endswith(".txt")] or data
     for name in data if isinstance(layer, str) else ():
         if str(layer).startswith(f"{name}/"):
             return name, str(layer)[len(name) + 1 :]

@@ -12,9 +12,10 @@ import pyogrio
 from pyarrow import types
 
 from ..arrow_types import is_text
+from ..geometry.geo_fields import wkb_type_codes
 from ..scratch import Scratch
 from ..sources.features import free_name
-from ..sources.gis_files import GDAL_ERRORS, is_plain_path, plain_values
+from ..sources.gis_files import GDAL_ERRORS, gdal_reading, is_plain_path, plain_values
 from .rows import CannotHoldError, Rows, cannot_hold
 from .text_files import NO_POSITION
 from .values import as_text, as_wkb, as_wkt, is_bytes, plain
@@ -37,13 +38,24 @@ def _storable(column: Any, name: str) -> pa.Array:
         raise cannot_hold(name, "whole numbers beyond 64 signed bits", "make them text") from None
     if types.is_decimal(kind):
         doubles = as_text(array, name).cast(pa.float64())
-        if not doubles.cast(pa.string()).cast(pa.decimal256(76, min(76, kind.scale + 30))).cast(kind, safe=False).equals(array):
+        if (
+            not doubles.cast(pa.string())
+            .cast(pa.decimal256(76, min(76, kind.scale + 30)))
+            .cast(kind, safe=False)
+            .equals(array)
+        ):
             raise cannot_hold(name, "decimals with more digits than a double has", "make them text")
         return doubles
     if is_bytes(kind):
         return array.cast(pa.large_binary())
     is_kept = (types.is_integer, types.is_floating, types.is_boolean, types.is_date, is_text)
-    return array.cast(pa.date32()) if types.is_date(kind) else array if any(test(kind) for test in is_kept) else as_text(array, name)
+    return (
+        array.cast(pa.date32())
+        if types.is_date(kind)
+        else array
+        if any(test(kind) for test in is_kept)
+        else as_text(array, name)
+    )
 
 
 def _converted(part: pa.Table, rows: Rows) -> pa.Table:
@@ -56,11 +68,6 @@ def _converted(part: pa.Table, rows: Rows) -> pa.Table:
     if rows.primary:
         columns[rows.primary] = as_wkb(part[rows.primary], rows.forms[rows.primary], rows.primary)
     return pa.table(columns)
-
-
-def _type_codes(wkb: Any) -> set[int]:
-    headers = pc.binary_slice(wkb, 0, 5).drop_null().unique().to_pylist()
-    return {int.from_bytes(each[1:], "little" if each[0] else "big") for each in headers}
 
 
 def _layer_type(codes: set[int]) -> str:
@@ -85,17 +92,24 @@ def _check_shapes(written: pa.Array, read: pa.Array, name: str) -> None:
     if _first_change(written, read) >= 0:
         before, after = (shapely.from_wkb(each.to_numpy(zero_copy_only=False)) for each in (written, read))
         # FlatGeobuf has no empty shape but NULL.
-        same = shapely.equals_identical(before, after) | (shapely.is_missing(after) & ~(shapely.get_num_coordinates(before) > 0))
+        same = shapely.equals_identical(before, after) | (
+            shapely.is_missing(after) & ~(shapely.get_num_coordinates(before) > 0)
+        )
         if not same.all():
             raise cannot_hold(name, f"shapes such as {before[same.argmin()].wkt[:60]} among the others")
 
 
+@gdal_reading()
 def _check_read_back(path: Path, written: pa.Table, primary: str | None) -> None:
     start = 0
     with pyogrio.open_arrow(path, use_pyarrow=True, datetime_as_string=True) as (_, reader):
         for batch in reader:
             for name, column, field, found in zip(
-                written.column_names, written[start : start + len(batch)].columns, batch.schema, batch.columns, strict=True
+                written.column_names,
+                written[start : start + len(batch)].columns,
+                batch.schema,
+                batch.columns,
+                strict=True,
             ):
                 before, after = plain(column), plain(plain_values(field, pa.chunked_array([found])))
                 if name == primary:
@@ -112,10 +126,15 @@ def _check_read_back(path: Path, written: pa.Table, primary: str | None) -> None
 def _for_gdal(batches: Iterator[pa.RecordBatch], schema: pa.Schema) -> pa.RecordBatchReader:
     """Timestamps go as text, since GDAL's own conversion misplaces the fractions of those before 1970."""
     timed = {b"GDAL:OGR:type": b"DateTime"}
-    fields = [pa.field(each.name, pa.string(), metadata=timed) if types.is_timestamp(each.type) else each for each in schema]
+    fields = [
+        pa.field(each.name, pa.string(), metadata=timed) if types.is_timestamp(each.type) else each for each in schema
+    ]
 
     def converted(batch: pa.RecordBatch) -> pa.RecordBatch:
-        columns = [as_text(each, "", "T").cast(pa.string()) if types.is_timestamp(each.type) else each for each in batch.columns]
+        columns = [
+            as_text(each, "", "T").cast(pa.string()) if types.is_timestamp(each.type) else each
+            for each in batch.columns
+        ]
         return pa.RecordBatch.from_arrays(columns, schema=pa.schema(fields))
 
     return pa.RecordBatchReader.from_batches(pa.schema(fields), map(converted, batches))
@@ -131,15 +150,23 @@ def write_gis(rows: Rows, path: Path) -> None:
         raise CannotHoldError(f"a GeoPackage cannot tell {' from '.join(twins[:2])}. Rename one, or write .parquet")
 
     # The layer's type of shape is written first, so the rows wait in a file until it is known.
-    spool, schema, codes = scratch.folder() / "rows.arrow", _converted(rows.schema.empty_table(), rows).schema, set[int]()
+    spool, schema, codes = (
+        scratch.folder() / "rows.arrow",
+        _converted(rows.schema.empty_table(), rows).schema,
+        set[int](),
+    )
     with pa.ipc.new_file(spool, schema) as file:
         for part in rows.parts:
             file.write_table(converted := _converted(part, rows))
-            codes |= _type_codes(converted[primary]) if primary else set()
+            codes |= wkb_type_codes(converted[primary]) if primary else set()
+    if primary and any(code >= 2000 for code in codes):
+        raise cannot_hold(primary, "measures (M)")
     crs = primary and ("EPSG:4326" if rows.forms[primary].is_lon_lat else rows.forms[primary].crs)
     geometry_name = free_name("geom", names)
     # FlatGeobuf's index would put the rows in another order, and drop those with no geometry.
-    options = {"FID": free_name("fid", names), "GEOMETRY_NAME": geometry_name} if is_package else {"SPATIAL_INDEX": "NO"}
+    options = (
+        {"FID": free_name("fid", names), "GEOMETRY_NAME": geometry_name} if is_package else {"SPATIAL_INDEX": "NO"}
+    )
     draft = path if is_plain_path(path) else scratch.folder() / f"draft{path.suffix}"
     with pa.memory_map(str(spool)) as mapped, warnings.catch_warnings():
         warnings.simplefilter("ignore")

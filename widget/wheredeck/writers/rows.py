@@ -88,7 +88,9 @@ def _shapes_from(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
 
     xy = np.column_stack(list(map(_degrees, columns)))
     placed, shapes = np.isfinite(xy).all(axis=1), np.full(len(xy), None)
-    shapes[placed] = shapely.points(xy[placed]) if len(columns) == 2 else shapely.linestrings(xy[placed].reshape(-1, 2, 2))
+    shapes[placed] = (
+        shapely.points(xy[placed]) if len(columns) == 2 else shapely.linestrings(xy[placed].reshape(-1, 2, 2))
+    )
     return to_wkb(shapes)
 
 
@@ -119,11 +121,15 @@ def matching_rows(state: State, columns: str | Iterable[str] | None, needs_geome
         raise CannotHoldError("there are no columns")
 
     read = list(dict.fromkeys([*names, *coordinates]))
-    if state.pushdown:
-        for name in read:
-            if name in dataset.problems and not pa.types.is_nested(dataset.frame.schema[dataset.positions[name]].type):
+    if engine := dataset.engine:
+        # Of the types that no clause can use, an engine gives only maps and the like as they are.
+        for name in dataset.problems.keys() & read:
+            if not pa.types.is_nested(engine.schema[dataset.positions[name]].type):
                 raise _unwritable(dataset, name)
-    total, source = state.count(), state.pushdown.stream(state.clause, read) if state.pushdown else _in_memory(state, read)
+    total, source = (
+        state.count(),
+        state.pushdown.stream(state.clause, read) if state.pushdown else _in_memory(state, read),
+    )
 
     def finished(part: pa.Table) -> pa.Table:
         written = part.select(names)

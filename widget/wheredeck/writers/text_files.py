@@ -101,7 +101,9 @@ def write_geojson(rows: Rows, path: Path) -> None:
     with path.open("wb") as file:
         file.write(f'{{"type":"FeatureCollection",{_crs_member(rows.forms[rows.primary])}"features":['.encode())
         for number, part in enumerate(rows.parts):
-            columns = [as_wkt(part[name], rows.forms[name], name) if name in rows.forms else part[name] for name in names]
+            columns = [
+                as_wkt(part[name], rows.forms[name], name) if name in rows.forms else part[name] for name in names
+            ]
             properties = json_object(names, list(map(as_json, columns, names)))
             geometries = _geometries(part[rows.primary], rows.forms[rows.primary], rows.primary)
             file.write(b",\n" if number else b"\n")

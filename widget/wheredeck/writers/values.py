@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from ..arrow_types import convert, is_list, is_text, is_uuid, leaves, portable
-from ..geometry.geo_fields import Spatial
+from ..arrow_types import convert, is_list, is_uuid, portable
+from ..geometry.geo_fields import Spatial, wkb_type_codes
 from .rows import cannot_hold
 
 _TEXT = pa.large_string()
@@ -124,11 +124,8 @@ def as_wkb(column: pa.ChunkedArray, form: Spatial, name: str) -> pa.Array:
     """In the ISO form, which is the one that GeoParquet and GDAL ask for."""
     from ..geometry.shapes import to_wkb
 
-    if form.encoding == "wkb":
-        wkb = plain(column)
-        headers = pc.binary_slice(wkb, 0, 5).drop_null().unique().to_pylist()
-        if all(int.from_bytes(each[1:], "little" if each[:1] == b"\1" else "big") < 4000 for each in headers):
-            return wkb.cast(pa.large_binary())
+    if form.encoding == "wkb" and all(code < 4000 for code in wkb_type_codes(plain(column))):
+        return plain(column).cast(pa.large_binary())
     return plain(to_wkb(as_shapes(column, form, name)))
 
 
@@ -137,4 +134,5 @@ def as_wkt(column: pa.ChunkedArray, form: Spatial, name: str) -> pa.Array:
 
     if form.encoding == "wkt":
         return plain(column).cast(_TEXT)
-    return pa.array(shapely.to_wkt(as_shapes(column, form, name), rounding_precision=-1), _TEXT)
+    # GEOS takes "full precision" for 16 decimal places, which is too few for some doubles.
+    return pa.array(shapely.to_wkt(as_shapes(column, form, name), rounding_precision=24), _TEXT)
