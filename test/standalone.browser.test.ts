@@ -3,6 +3,7 @@ import {mkdtempSync, readFileSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {dirname, join} from 'node:path';
 import {makeTable, tableToIPC} from 'apache-arrow';
+import * as parquet from 'parquet-wasm/esm';
 import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
 import {launchChromium} from '../scripts/chromium.js';
 import {PYTHON} from '../scripts/commands.js';
@@ -10,7 +11,7 @@ import {blobsIn} from './support/page.js';
 import {pageFor, startSite} from './support/site.js';
 
 const DOCS = readFileSync('docs/browsers.md', 'utf8');
-const PLAIN_PAGE = /```html\n(.*?)```/s.exec(DOCS)[1];
+const [PLAIN_PAGE, LOADING_PAGE] = Array.from(DOCS.matchAll(/```html\n(.*?)```/gs), match => match[1]);
 const POLICY = /^Content-Security-Policy: (.*)$/m.exec(DOCS)[1];
 
 const OTHER_DECK = readFileSync('node_modules/@deck.gl/core/dist.min.js', 'utf8').replace(/"10\.0\.\d+"/g, '"9.9.9"');
@@ -20,13 +21,14 @@ let browser: Awaited<ReturnType<typeof launchChromium>>;
 let site: Awaited<ReturnType<typeof startSite>>;
 beforeAll(async () => {
   browser = await launchChromium();
-  site = await startSite({
-    '/plain.html': PLAIN_PAGE,
-    '/empty.html': pageFor('/empty.js'),
-    '/empty.js': '',
-    // Playwright's own scripts may generate code whatever the policy, so the page has to make these calls.
-    '/refused.html': pageFor('/refused.js'),
-    '/refused.js': `
+  site = await startSite(
+    {
+      '/plain.html': PLAIN_PAGE,
+      '/empty.html': pageFor('/empty.js'),
+      '/empty.js': '',
+      // Playwright's own scripts may generate code whatever the policy, so the page has to make these calls.
+      '/refused.html': pageFor('/refused.js'),
+      '/refused.js': `
       import {DataFrame} from './wheredeck.js';
       const bytes = new Uint8Array(await (await fetch('towns.arrow')).arrayBuffer());
       const feature = {type: 'Feature', properties: {n: 1}, geometry: {type: 'Point', coordinates: [0, 0]}};
@@ -34,14 +36,16 @@ beforeAll(async () => {
       const count = async ([data, where]) => DataFrame.from(data).filter(where).count();
       globalThis.messages = await Promise.all(cases.map(each => count(each).catch(error => error.message)));
       document.body.dataset.done = true;`,
-    '/other-deck.js': OTHER_DECK,
-    '/towns.html': pageFor('/towns.js'),
-    '/towns.js': `
+      '/other-deck.js': OTHER_DECK,
+      '/towns.html': pageFor('/towns.js'),
+      '/towns.js': `
       import {explore} from './wheredeck.js';
       const bytes = new Uint8Array(await (await fetch('towns.arrow')).arrayBuffer());
       globalThis.view = document.body.appendChild(explore(bytes, {where: 'n + 1 > 2'}));`,
-    '/towns.arrow': tableToIPC(TOWNS)
-  });
+      '/towns.arrow': tableToIPC(TOWNS)
+    },
+    path => (path.startsWith('/node_modules/') ? readFileSync(`.${path}`) : undefined)
+  );
 });
 afterEach(() => Promise.all(browser.contexts().map(context => context.close())));
 afterAll(async () => {
@@ -66,6 +70,32 @@ async function expectPoints(page, count: number) {
   const picture = () => frame.screenshot({style: '.wheredeck-buttons {display: none !important}'});
   await expect.poll(async () => blobsIn(await picture()).length, {timeout: 30_000}).toBe(count);
 }
+
+test('the page of the docs that loads CSV, GeoJSON and Parquet counts the rows of each', async () => {
+  parquet.initSync({module: readFileSync('node_modules/parquet-wasm/esm/parquet_wasm_bg.wasm')});
+  const trips = makeTable({
+    lon: Float64Array.of(0, 1, 2, 3),
+    lat: Float64Array.of(0, 1, 2, 3),
+    fare: Int32Array.of(9, 21, 30, 40)
+  });
+  const ring = [
+    [0, 0],
+    [4, 0],
+    [4, 4],
+    [0, 0]
+  ];
+  Object.assign(site.files, {
+    '/loading.html': LOADING_PAGE,
+    '/regions.geojson': JSON.stringify({type: 'Polygon', coordinates: [ring]}),
+    '/stores.csv': 'name,lon,lat,sales\nZürich,1,3,250\nBex,3,1,99\n',
+    '/trips.parquet': parquet.writeParquet(parquet.Table.fromIPCStream(tableToIPC(trips)))
+  });
+  const {page, errors} = await open('/loading.html');
+  await page.getByText('3 of 4 rows').waitFor();
+  const counts = () => page.locator('.wheredeck').evaluate(view => view.layers.map(each => each.count));
+  await expect.poll(counts).toEqual([1, 1, 3]);
+  expect(errors).toEqual([]);
+});
 
 test('the plain page of the docs draws and filters, and asks for no other file', async () => {
   const {page, errors, requests} = await open('/plain.html');

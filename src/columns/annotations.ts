@@ -35,7 +35,7 @@ export function withCategories(type: Type, categories: Categories | undefined): 
 function strayReason({expected, value, line}: Stray): string {
   const start = `nearly all of its values are ${expected}, but it is text because`;
   if (value === undefined) return `${start} one is not.`;
-  const option = `wheredeck.read_csv(path, na_values=[${JSON.stringify(value)}])`;
+  const option = `wheredeck.read(path, na_values=[${JSON.stringify(value)}])`;
   return `${start} line ${line} of its file has ${JSON.stringify(value)}. Mend that, or read it as missing: ${option}.`;
 }
 

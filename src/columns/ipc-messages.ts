@@ -120,6 +120,5 @@ function fileContents(bytes: Uint8Array): Contents {
 }
 
 export function contentsOf(bytes: Uint8Array): Contents {
-  if (saysAt(bytes, 0, 'PAR1')) throw new Error('it is Parquet, not Arrow IPC.');
   return saysAt(bytes, 0, MAGIC) ? fileContents(bytes) : streamContents(bytes);
 }

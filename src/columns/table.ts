@@ -4,6 +4,7 @@ import {adoptChunk, adoptField} from './adopt.js';
 import {Column} from './column.js';
 import {openIpc} from './ipc.js';
 import {checkRows} from './ipc-chunks.js';
+import {refuseMistaken} from './mistaken-input.js';
 import {type ObjectInput, readObjects} from './objects.js';
 import {withGeoParquet} from './spatial-fields.js';
 import type {Layout} from './storage.js';
@@ -15,13 +16,19 @@ type ArrowInput = ArrayBuffer | ArrayBufferView | {schema: {fields: readonly unk
 
 export type TableInput = ArrowInput | ObjectInput;
 
+function fromBytes(bytes: Uint8Array): arrow.Table {
+  refuseMistaken(bytes);
+  return openIpc(bytes);
+}
+
 function asArrow(input: ArrowInput): arrow.Table | arrow.RecordBatch {
-  if (ArrayBuffer.isView(input)) return openIpc(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
+  if (ArrayBuffer.isView(input)) return fromBytes(new Uint8Array(input.buffer, input.byteOffset, input.byteLength));
   if (typeof input === 'object' && input !== null) {
-    if ('byteLength' in input && !('schema' in input)) return openIpc(new Uint8Array(input));
+    if ('byteLength' in input && !('schema' in input)) return fromBytes(new Uint8Array(input));
     if ('schema' in input && ('batches' in input || 'data' in input)) return input as arrow.Table;
     if ('then' in input) throw new TypeError('The data is a promise. Await it first.');
   }
+  refuseMistaken(input);
   throw new TypeError(
     'Expected an apache-arrow Table, Arrow IPC bytes, an array of objects, GeoJSON, or an Arquero or DuckDB result.'
   );

@@ -11,7 +11,7 @@ const RUN_ROWS = BLOCK_ROWS / 8;
 
 /** A spreadsheet would run text that starts like a formula, so such text gets a leading apostrophe. */
 function textCell(text: string): string {
-  const safe = /^(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
+  const safe = /^'*(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
   return /[",;\t\n\r]|^$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 

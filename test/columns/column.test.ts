@@ -137,7 +137,7 @@ describe('damaged IPC', () => {
   test('other things are named', () => {
     expect(() => DataFrame.from(new TextEncoder().encode('PAR1 and so on'))).toThrow(/Parquet/);
     expect(() => DataFrame.from(new TextEncoder().encode('a,b\n1,2\n'))).toThrow(/not Arrow IPC/);
-    expect(() => DataFrame.from('data.csv')).toThrow(/Expected an apache-arrow Table/);
+    expect(() => DataFrame.from(5)).toThrow(/Expected an apache-arrow Table/);
   });
 
   test('bytes at an odd offset are fine', () => {

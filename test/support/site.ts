@@ -2,7 +2,14 @@ import {readFileSync} from 'node:fs';
 import {createServer} from 'node:http';
 import {extname} from 'node:path';
 
-const TYPES = {'.html': 'text/html', '.js': 'text/javascript', '.json': 'application/json', '.png': 'image/png'};
+const TYPES = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.json': 'application/json',
+  '.png': 'image/png',
+  '.wasm': 'application/wasm'
+};
 
 type Body = string | Uint8Array;
 

@@ -56,6 +56,13 @@ def test_as_a_spreadsheet_saves_it(read, text):
     assert read(text) == read(CLEAN)
 
 
+def test_negative_numbers_as_accounts_write_them(read):
+    assert read("name,net,since\na,(1.5),1990-\nb,2-,1985\nc,3,2001\n").select([1, 2]).to_pydict() == {
+        "net": [-1.5, -2, 3],
+        "since": ["1990-", "1985", "2001"],
+    }
+
+
 def test_codes_and_long_numbers_keep_their_digits(read):
     row = read("zip,id,ip,x\n01234,123456789012345678901,192.168.100.200,48.123\n").to_pylist()
     assert row == [{"zip": "01234", "id": 123456789012345678901, "ip": "192.168.100.200", "x": 48.123}]

@@ -6,6 +6,7 @@ import {download} from '../../dom/download.js';
 import {arrowFile} from '../../export/arrow.js';
 import {asPython, asSql} from '../../export/code.js';
 import {csvParts} from '../../export/csv.js';
+import {geoJsonParts} from '../../export/geojson.js';
 import type {PanelProps} from './props.js';
 
 /** Without it, Excel reads UTF-8 as the system's code page. */
@@ -45,6 +46,10 @@ export function ExportPanel({editor, snapshot}: PanelProps): VNode {
     async 'Download rows as CSV'() {
       const parts = await inSlices(csvParts(...(await rows())));
       return download(new Blob([BYTE_ORDER_MARK, ...parts], {type: 'text/csv'}), 'rows.csv');
+    },
+    async 'Download rows as GeoJSON'() {
+      const parts = await inSlices(geoJsonParts(...(await rows()), store.layer.position));
+      return download(new Blob(parts, {type: 'application/geo+json'}), 'rows.geojson');
     },
     async 'Download rows as Arrow'() {
       const file = arrowFile(...(await rows()));

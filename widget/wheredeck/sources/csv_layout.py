@@ -13,10 +13,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .csv_values import MISSING, looks_of
+from .csv_values import MISSING, YEAR, looks_of
 
 SAMPLE_ROWS, _SAMPLE_LINES = 100, 1000
-_YEAR = r"(1[89]|2[01])\d\d"
 
 
 class Row(NamedTuple):
@@ -172,7 +171,7 @@ class _Sample:
     def _names_period(self, at: int, column: int) -> bool:
         """Whether the cell is a year or a date over other numbers, as in a table with a column for each year."""
         first, *below = (
-            self._looks[i][column] != "numbers" or bool(re.fullmatch(_YEAR, self.rows[i].cells[column]))
+            self._looks[i][column] != "numbers" or bool(re.fullmatch(YEAR, self.rows[i].cells[column]))
             for i in [at, *self._below(at, column)]
         )
         return first and 2 * sum(below) < len(below)

@@ -18,6 +18,7 @@ MISSING = [
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 ]
 _SAMPLE_VALUES = 200
+YEAR = r"(1[89]|2[01])\d\d"
 
 
 def _number_pattern(decimal: str) -> str:
@@ -28,7 +29,7 @@ def _number_pattern(decimal: str) -> str:
 
 _NUMBERS = {mark: _number_pattern(mark) for mark in ".,"}
 #: Money and percentages are not read as numbers, but they look like them, and the alphabet would misorder them.
-_AMOUNTS = r"^[-(]?[$€£] ?-?\d[\d.,]*\)?$|^-?\d[\d.,]*\pZ?[%€]$"
+_AMOUNTS = r"^[-(]?[$€£] ?-?\d[\d.,]*\)?$|^-?\d[\d.,]*\pZ?[%€]$|^\(\d[\d.,]*\)$|^\d[\d.,]*-$"
 _LOOKS = {"numbers": "|".join([*_NUMBERS.values(), _AMOUNTS]), "dates": DATE_LIKE, "times": TIME_LIKE}
 
 
@@ -112,6 +113,15 @@ def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
     return values.cast(pa.decimal128(38))
 
 
+def _with_leading_minus(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Accounts write a negative number as `(1.5)` or `1.5-`. A year that is written so is not one."""
+    is_marked = pc.or_(pc.ends_with(values, ")"), pc.ends_with(values, "-"))
+    if not pc.any(is_marked).as_py() or not _example(values, r"^-?\d[\d.,]*$|\d[.,]\d+[-)]$"):
+        return values
+    signed = pc.replace_substring_regex(values, r"^\((\d[\d.,']*)\)$|^(\d[\d.,']*)-$", r"-\1\2")
+    return pc.if_else(pc.match_substring_regex(signed, rf"^-{YEAR}$"), values, signed)
+
+
 def _typed_columns(
     names: list[str], columns: list[pa.ChunkedArray], delimiter: str, decimal: str | None, dayfirst: bool | None
 ) -> Iterator[tuple[str | None, pa.ChunkedArray | None]]:
@@ -134,6 +144,7 @@ def read_values(
 ) -> pa.Table:
     """A column whose values are not all of one type stays text. If most are, its field names the first that is not."""
     present = [pc.if_else(pc.is_in(column, pa.array(MISSING)), None, column) for column in text.columns]
+    present = list(map(_with_leading_minus, present))
     fields, columns = list(text.schema), text.columns
     for index, (look, typed) in enumerate(_typed_columns(text.column_names, present, delimiter, decimal, dayfirst)):
         if typed is not None and typed.null_count == present[index].null_count:

@@ -45,7 +45,7 @@ def _form_of(value: Any) -> Spatial:
         return spatial("wkb", crs)
     stated = crs.get("properties") or {}
     if "name" in stated or "code" in stated:
-        return spatial("wkb", stated.get("name") or stated["code"])
+        return spatial("wkb", stated.get("name") or stated.get("code"))
     warnings.warn("The GeoJSON links to its coordinate system, and links are not followed. Give crs=.", stacklevel=2)
     return spatial("wkb")
 
