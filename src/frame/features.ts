@@ -2,7 +2,7 @@ import {Field, Utf8} from 'apache-arrow';
 import {buildVector} from '../columns/build-vector.js';
 import {Column} from '../columns/column.js';
 import {Table} from '../columns/table.js';
-import {type GeoJson, geoJsonToWkt, isGeoJson} from '../predicate/geojson.js';
+import {type GeoJson, geoJsonToWkt, isGeoJson, MissingCoordinate} from '../predicate/geojson.js';
 
 interface Feature extends GeoJson {
   id?: unknown;
@@ -25,21 +25,13 @@ function featuresOf(input: unknown): readonly Feature[] | undefined {
   throw new TypeError('The GeoJSON is malformed: a FeatureCollection holds a list of features.');
 }
 
-const hasGap = (part: unknown): boolean =>
-  Array.isArray(part)
-    ? part.slice(0, Array.isArray(part[0]) ? undefined : 2).some(hasGap)
-    : part == null || Number.isNaN(part);
-
-const lacksCoordinates = ({geometries, coordinates}: GeoJson): boolean =>
-  Array.isArray(geometries) ? geometries.some(lacksCoordinates) : hasGap(coordinates);
-
 /** A geometry with a missing coordinate is NULL, so that its row is counted and not drawn. */
 function wktOf({geometry}: Feature, index: number): string | null {
   if (!geometry) return null;
   try {
     return geoJsonToWkt(geometry);
   } catch (error) {
-    if (lacksCoordinates(geometry)) return null;
+    if (error instanceof MissingCoordinate) return null;
     (error as Error).message += ` See feature ${index}.`;
     throw error;
   }

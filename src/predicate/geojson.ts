@@ -25,8 +25,16 @@ export function isGeoJson(value: {type?: unknown}): value is GeoJson {
   );
 }
 
+/** Null or NaN stands where a coordinate, or a list of them, should be. */
+export class MissingCoordinate extends WhereError {}
+
+function malformed(rule: string, found: readonly unknown[]): WhereError {
+  const Kind = found.some(value => value == null || Number.isNaN(value)) ? MissingCoordinate : WhereError;
+  return new Kind('literal', `The GeoJSON is malformed: ${rule}.`);
+}
+
 function listOf(value: unknown): readonly unknown[] {
-  if (!Array.isArray(value)) throw new WhereError('literal', 'The GeoJSON is malformed: a list was expected.');
+  if (!Array.isArray(value)) throw malformed('a list was expected', [value]);
   return value;
 }
 
@@ -36,7 +44,7 @@ function positions(value: unknown, depth: number): string {
   if (depth > 0) return bracketed(listOf(value).map(item => positions(item, depth - 1)));
   const [x, y] = listOf(value);
   if (!Number.isFinite(x) || !Number.isFinite(y))
-    throw new WhereError('literal', 'The GeoJSON is malformed: a position is two numbers.');
+    throw malformed('a position is two numbers', listOf(value).slice(0, 2));
   return `${x} ${y}`;
 }
 
