@@ -1,6 +1,7 @@
 import * as arrow from 'apache-arrow';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
 import {readNumbers} from '../../src/columns/numbers.js';
+import {ColumnLoader} from '../../src/data/column-loader.js';
 import {ArrivingColumn} from '../../widget/src/wire/arriving-column.js';
 import {decodeHere} from '../../widget/src/wire/chunks.js';
 import {IN_FLIGHT, KernelSource, PROGRESS_MS} from '../../widget/src/wire/kernel-source.js';
@@ -82,6 +83,19 @@ test('another column costs the loaded ones nothing, and only a rounded one comes
   await drain();
   expect(pulls().slice(9)).toEqual(['y0', 'b0', 'y10', 'b10', 'y20', 'b20']);
   expect(source.load(more).drawn.column('y')).toBe(before);
+});
+
+test("a column for a control arrives even if the picture's need pushes it aside", async () => {
+  const {source, drain} = connect({cuts: [4, 8, 12, 16, 20, 24, 28]});
+  const loader = new ColumnLoader(source);
+  source.subscribe(() => queueMicrotask(() => loader.forPicture(NEED)));
+  loader.forPicture(NEED);
+  await drain();
+  const arrived = vi.fn();
+  loader.table(['b']).then(table => arrived(table.numRows));
+  loader.forPicture(NEED);
+  await drain();
+  expect(arrived).toHaveBeenCalledWith(30);
 });
 
 test('a small table comes whole, with the columns in use first', async () => {

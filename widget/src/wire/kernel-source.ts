@@ -168,7 +168,8 @@ export class KernelSource implements Source {
     }
     this.#inFlight--;
     this.#fetchMore();
-    if (!this.#wanted.includes(column)) return;
+    // Whoever asked for a column that a later need has pushed aside must hear when the line is free, to ask again.
+    if (!this.#wanted.includes(column) && this.#inFlight > 0) return;
     if (column.failure || this.#wanted.every(({rows}) => rows === this.numRows)) this.notify();
     else this.#progress ??= setTimeout(() => this.notify(), PROGRESS_MS);
   }
