@@ -63,7 +63,7 @@ ids = np.arange(9000)
 pq.write_table(pa.table({"x": ids, "y": ids} | {f"n{i}": ids + i for i in range(40)}), "wide.parquet")
 m.update(data="wide.parquet", x="x", y="y", where="x < 8000", params={}, budget=8000)`);
   await shows('ids < 8000', 'are here');
-  await notebook.python('m._server.close()');
+  await notebook.python('for name in list(m._server._open): m._server._forget(name)');
   await find('.wheredeck-clause').fill('x < 8000 AND n7 < 100');
   await shows('ids < 93', 'are here, filtered on the GPU$');
 });

@@ -124,6 +124,8 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
       await shows(`kind = 'van' AND fare > ${await find('[aria-label="$least"]').inputValue()}`, ALL_HERE);
     }
     const van = find('.wheredeck-category').filter({hasText: 'van'});
+    // The charts above it have grown, and one that is out of view is not counted.
+    await van.scrollIntoViewIfNeeded();
     const count = (await find('.wheredeck-status').textContent()).split(' ')[0];
     await expect.poll(() => van.getAttribute('title'), SLOWLY).toMatch(`van: ${count} of`);
     expect(asked.slice(before)).toEqual([]);

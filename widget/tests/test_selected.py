@@ -1,6 +1,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from conftest import Browser
 from test_export import stored
 
 import wheredeck as wd
@@ -11,7 +12,7 @@ TABLE = pa.table({"lon": [1.0, 2.0, 3.0], "lat": [1.0, 2.0, 3.0]})
 def test_it_is_observed_checked_and_cleared_by_new_data():
     m, seen = wd.explore(TABLE), []
     m.observe(lambda change: seen.append(change.new), "selected")
-    m.set_state({"selected": 2})
+    Browser(m).edit(selected=2)
     for bad in (3, -1, 1.5, "1"):
         with pytest.raises(wd.WhereError, match="selected is"):
             m.selected = bad
