@@ -10,15 +10,16 @@ import {type ColumnKeys, limitsOf} from './aggregate.js';
 import {keysOf} from './summary.js';
 
 function* rangeCodes(column: Column, given: readonly number[]): Work<Uint8Array> {
-  const limits = new Float64Array(128).fill(Number.NaN);
+  const limits = new Float64Array(256).fill(Number.NaN);
   limits.set(given);
+  const firstStep = 1 << (31 - Math.clz32(given.length || 1));
   const codes = new Uint8Array(column.length);
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
     const values = readNumbers(column, start);
     for (let i = 0; i < values.length; i++) {
       const value = values[i];
       let bin = 0;
-      for (let step = 64; step > 0; step >>= 1) bin += step * Number(value >= limits[bin + step - 1]);
+      for (let step = firstStep; step > 0; step >>= 1) bin += step * Number(value >= limits[bin + step - 1]);
       codes[start + i] = Number.isNaN(value) ? MISSING : bin;
     }
     yield;

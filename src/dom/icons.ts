@@ -4,6 +4,8 @@ import {html, svg} from './elements.js';
 export const ICONS = {
   play: 'M5 3.5v9l7.5-4.5z',
   pause: 'M5.5 3.5v9M10.5 3.5v9',
+  previous: 'M10 3.5L5.5 8l4.5 4.5',
+  next: 'M6 3.5L10.5 8 6 12.5',
   close: 'M4.5 4.5l7 7M11.5 4.5l-7 7',
   plus: 'M8 3.5v9M3.5 8h9',
   minus: 'M3.5 8h9',

@@ -15,7 +15,7 @@ export interface Spread {
 
 const DAY_MS = 86_400_000;
 /** The years 1 to 9999, which are all that a literal can name. */
-const CALENDAR: Extent = [-62135596800000, 253402214400000];
+export const CALENDAR: Extent = [-62135596800000, 253402214400000];
 
 /** Evenly spaced, and covering the extent. */
 export function evenStops(extent: Extent, type: Type, count: number): number[] {

@@ -11,7 +11,13 @@ export interface ControlSpec {
   /** Two for a range. */
   names: string[];
   subject?: Subject;
+  /** For each end of a range, whether a value that equals it is left out. */
+  strict?: boolean[];
 }
+
+/** Whether it is a range of dates or timestamps. */
+export const isTimeRange = ({kind, subject}: ControlSpec): boolean =>
+  kind === 'range' && /^(date|timestamp)$/.test(subject?.type.kind ?? '');
 
 /** Equal for controls that offer the same values. */
 export const controlKey = ({kind, subject}: ControlSpec): string => `${kind} ${subject?.key}`;
@@ -38,9 +44,31 @@ function plainSubject(expr: Expr, fields: readonly Field[]): Subject | undefined
   }
 }
 
+/** The ranges of time that `terms` state by two comparisons, as in `t >= $a AND t < $b`. */
+function timeRangesIn(terms: readonly Expr[], fields: readonly Field[]): ControlSpec[] {
+  const ends = terms.flatMap(term => {
+    const {node} = term;
+    if (node.kind !== 'call' || !/^[<>]=?$/.test(node.op)) return [];
+    const isLower = node.op.startsWith(nameOf(node.args[0]) ? '<' : '>');
+    return specsAt(term, fields).map(({names: [name], subject}) => ({name, subject, isLower, op: node.op}));
+  });
+  return ends
+    .filter(({isLower}) => isLower)
+    .flatMap(lower => {
+      const {subject} = lower;
+      const upper = ends.find(end => !end.isLower && end.subject?.key === subject?.key && end.name !== lower.name);
+      if (!upper) return [];
+      const strict = [lower, upper].map(({op}) => !op.endsWith('='));
+      return [{kind: 'range', names: [lower.name, upper.name], subject, strict} satisfies ControlSpec].filter(
+        isTimeRange
+      );
+    });
+}
+
 function specsAt({node}: Expr, fields: readonly Field[]): ControlSpec[] {
   if (node.kind !== 'call') return [];
   const {op} = node;
+  if (op === 'and') return timeRangesIn(node.args, fields);
   const [first, ...rest] = COMPARISON.test(op) && nameOf(node.args[0]) ? node.args.toReversed() : node.args;
   const names = rest.flatMap(arg => nameOf(arg) ?? []);
   const subject = names.length > 0 ? plainSubject(first, fields) : undefined;

@@ -1,4 +1,4 @@
-import {computed, signal, untracked} from '@preact/signals-core';
+import {computed, type ReadonlySignal, signal, untracked} from '@preact/signals-core';
 import {type Aggregate, type ColumnKeys, type Counts, rangesFor, valuesFor} from '../data/aggregate.js';
 import type {Stats} from '../data/column-stats.js';
 import type {Provider} from '../data/provider.js';
@@ -36,14 +36,16 @@ export class ColumnChart {
   #matchingOf?: unknown;
   #failedWith?: unknown;
 
+  /** A chart that has `ownKeys` follows them, and has no `stats`. */
   constructor(
     private readonly store: LayerStore,
     private readonly name: string,
-    lifetime: AbortSignal
+    lifetime: AbortSignal,
+    private readonly ownKeys?: ReadonlySignal<ColumnKeys>
   ) {
     watch(lifetime, () => {
       if (!this.isInView.value) return;
-      track(store.result, store.status, store.provider.revision);
+      track(store.result, store.status, store.provider.revision, ...(ownKeys ? [ownKeys] : []));
       // A count that is overtaken is finished and shown, so that the chart keeps moving during a drag.
       untracked(() => this.#counting.run(() => this.#count()));
     });
@@ -57,9 +59,10 @@ export class ColumnChart {
     const {provider, layer, result} = this.store;
     if (layer === this.#failedWith) return;
     try {
-      const data = [provider, provider.source.numRows];
+      const keys = this.ownKeys?.peek();
+      const data = [provider, provider.source.numRows, keys];
       if (!same(data, this.#allOf)) {
-        const all = await provider.aggregate(await chartKeys(provider, this.name));
+        const all = await provider.aggregate(keys ?? (await chartKeys(provider, this.name)));
         if (!all) return;
         [this.all.value, this.matching.value, this.failure.value] = [all, undefined, undefined];
         [this.#allOf, this.#matchingOf] = [data, undefined];
@@ -69,7 +72,7 @@ export class ColumnChart {
       const matching = await provider.aggregate(all.keys, matches);
       if (!matching) return;
       [this.matching.value, this.#matchingOf, this.stats.value] = [matching.counts, matches.kept, undefined];
-      if (all.keys.kind === 'ranges')
+      if (all.keys.kind === 'ranges' && !keys)
         this.#measuring.run(async abort => {
           await sleep(GESTURE_MS, abort);
           const stats = await provider.stats(this.name, matches, abort);

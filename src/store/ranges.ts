@@ -24,10 +24,13 @@ export interface Axis {
 }
 
 /** One end of a range, as a comparison states it. */
-interface Limit {
+interface End {
   /** 0 for the lower end, and 1 for the upper. */
   side: number;
   isStrict: boolean;
+}
+
+interface Limit extends End {
   operand: Expr;
 }
 
@@ -38,7 +41,7 @@ const OPEN: Range = [-Infinity, Infinity];
 const stepOf = ({kind}: Type): number => (kind === 'int' ? 1 : kind === 'date' ? 86_400_000 : 0);
 
 /** A range takes in its lower end and not its upper one, so `> 3` starts at 4, and `<= 3` ends at 4. */
-const shiftOf = ({side, isStrict}: Limit, type: Type): number => (isStrict === (side === 0) ? stepOf(type) : 0);
+export const shiftOf = ({side, isStrict}: End, type: Type): number => (isStrict === (side === 0) ? stepOf(type) : 0);
 
 /** None unless each operand is a constant or a bare parameter. */
 function limitsIn(term: Expr, subject: Expr): Limit[] {
@@ -93,8 +96,10 @@ export function withRange(clause: string, subject: Expr, type: Type, range?: Ran
 }
 
 /** A round value that keeps the rows at one end of the column, as the end of its slider does. */
-function openEnd({side, isStrict}: Limit, type: Type, extent: Extent): number {
-  const end = evenStops(extent, type, 200).at(-side) ?? extent[side];
+export function openEnd({side, isStrict}: End, type: Type, extent: Extent): number {
+  // Widened first, so that a time is rounded outward and is not left a millisecond off.
+  const margin = isStrict && type.kind === 'timestamp' ? 1 : 0;
+  const end = evenStops([extent[0] - margin, extent[1] + margin], type, 200).at(-side) ?? extent[side];
   return isStrict && end === extent[side] ? end + (stepOf(type) || 1) * (side ? 1 : -1) : end;
 }
 

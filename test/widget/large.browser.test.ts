@@ -124,3 +124,25 @@ m`);
   expect(pixelsWhere(([, green, blue]) => green > blue + 20)).toBeGreaterThan(500);
   expect(pixelsWhere(([, green, blue]) => blue > green + 20)).toBe(0);
 });
+
+test('a timeline has the bars that the engine counts, at each zoom, and steps its rows', async () => {
+  await run(`
+times = pa.array(np.datetime64("2024-03-01T05:00", "us") + np.arange(60_000) * np.timedelta64(1, "m"))
+pq.write_table(table.append_column("t", times.cast(pa.timestamp("us", "America/New_York"))), "timed.parquet")
+days = {"a": "2024-03-02", "b": "2024-03-09"}
+m = wd.explore("timed.parquet", "t >= $a AND t < $b", params=days, budget=5000, height=200)
+m`);
+  await shows('id BETWEEN 1440 AND 11519', DENSITY);
+  const track = find('.wheredeck-time-track');
+  const barAt = async (share: number) => {
+    await track.hover({position: {x: share * (await track.boundingBox()).width, y: 9}});
+    return track.getAttribute('title');
+  };
+  await expect.poll(() => barAt(0.051), SLOWLY).toBe('2024-03-03 00:00, 6 hours: 360 of 360 rows');
+  await find('[aria-label="Step of $a to $b"]').selectOption('day');
+  for (let i = 0; i < 2; i++) await press('Step $a to $b forward');
+  await shows('id BETWEEN 4320 AND 14339', DENSITY);
+  for (let i = 0; i < 3; i++) await press('Zoom into $a to $b');
+  await expect.poll(() => barAt(0.502), SLOWLY).toBe('2024-03-07 12:00, hour: 60 of 60 rows');
+  await expect.poll(() => python('print(m.count)'), SLOWLY).toBe('10020');
+});

@@ -16,11 +16,11 @@ export interface Control {
   stop?(): void;
 }
 
-type SetParams = (params: Params) => Promise<void>;
+export type SetParams = (params: Params) => Promise<void>;
 
 const LISTED = 200;
 
-function textBox(name: string, set: SetParams, type?: Type): Control {
+export function textBox(name: string, set: SetParams, type?: Type): Control {
   const box = html('input', 'value', {type: 'text', 'aria-label': `$${name}`, spellcheck: 'false'});
   let shown: ParamValue = null;
   /** What the user has typed since the box got the focus, and the value that it was last read as. */

@@ -4,7 +4,7 @@ import {toExpr} from '../../dialect/parse.js';
 import {html} from '../../dom/elements.js';
 import {iconButton} from '../../dom/icons.js';
 import {track, watch} from '../../signals/waiting.js';
-import {type ControlSpec, controlKey, inferControls, paramsIn} from '../../spec/controls.js';
+import {type ControlSpec, controlKey, inferControls, isTimeRange, paramsIn} from '../../spec/controls.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import {type Domain, domainFor} from '../../store/param-domains.js';
 import {same} from '../../types/same.js';
@@ -24,9 +24,12 @@ function parameterRow(
   const [name] = spec.names;
   const element = html('div', 'param');
   const domain = signal<Domain | undefined>(undefined);
+  let timeline: typeof import('./timeline/index.js') | undefined;
   if (spec.subject && spec.kind !== 'pattern') {
-    domainFor(spec, store.provider.summaries).then(
-      found => {
+    const loading = isTimeRange(spec) ? import('./timeline/index.js') : undefined;
+    Promise.all([domainFor(spec, store.provider.summaries), loading]).then(
+      ([found, code]) => {
+        timeline = code;
         domain.value = found;
       },
       // The text box stays, which can set any value.
@@ -39,7 +42,12 @@ function parameterRow(
   };
   const control = computed(() => {
     const first = untracked(() => store.layer.params[name]);
-    const made = controlFor(spec, domain.value, first, params => editor.setParams(params));
+    const found = domain.value;
+    const made = untracked(() =>
+      timeline && found?.spread
+        ? timeline.timeline(editor, spec, found.spread, lifetime)
+        : controlFor(spec, found, first, params => editor.setParams(params))
+    );
     return {
       ...made,
       parts: [...made.parts, ...(isShape(first) ? [iconButton('close', `Remove $${name}`, remove)] : [])]
@@ -77,7 +85,7 @@ export function parameterControls(editor: LayerEditor, editors: readonly LayerEd
     const before = rows;
     rows = new Map(
       specs.map(spec => {
-        const key = `${spec.names} ${controlKey(spec)}`;
+        const key = `${spec.names} ${controlKey(spec)} ${spec.strict}`;
         const removal = new AbortController();
         return [
           key,

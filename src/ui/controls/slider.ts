@@ -5,6 +5,10 @@ import {iconButton, setIcon} from '../../dom/icons.js';
 const PLAY_MS = 10_000;
 const [FASTEST_STEP_MS, SLOWEST_STEP_MS] = [50, 500];
 
+/** How long each step lasts, when a track of so many plays. */
+export const stepDuration = (steps: number): number =>
+  Math.max(FASTEST_STEP_MS, Math.min(SLOWEST_STEP_MS, PLAY_MS / steps));
+
 /** One thumb or two on a track of whole positions, and a button that plays them along it. */
 export class Slider {
   readonly #thumbs: HTMLInputElement[];
@@ -65,7 +69,7 @@ export class Slider {
     const [first, second = first] = this.#positions;
     const width = second - first === last ? Math.ceil(last / 10) : second - first;
     const step = Math.ceil(last / (PLAY_MS / FASTEST_STEP_MS));
-    const ms = Math.min(SLOWEST_STEP_MS, (PLAY_MS * step) / last);
+    const ms = stepDuration(last / step);
     for (let at = second === last ? 0 : first + step; this.#playing === run; at += step) {
       const start = Math.min(at, last - width);
       const positions = [start, start + width].slice(0, this.#thumbs.length);

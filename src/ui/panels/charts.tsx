@@ -11,6 +11,7 @@ import type {Entry, Range} from '../../scales/legend.js';
 import {pickedEntries, toggleEntry} from '../../store/conditions.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import {isRangePicked, pickRange, rangeOf} from '../../store/ranges.js';
+import {matchingScale} from '../bar-scale.js';
 
 interface ChartProps<Keys> {
   editor: LayerEditor;
@@ -22,7 +23,6 @@ interface ChartProps<Keys> {
 }
 
 const HEIGHT = 100;
-const SLIVER = 0.25;
 const ENLARGED = 'Matching bars are on their own scale.';
 
 /** A bin with any rows stays visible. */
@@ -30,12 +30,6 @@ function barsPath(counts: Counts, bins: number, tallest: number): string {
   const bar = (count: number, bin: number): string =>
     count ? `M${bin + 0.06} ${HEIGHT}v${-Math.max(3, (count / tallest) * HEIGHT)}h.88V${HEIGHT}z` : '';
   return Array.from(counts.subarray(0, bins), bar).join('');
-}
-
-/** The count that fills the chart, for the matching rows. Where they would be slivers, they get a scale of their own. */
-function matchingScale(matching: Counts | undefined, bins: number, tallest: number): number {
-  const own = Math.max(1, ...(matching?.subarray(0, bins) ?? []));
-  return own < tallest * SLIVER ? own : tallest;
 }
 
 /** Where a value is on the chart, in bins from the left. */

@@ -20,7 +20,7 @@ export class ColumnCounts {
   /** Undefined if they were stopped. */
   async count(keys: ColumnKeys): Promise<Counts | undefined> {
     try {
-      return await remembered(this.#known, keys.column, () => {
+      return await remembered(this.#known, `${keys.column} ${keys.kind === 'ranges' ? keys.edges : ''}`, () => {
         const counting = this.#queue.then(() => this.#ask(keys));
         this.#queue = counting.catch(() => {});
         return counting;
