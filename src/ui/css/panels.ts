@@ -24,7 +24,7 @@ export const PANEL_STYLE = `
 .wheredeck .wheredeck-editor .cm-completionDetail { color: var(--wd-muted); font-style: normal; overflow: hidden; text-overflow: ellipsis; }
 
 .wheredeck :is(input[type=text], input[type=search], select, summary, .wheredeck-action) {
-  min-width: 0; height: 24px; margin: 0; padding: 0 7px; border: 1px solid var(--wd-line); border-radius: 5px;
+  min-width: 0; width: auto; height: 24px; margin: 0; padding: 0 7px; border: 1px solid var(--wd-line); border-radius: 5px;
   background: none; color: inherit; font: inherit; font-variant-numeric: tabular-nums;
 }
 .wheredeck input::placeholder { color: var(--wd-muted); }
