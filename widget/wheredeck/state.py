@@ -71,6 +71,8 @@ class State:
         if self.options["slice"] and dataset.engine and dataset.engine.unordered:
             raise WhereError(dataset.engine.unordered, "unsupported")
         self._count: int | None = None
+        #: Where the rows ended when they were last counted, before some were appended, and that count.
+        self._counted: tuple[int, int] | None = None
 
     def _ask(self, before: Mapping[str, Any], changes: Mapping[str, Any], **request: Any) -> dict[str, Any]:
         def plain(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -139,6 +141,10 @@ class State:
 
     def _count_here(self) -> int:
         rows = self._sliced
+        if self._counted and "mask" not in vars(self):
+            end, before = self._counted
+            added = slice(max(rows.start, end), rows.stop)
+            return before + (count_matches(self.dataset, added, self._runnable) if added.start < added.stop else 0)
         # Spatial calls cost far more than a mask, which saves making them again.
         if "mask" in vars(self) or self._runnable["steps"] or not self.where.strip() or rows.start == rows.stop:
             return int(np.count_nonzero(self.mask))
@@ -155,6 +161,8 @@ class State:
             self._count = old._count
             if "mask" in vars(old):
                 self.mask = old.mask
+        elif self.rows_key[1:] == old.rows_key[1:] and self.dataset.extends(old.dataset):
+            self._counted = old._counted if old._count is None else (old._sliced.stop, old._count)
 
     def native(self, filtered: bool) -> Any:
         if self.pushdown:

@@ -4,6 +4,7 @@ import {type Bound, type BoundCall, isSpatialCall} from '../../../src/functions/
 import {PROJ4} from '../../../src/functions/spatial-projection.js';
 import {valueText} from '../../../src/geometry/text.js';
 import {BINARY, BOOLEAN, isSpatial} from '../../../src/types/type.js';
+import {type Lookup, withLookups} from './lookups.js';
 
 // A step holds a fixed shape as text, so any move between systems is made while the clause is bound.
 PROJ4.provide(proj4);
@@ -19,7 +20,7 @@ export interface Runnable {
   /** Those that DuckDB reads. */
   columns: string[];
   /** The SQL within a step reads only the steps before it. */
-  steps: Step[];
+  steps: (Step | Lookup)[];
   sql: string;
 }
 
@@ -58,7 +59,9 @@ export function splitter(
 
 export function runnable(root: Bound, print: Print): Runnable {
   const columns: string[] = [];
-  const steps: Step[] = [];
+  const steps: Runnable['steps'] = [];
   const numberOf = (name: string): number => (columns.includes(name) ? columns.indexOf(name) : columns.push(name) - 1);
-  return {sql: splitter(print, numberOf, step => steps.push(step) - 1)(root), columns, steps};
+  const lookingUp: Print = node =>
+    print(withLookups(node, (subject, lookup) => `s${steps.push({...lookup, sql: print(subject)}) - 1}`));
+  return {sql: splitter(lookingUp, numberOf, step => steps.push(step) - 1)(root), columns, steps};
 }

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import shapely
 from numpy.typing import NDArray
 
-from .parts import Shapes, without_empty_members
+from .parts import RING, Shapes, without_empty_members
 
 #: By shapely's id of the type: point, line, ring, polygon.
 _WKB_CODES = np.array([1, 2, 2, 3])
@@ -57,6 +57,14 @@ def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int 
     shapes[missing] = None
     for row in np.flatnonzero(shapely.is_missing(shapes) & ~missing)[:1]:
         raise ValueError(f"Row {first_row + row} of {name} is malformed {encoding.upper()}.")
+    return without_empty_members(shapes)
+
+
+def as_if_stored(shapes: Shapes) -> Shapes:
+    """What `to_shapes` would read from their WKB, which has no rings."""
+    if (rings := shapely.get_type_id(shapes) == RING).any():
+        shapes = shapes.copy()
+        shapes[rings] = shapely.from_wkb(shapely.to_wkb(shapes[rings]))
     return without_empty_members(shapes)
 
 

@@ -30,7 +30,7 @@ from .csv_layout import (
     uses_quotes,
     without_space_before_quotes,
 )
-from .csv_values import read_values
+from .csv_values import each_column, read_values, without
 
 _COMMENT = r"^#+(\s|$)"
 
@@ -121,11 +121,11 @@ class Body:
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
-        table = pa.table(list(map(pc.utf8_trim_whitespace, table.columns)), keys)
+        table = pa.table(each_column(pc.utf8_trim_whitespace, table.columns), keys)
         is_kept = reduce(pc.or_, (pc.not_equal(column, "") for column in table.columns))
         if self._header.starts_with_value and "#" in self._text:
             is_kept = pc.and_not(is_kept, pc.match_substring_regex(table[0], _COMMENT))
-        return list(table.filter(is_kept).columns)
+        return list((table if pc.all(is_kept).as_py() else table.filter(is_kept)).columns)
 
     def _read_uneven(self, width: int, named: int, pad: bool) -> list[pa.ChunkedArray]:
         """Row by row. A row may lack cells that have no name, and have any number of empty ones to spare."""
@@ -159,10 +159,7 @@ class Body:
 
 
 def with_nulls(table: pa.Table, na_values: Collection[str]) -> pa.Table:
-    missing = pa.array(["", *na_values])
-    return pa.table(
-        [pc.if_else(pc.is_in(column, missing), None, column) for column in table.columns], table.column_names
-    )
+    return pa.table(each_column(partial(without, missing=["", *na_values]), table.columns), table.column_names)
 
 
 def used_columns(table: pa.Table) -> list[int]:

@@ -1,9 +1,11 @@
 """Gives types to the text of a CSV file. Where a value has two readings, it stops and asks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +21,18 @@ MISSING = [
 ]
 _SAMPLE_VALUES = 200
 YEAR = r"(1[89]|2[01])\d\d"
+
+
+def each_column(work: Callable[[Any], Any], columns: Iterable[Any]) -> list[Any]:
+    """On every core, since pyarrow lets other threads run."""
+    with ThreadPoolExecutor(pa.cpu_count(), "wheredeck-csv") as threads:
+        return list(threads.map(work, columns))
+
+
+def without(column: pa.ChunkedArray, missing: Sequence[str]) -> pa.ChunkedArray:
+    """With NULL in place of these texts."""
+    is_missing = pc.is_in(column, pa.array(missing))
+    return pc.if_else(is_missing, None, column) if pc.any(is_missing).as_py() else column
 
 
 def _number_pattern(decimal: str) -> str:
@@ -98,6 +112,26 @@ def _decimal_marks(columns: list[tuple[str, pa.ChunkedArray]], delimiter: str) -
     ]
 
 
+def _bytes_of(values: pa.ChunkedArray) -> Iterator[bytes]:
+    for chunk in values.chunks:
+        _, offsets, data = chunk.buffers()
+        start, end = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
+        yield data[start:end].to_pybytes() if data else b""
+
+
+def _read_plain(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray | None, pa.ChunkedArray]:
+    """Numbers as programs write them, which need no pattern matched; and as many values as show their decimal mark."""
+    others, first = b"".join(part.translate(None, b"-0123456789") for part in _bytes_of(values)), values[:100]
+    with suppress(pa.ArrowInvalid):
+        if not others:
+            zeros = values.filter(pc.or_(pc.starts_with(values, "0"), pc.starts_with(values, "-0")))
+            if not _example(zeros, r"^-?0\d"):
+                return values.cast(pa.int64()), first
+        elif not others.strip(b".") and not _all_match(first, _NUMBERS[","]):
+            return values.cast(pa.float64()), first
+    return None, values
+
+
 def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
     """NULL for each value that is no number. None for codes: digits with a leading zero, and never a fraction."""
     if not _all_match(values, rf"^-?\d+([{mark}]\d+)?$"):
@@ -127,24 +161,31 @@ def _typed_columns(
 ) -> Iterator[tuple[str | None, pa.ChunkedArray | None]]:
     """What each column looks like, and its values as that."""
     looks = list(_usual_looks(columns))
-    numbers = [(name, values) for name, values, look in zip(names, columns, looks, strict=True) if look == "numbers"]
-    marks = iter([decimal] * len(numbers) if decimal else _decimal_marks(numbers, delimiter))
-    for name, values, look in zip(names, columns, looks, strict=True):
+    numeric = [index for index, look in enumerate(looks) if look == "numbers"]
+    plain = dict(zip(numeric, each_column(_read_plain, [columns[index] for index in numeric]), strict=True))
+    evidence = [(names[index], plain[index][1]) for index in numeric]
+    marks = dict(
+        zip(numeric, [decimal] * len(numeric) if decimal else _decimal_marks(evidence, delimiter), strict=True)
+    )
+
+    def read(index: int) -> pa.ChunkedArray | None:
+        values, look = columns[index], looks[index]
         if look == "numbers":
-            yield look, _read_numbers(values, next(marks))
-        elif look:
-            yield look, read_times(values) if look == "times" else read_dates(name, values, dayfirst)
-        else:
-            is_boolean = values.null_count < len(values) and _all_match(values, "^(?i:true|false)$")
-            yield look, pc.equal(pc.utf8_lower(values), "true") if is_boolean else None
+            known = plain[index][0] if marks[index] == "." else None
+            return _read_numbers(values, marks[index]) if known is None else known
+        if look:
+            return read_times(values) if look == "times" else read_dates(names[index], values, dayfirst)
+        is_boolean = values.null_count < len(values) and _all_match(values, "^(?i:true|false)$")
+        return pc.equal(pc.utf8_lower(values), "true") if is_boolean else None
+
+    return zip(looks, each_column(read, range(len(columns))), strict=True)
 
 
 def read_values(
     text: pa.Table, line_of: Callable[[int], int], delimiter: str, decimal: str | None, dayfirst: bool | None
 ) -> pa.Table:
     """A column whose values are not all of one type stays text. If most are, its field names the first that is not."""
-    present = [pc.if_else(pc.is_in(column, pa.array(MISSING)), None, column) for column in text.columns]
-    present = list(map(_with_leading_minus, present))
+    present = each_column(lambda column: _with_leading_minus(without(column, MISSING)), text.columns)
     fields, columns = list(text.schema), text.columns
     for index, (look, typed) in enumerate(_typed_columns(text.column_names, present, delimiter, decimal, dayfirst)):
         if typed is not None and typed.null_count == present[index].null_count:

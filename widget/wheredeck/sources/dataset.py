@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 from uuid import uuid4
 
@@ -106,10 +107,13 @@ class Dataset:
 
         in_degrees = in_degrees and self.is_reprojected(name)
         known = self._shapes.get((name, in_degrees), ())
+        if not len(known) and not in_degrees:
+            known = self.frame.shapes(self.positions[name])
+            self._shapes = self._shapes | {(name, False): known}
         if len(known) < self.num_rows:
-            column = self.in_degrees(name) if in_degrees else self.column(name)
+            column = self.in_degrees(name)[len(known) :] if in_degrees else self.column(name, len(known))
             encoding = "wkb" if in_degrees else self.spatial[name].encoding
-            added = to_shapes(column[len(known) :], encoding, name, len(known))
+            added = to_shapes(column, encoding, name, len(known))
             known = np.concatenate([known, added]) if len(known) else added
             self._shapes = self._shapes | {(name, in_degrees): known}
         return known
@@ -128,12 +132,23 @@ class Dataset:
             self._in_degrees = self._in_degrees | {name: known}
         return known
 
-    def column(self, name: str) -> pa.ChunkedArray:
+    def column(self, name: str, start: int = 0) -> pa.ChunkedArray:
+        """From the row `start` on. Appended parts that lie before it cost nothing."""
         if name in self.problems:
             raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
         if name not in self._converted:
             self._converted[name] = _portable(self.frame.column(self.positions[name]))
-        return join_columns([self._converted[name], *(rows.columns[name] for rows in self._appended)])
+        parts, first = [], self.num_rows
+        for part in chain((rows.columns[name] for rows in reversed(self._appended)), [self._converted[name]]):
+            parts.append(part)
+            if (first := first - len(part)) <= start and start > 0:
+                break
+        joined = join_columns(parts[::-1])
+        return joined[start - first :] if start else joined
+
+    def extends(self, other: "Dataset") -> bool:
+        """Whether it is `other` after one append."""
+        return self.frame is other.frame and len(self._appended) == len(other._appended) + 1
 
     def unconverted(self, name: str) -> pa.ChunkedArray:
         """A column in the source's own Arrow type, even if no clause can use it. Raises TypeError if it has none."""

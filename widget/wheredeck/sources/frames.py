@@ -47,6 +47,10 @@ class Frame(ABC):
     def spatial(self, index: int) -> Spatial | None:
         """The column's form, if it is geometry."""
 
+    def shapes(self, index: int) -> Any:
+        """A geometry column's shapely objects if the source holds them, and otherwise none."""
+        return ()
+
     def metadata(self, index: int) -> dict[bytes, bytes]:
         """What a clause must know of a column besides its type. It is sent to browsers, and so saved in notebooks."""
         return collation_metadata(uuid_collation(self.type(index)))

@@ -13,6 +13,9 @@ from .frames import Frame, Mask
 from .python_values import from_objects, shapes_as_wkb
 from .snapshots import SMALL_BYTES
 
+#: Up to this many objects in a column are converted at once, to learn their type.
+_FEW_OBJECTS = 50_000
+
 
 def _copies_on_write() -> bool:
     return int(pd.__version__.partition(".")[0]) >= 3 or pd.get_option("mode.copy_on_write") is True
@@ -53,6 +56,14 @@ def _to_arrow(values: Any) -> pa.ChunkedArray:
             return wkb
         return pa.chunked_array([from_objects(values.to_numpy(), nan_is_null=True)])
     converted = pa.array(values, from_pandas=True)
+    return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
+
+
+def _to_text(values: Any) -> pa.ChunkedArray:
+    try:
+        converted = pa.array(values, pa.string())
+    except (UnicodeError, pa.ArrowException):
+        raise ValueError(f"Cannot use the column {values.name}: some of its text is not valid Unicode.") from None
     return converted if isinstance(converted, pa.ChunkedArray) else pa.chunked_array([converted])
 
 
@@ -97,6 +108,8 @@ class PandasFrame(Frame):
         self._types: dict[int, pa.DataType] = {}
         #: The columns of objects, which had to be converted to learn their types.
         self._inferred: dict[int, pa.ChunkedArray] = {}
+        #: Those that are known to be all text, and are converted when they are used.
+        self._texts: set[int] = set()
         self.labels = [*frame.columns, *(frame.index.names[level] for level in self._levels)]
         self.num_rows = len(frame)
 
@@ -107,6 +120,8 @@ class PandasFrame(Frame):
         return pd.Series(self._frame.index.get_level_values(self._levels[index - width]))
 
     def column(self, index: int) -> pa.ChunkedArray:
+        if index in self._texts:
+            return _to_text(self._series(index))
         return self._inferred[index] if index in self._inferred else _to_arrow(self._series(index))
 
     def type(self, index: int) -> pa.DataType:
@@ -122,6 +137,9 @@ class PandasFrame(Frame):
         except (pa.ArrowException, ValueError, OverflowError) as error:
             # pyarrow's own message may quote a category.
             raise TypeError(f"Arrow has no type for {series.dtype.name}") from error
+        if len(series) > _FEW_OBJECTS and pd.api.types.infer_dtype(series) == "string":
+            self._texts.add(index)
+            return pa.string()
         self._inferred[index] = _to_arrow(series)
         return self._inferred[index].type
 
@@ -134,6 +152,13 @@ class PandasFrame(Frame):
         if not _is_geometry(series):
             return spatial("wkb") if _holds_shapes(series) else None
         return geopandas_form(series.array, self.labels[index] == getattr(self._frame, "active_geometry_name", None))
+
+    def shapes(self, index: int) -> Any:
+        if not _is_geometry(series := self._series(index)):
+            return ()
+        from ..geometry.shapes import as_if_stored
+
+        return as_if_stored(series.to_numpy())
 
     def _alike(self, index: int, added: Frame, source: int) -> Any:
         """The column of `added`, if it needs no conversion."""

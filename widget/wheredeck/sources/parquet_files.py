@@ -12,7 +12,16 @@ import pyarrow as pa
 from ..geometry.geo_fields import Spatial, spatial_field
 from .hive_folders import folder_values, partition_column
 from .joint_types import joint_type, may_overflow
-from .parquet_reading import cast_column, count_rows, extremes, has_int96, logical_schema, mend_int96, open_parquet
+from .parquet_reading import (
+    cast_column,
+    count_rows,
+    extremes,
+    has_int96,
+    logical_schema,
+    mend_int96,
+    open_parquet,
+    stamp_of,
+)
 
 
 class File(NamedTuple):
@@ -27,13 +36,8 @@ class File(NamedTuple):
         return tuple(zip(self.schema.names, self.schema.types, strict=True))
 
 
-def _stamp(path: str) -> tuple[int, int]:
-    found = os.stat(path)
-    return found.st_mtime_ns, found.st_size
-
-
 def _describe(path: str) -> File:
-    stamp = _stamp(path)
+    stamp = stamp_of(path)
     try:
         with open_parquet(path) as file:
             return File(str(Path(path).absolute()), logical_schema(file), count_rows(file), stamp)
@@ -125,5 +129,5 @@ class ParquetFiles:
 
     def check_unchanged(self) -> None:
         for file in self.files:
-            if _stamp(file.path) != file.stamp:
+            if stamp_of(file.path) != file.stamp:
                 raise OSError(f"{file.path} has changed since it was opened. Assign the path to data again.")

@@ -1,9 +1,11 @@
 """Reads a Parquet file with the meaning that DuckDB gives it, so that the row budget changes no answer."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Timer
 from typing import Any
+from weakref import WeakMethod
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +17,9 @@ from ..arrow_types import leaves, map_leaves, rebuild
 from ..geometry.geo_fields import parquet_schema
 from .frames import ArrowFrame
 
+_COPIED_AT_ONCE = 64 << 20
+#: A larger file is copied after this long, so that the first count and picture do not wait for it.
+_COPY_DELAY_SECONDS = 1
 #: Parquet's logical types that pyarrow may show as plain bytes.
 _LOGICAL_TYPES = {"UUID": pa.uuid(), "Enum": pa.string(), "Interval": pa.opaque(pa.binary(12), "INTERVAL", "Parquet")}
 
@@ -119,19 +124,54 @@ def extremes(file: pq.ParquetFile, index: int) -> pa.ChunkedArray:
     return pa.chunked_array([ends], pa.int64()).cast(kinds[index])
 
 
+def stamp_of(file: str | Path | int) -> tuple[int, int]:
+    """Differs once the file has been written again."""
+    found = os.stat(file)
+    return found.st_mtime_ns, found.st_size
+
+
+def _call_if_alive(method: WeakMethod[Any]) -> None:
+    if alive := method():
+        alive()
+
+
 class ParquetFrame(ArrowFrame):
-    """One file, whose columns are decoded only when something needs their values."""
+    """One file, whose columns are decoded only when something needs their values.
+
+    Its bytes are kept, so that it may be written again. A large one is read in place until they have been copied.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._data = pa.py_buffer(path.read_bytes())
-        self._file = open_parquet(self._data)
-        self._has_int96 = has_int96(self._file)
+        self._path, self._stamp = path, stamp_of(path)
         self._reading = Lock()
+        self._is_copied = self._stamp[1] <= _COPIED_AT_ONCE
+        self._open(pa.BufferReader(path.read_bytes()) if self._is_copied else pa.OSFile(str(path)))
+        self._has_int96 = has_int96(self._file)
         self._describe(logical_schema(self._file), count_rows(self._file))
+        if not self._is_copied:
+            later = Timer(_COPY_DELAY_SECONDS, _call_if_alive, [WeakMethod(self._copy_bytes)])
+            later.daemon = True
+            later.start()
+
+    def _open(self, source: pa.NativeFile) -> None:
+        self._source, self._file = source, open_parquet(source)
+
+    def _copy_bytes(self) -> None:
+        with open(self._source.fileno(), "rb", buffering=0, closefd=False) as file:
+            file.seek(0)
+            data = file.readall()
+        with self._reading:
+            if stamp_of(self._source.fileno()) == self._stamp:
+                self._open(pa.BufferReader(data))
+                self._is_copied = True
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:
-            column = self._file.reader.read_column(index)
-        if self._has_int96:
-            column = mend_int96(column, self._data, index)
+            try:
+                column = self._file.reader.read_column(index)
+                if self._has_int96:
+                    column = mend_int96(column, self._source, index)
+            finally:
+                if not self._is_copied and stamp_of(self._source.fileno()) != self._stamp:
+                    raise OSError(f"{self._path} has changed since it was opened. Assign the path to data again.")
         return cast_column(column, self.schema.field(index).type)
