@@ -2,6 +2,7 @@
 import * as arrow from 'apache-arrow';
 import {buildVector} from './build-vector.js';
 import {Column} from './column.js';
+import {encodeChunk} from './encode.js';
 
 interface ArqueroTable {
   columnNames(): string[];
@@ -35,26 +36,36 @@ function kindOf(value: unknown): string {
 
 /** The values of one property, as they are now. Dates are copied, since they can be changed in place. */
 interface Property {
+  name: string;
   kinds: Set<string>;
+  /** The `typeof` of the last value, unless that leaves its kind open. */
+  lastType: string;
   values: unknown[];
 }
 
 function propertiesOf(objects: readonly unknown[], names: readonly string[]): Map<string, Property> {
   const properties = new Map<string, Property>();
   const add = (name: string): Property => {
-    const property = {kinds: new Set<string>(), values: new Array(objects.length).fill(null)};
+    const property = {name, kinds: new Set<string>(), lastType: '', values: new Array(objects.length).fill(null)};
     properties.set(name, property);
     return property;
   };
   for (const name of names) add(name);
+  // Most objects have the keys of the one before, in the same order, and values of the same types.
+  const lastKeys: Property[] = [];
   for (let row = 0; row < objects.length; row++) {
     const object = objects[row] as Record<string, unknown>;
+    let place = 0;
     for (const name in object) {
-      const {kinds, values} = properties.get(name) ?? add(name);
+      if (lastKeys[place]?.name !== name) lastKeys[place] = properties.get(name) ?? add(name);
+      const property = lastKeys[place++];
       const value = object[name];
       if (value == null) continue;
-      kinds.add(kindOf(value));
-      values[row] = value instanceof Date ? (Number.isNaN(value.getTime()) ? null : new Date(value)) : value;
+      property.values[row] = value;
+      if (typeof value === property.lastType) continue;
+      property.kinds.add(kindOf(value));
+      if (value instanceof Date) property.values[row] = Number.isNaN(value.getTime()) ? null : new Date(value);
+      else if (typeof value !== 'object' && typeof value !== 'bigint') property.lastType = typeof value;
     }
   }
   return properties;
@@ -79,7 +90,10 @@ export function objectColumns(
     const [kind = 'null', ...more] = kinds;
     const plain = more.length === 0 ? TYPES[kind]?.() : undefined;
     const type = plain ?? new arrow.Utf8();
-    const chunks = (): readonly arrow.Data[] => buildVector(plain ? values : values.map(asText), type).data;
+    const chunks = (): readonly arrow.Data[] =>
+      plain && kind === 'number'
+        ? [encodeChunk(type, values as number[])]
+        : buildVector(plain ? values : values.map(asText), type).data;
     const metadata = new Map(plain && kind === 'number' ? [[JS_NUMBERS, 'true']] : []);
     const column = new Column(new arrow.Field(name, type, true, metadata), chunks);
     return {column, odd: plain ? undefined : [kind, ...more].join(' and ')};

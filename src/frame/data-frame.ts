@@ -2,14 +2,11 @@ import type * as arrow from 'apache-arrow';
 import {bind} from '../binder/bind.js';
 import {findField} from '../binder/names.js';
 import type {Column} from '../columns/column.js';
-import {BLOCK_ROWS} from '../columns/storage.js';
 import {Table, type TableInput} from '../columns/table.js';
 import {runPlan} from '../cpu/run.js';
 import {format} from '../dialect/format.js';
 import {toExpr, type Where} from '../dialect/parse.js';
 import {isTemplate, type Template} from '../dialect/template.js';
-import {toJs} from '../functions/to-js.js';
-import {rowValues} from '../geometry/read.js';
 import {explainPlan} from '../plan/explain.js';
 import type {Analysis, Plan} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
@@ -17,9 +14,10 @@ import type {Diagnostic} from '../predicate/diagnostics.js';
 import {col, type Params} from '../predicate/expr.js';
 import type {GeoJson} from '../predicate/geojson.js';
 import {Selection} from '../selection/selection.js';
-import type {Field, Value} from '../types/type.js';
+import type {Field} from '../types/type.js';
 import {computedColumn, countValues, vectorColumn} from './columns.js';
 import {featureTable} from './features.js';
+import {RowCursor} from './row-cursor.js';
 
 /** Narrows the rows that the steps before it kept. */
 interface Step {
@@ -131,19 +129,8 @@ export class DataFrame {
 
   /** Visits each kept row in order, with its position in the source table and a way to read its values. */
   scan(visit: (index: number, get: (column: string) => unknown) => void): void {
-    const blocks = new Map<string, {column: Column; start: number; values: Value[]}>();
-    let row = 0;
-    const get = (name: string): unknown => {
-      const start = row - (row % BLOCK_ROWS);
-      let block = blocks.get(name);
-      if (block?.start !== start) {
-        const column = block?.column ?? this.#find([name])[0];
-        block = {column, start, values: rowValues(column, start, start + BLOCK_ROWS)};
-        blocks.set(name, block);
-      }
-      return toJs(block.values[row - start], block.column.type);
-    };
-    for (row of this.indices()) visit(row, get);
+    const cursor = this.#cursor();
+    while (cursor.next()) visit(cursor.row, cursor.get);
   }
 
   /** The kept rows' positions in the source table, ascending. */
@@ -157,16 +144,18 @@ export class DataFrame {
 
   /** The kept rows as plain objects. `toArrow` is far cheaper, and keeps every digit. */
   toArray(): Record<string, unknown>[] {
-    const {columns} = this;
-    const rows: Record<string, unknown>[] = [];
-    this.scan((_, get) => rows.push(Object.fromEntries(columns.map(name => [name, get(name)]))));
-    return rows;
+    return [...this];
   }
 
-  /** The rows of `toArray`, made a block at a time. With `columns`, it is what Plot and Inputs.table need. */
+  /** The rows of `toArray`, made as they are asked for. With `columns`, it is what Plot and Inputs.table need. */
   *[Symbol.iterator](): Iterator<Record<string, unknown>> {
-    for (let start = 0, count = this.count(); start < count; start += BLOCK_ROWS) {
-      yield* this.slice(start, start + BLOCK_ROWS).toArray();
+    const [{columns}, cursor] = [this, this.#cursor()];
+    // Copying a row that has every key is quick, and keeps a column called __proto__ a plain one.
+    const blank = Object.fromEntries(columns.map(name => [name, null as unknown]));
+    while (cursor.next()) {
+      const row = {...blank};
+      for (const name of columns) row[name] = cursor.get(name);
+      yield row;
     }
   }
 
@@ -181,6 +170,10 @@ export class DataFrame {
   /** A bit for each source row. */
   selection(): Selection {
     return this.#after(this.steps.length);
+  }
+
+  #cursor(): RowCursor {
+    return new RowCursor(this.indices(), name => this.#find([name])[0]);
   }
 
   #after(count: number): Selection {
