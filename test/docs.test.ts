@@ -37,13 +37,30 @@ test.each(['api', 'dialect', 'geometry'].flatMap(page => examplesIn(page, 'js'))
 test.each(['dialect', 'geometry'].flatMap(page => examplesIn(page, 'sql')))('clause %# keeps its row', clause => {
   const properties = {name: 'Paris', country: 'FR', population: 2e6, seen: new Date(0), lon: 2.35, lat: 48.85};
   const place = {type: 'Feature', properties, geometry: {type: 'Point', coordinates: [2.35, 48.85]}};
-  const params = {min: 1, area: 'POLYGON ((2 48, 3 48, 3 49, 2 49, 2 48))'};
+  const params = {
+    min: 1,
+    share: 0.5,
+    road: 'LINESTRING (2.3 48.851, 2.4 48.851)',
+    area: 'POLYGON ((2 48, 3 48, 3 49, 2 49, 2 48))'
+  };
+  const nested = {
+    names: {primary: 'Mill'},
+    tags: {highway: 'path'},
+    extra: '{"lanes": [2]}',
+    delay: 5
+  };
+  const listOf = type => new arrow.List(new arrow.Field('item', type));
+  const source = new arrow.Struct([new arrow.Field('dataset', new arrow.Utf8())]);
   const levels = new arrow.Dictionary(new arrow.Utf8(), new arrow.Int8(), null, true);
   const risks = arrow.vectorFromArray(['low', 'medium', 'high'], levels);
   const table = wheredeck.DataFrame.from(place)
     .toArrow()
-    .assign(new arrow.Table({risk: risks.slice(2), risk_before: risks.slice(0, 1)}));
-  expect(wheredeck.DataFrame.from(table).assign({geom: 'geometry'}).filter(clause, params).count()).toBe(1);
+    .assign(new arrow.Table({risk: risks.slice(2), risk_before: risks.slice(0, 1)}))
+    .assign(new arrow.Table({sources: arrow.vectorFromArray([[{dataset: 'OpenStreetMap'}]], listOf(source))}))
+    .assign(arrow.tableFromJSON([nested]));
+  expect(
+    wheredeck.DataFrame.from(table).assign({geom: 'geometry', categories: "['bar']"}).filter(clause, params).count()
+  ).toBe(1);
 });
 
 test('the page of limits gives each of those on a clause', () => {

@@ -1,53 +1,59 @@
+import {format} from '../dialect/format.js';
 import {type Bound, constant, fold, literal} from '../functions/bound.js';
-import {inWorkingUnit} from '../functions/cast.js';
-import {FUNCTIONS, OPERATORS} from '../functions/catalog.js';
+import {cast, inWorkingUnit} from '../functions/cast.js';
+import {AGGREGATE_NAMES, OPERATORS} from '../functions/catalog.js';
 import {bindInOwnOrder, resultType, whyUnordered} from '../functions/categories.js';
-import {listedMembership} from '../functions/comparison.js';
+import {type Comparison, listedMembership} from '../functions/comparison.js';
 import {isInfinite, keepingInfinities, refuseInfinite} from '../functions/infinity.js';
+import {rejectAsLogic} from '../functions/integers.js';
 import {explicitCast, numeralConstant} from '../functions/literals.js';
 import type {Operator, Site} from '../functions/operator.js';
+import {compareRows, compareWithEach, compareWithList, rowIn} from '../functions/quantified.js';
 import {typeFromSql} from '../functions/sql-types.js';
 import {asCondition} from '../functions/unify.js';
 import {closest, type Diagnostic, type Span, WhereError} from '../predicate/diagnostics.js';
-import {Expr, lit, type Node, type Params} from '../predicate/expr.js';
+import {callAt, Expr, lit, type Node, type Params} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
-import {BOOLEAN, type Field, isNumeric, isZoned, NULL, TEXT, typeName} from '../types/type.js';
+import {nameText} from '../predicate/quoting.js';
+import {BOOLEAN, type Field, isNumeric, isZoned, NO_ZONE, NULL, TEXT, typeName} from '../types/type.js';
 import {isZone} from '../types/zones.js';
 import {collated, withoutUuid} from './collation.js';
-import {findPath} from './names.js';
+import {findPath, hasField, zoneOf} from './names.js';
 import {SizeGuard} from './size.js';
+import {unknownFunction} from './unknown-function.js';
 
 export interface Binding {
   root: Bound;
   /** The exact names of the columns that it reads. */
   columns: string[];
   params: string[];
+  /** It reads `now()`. Unless the parameter `NOW` says otherwise, that was the time of binding. */
+  readsClock: boolean;
   /** The labels whose place among ordered categories it relies on. */
   categories: string[];
   /** Things that are valid, but seldom what was meant. */
   hints: Diagnostic[];
 }
 
-const AGGREGATE = /^(count|sum|avg|mean|min|max|median|stddev|quantile)$/;
-const CLOCK = /^(now|today|current_date|current_timestamp|random)$/;
+/** The parameter that holds the time at which the clause was set. No `$name` can be this. */
+export const NOW = 'now()';
 
-function unknownFunction(name: string, span?: Span): WhereError {
-  const word = span && {start: span.start, end: span.start + name.length};
-  if (AGGREGATE.test(name) || CLOCK.test(name)) {
-    const why = CLOCK.test(name)
-      ? 'would give other rows each time'
-      : 'reads many rows, but a clause tests one at a time';
-    return new WhereError('unsupported', `${name}() ${why}. Pass its value as a parameter.`, word);
-  }
-  return new WhereError(
-    'unknown-function',
-    `There is no function called ${name}.`,
-    word,
-    closest(
-      name,
-      FUNCTIONS.map(f => f.name)
-    )
-  );
+const CLOCK_WORD = /^(current_date|current_timestamp|localtimestamp)$/i;
+const COMPARISON = /^(=|<>|<=?|>=?)$/;
+
+const callOf = ({node}: Expr, names: RegExp): readonly Expr[] | undefined =>
+  node.kind === 'call' && names.test(node.op) ? node.args : undefined;
+
+function* pathsIn({node}: Expr): Generator<readonly string[]> {
+  if (node.kind === 'column') yield node.path;
+  for (const inner of node.kind === 'call' ? node.args : node.kind === 'cast' ? [node.arg] : []) yield* pathsIn(inner);
+}
+
+function bareAggregate(name: string, args: readonly Expr[], span?: Span): WhereError {
+  const ofRow = args.length > 1 && {min: 'least', max: 'greatest'}[name];
+  if (ofRow) return new WhereError('habit', `${name}() reads many rows.`, span, format(callAt(ofRow, args)));
+  const message = `${name}() reads many rows, but a clause tests one at a time. OVER () makes it one value for the whole table.`;
+  return new WhereError('unsupported', message, span, format(callAt('over all', [callAt(name, args)])));
 }
 
 function refuseInfinities(operator: Operator, args: readonly Bound[]): void {
@@ -62,10 +68,12 @@ class Binder {
   readonly #guard = new SizeGuard();
   readonly #trees = new Map<string, Expr>();
   #valuesUsed = 0;
+  now?: Bound;
 
   constructor(
     private readonly fields: readonly Field[],
-    private readonly values: Params
+    private readonly values: Params,
+    private readonly whole: Expr
   ) {}
 
   /** A name where text could stand may be text that lacks its quotes. */
@@ -76,6 +84,8 @@ class Binder {
   #node({node, span}: Expr, mayBeText: boolean): Bound {
     switch (node.kind) {
       case 'column':
+        if (CLOCK_WORD.test(node.path.join()) && !hasField(this.fields, node.path[0]))
+          return this.#call(node.path[0].toLowerCase(), [], span);
         return this.#column(node.path, span, mayBeText);
       case 'literal':
         return literal(node.value === null ? NULL : typeof node.value === 'string' ? TEXT : BOOLEAN, node.value, span);
@@ -95,7 +105,7 @@ class Binder {
   }
 
   #column(written: readonly string[], span?: Span, mayBeText?: boolean): Bound {
-    const {path, positions, type} = findPath(this.fields, written, span, mayBeText);
+    const {path, positions, type, keys} = findPath(this.fields, written, span, mayBeText);
     if (type.kind === 'null') return constant(NULL, null, span);
     if (isZoned(type) && !isZone(type.zone)) {
       throw new WhereError(
@@ -105,7 +115,9 @@ class Binder {
       );
     }
     this.columns.add(path[0]);
-    return inWorkingUnit({kind: 'column', path, positions, type, span});
+    const column = inWorkingUnit({kind: 'column', path, positions, type, span});
+    const extract = OPERATORS.get('struct_extract') as Operator;
+    return keys.reduce((outer, key) => this.#apply(extract, [outer, literal(TEXT, key)], span), column);
   }
 
   #custom({columns, test, glsl}: Extract<Node, {kind: 'custom'}>): Bound {
@@ -146,8 +158,79 @@ class Binder {
   }
 
   #fromParam(name: string, span: Span | undefined, value: Expr): Bound {
-    const bound = this.#blaming(name, span, () => new Binder([], {}).bind(value));
+    const bound = this.#blaming(name, span, () => new Binder([], {}, value).bind(value));
     return bound.kind === 'constant' ? Object.assign(bound, {span, params: [name]}) : bound;
+  }
+
+  #readClock(span?: Span): Bound {
+    const given = Object.hasOwn(this.values, NOW)
+      ? this.#fromParam(NOW, span, this.#valueOf(NOW, span))
+      : this.bind(lit(new Date()));
+    return cast(given, {kind: 'timestamp', unit: 'us', zone: zoneOf(this.fields, pathsIn(this.whole)) ?? NO_ZONE});
+  }
+
+  #aggregate({node}: Expr, span?: Span): Bound {
+    if (node.kind !== 'call' || !AGGREGATE_NAMES.has(node.op)) {
+      const message = `OVER () follows an aggregate: ${[...AGGREGATE_NAMES].join(', ')}.`;
+      throw new WhereError('unsupported', message, span);
+    }
+    return this.#apply(
+      OPERATORS.get(node.op) as Operator,
+      node.args.map(arg => this.bind(arg)),
+      span
+    );
+  }
+
+  /** The values of `(a, b)`, or of a list that stands for such a row. */
+  #row(expr: Expr, size: number, param?: string): Bound[] {
+    const items = callOf(expr, /^(row|list)$/)?.map(item =>
+      param ? this.#fromParam(param, undefined, item) : this.bind(item, true)
+    );
+    const values = items ?? this.#listed(expr);
+    if (values?.length === size) return values;
+    throw new WhereError('type', `A row of ${size} values is compared with another of ${size}.`, expr.span);
+  }
+
+  /** `(a, b) IN …`, `(a, b) < …` and `x = ANY(…)`. Undefined for any other call. */
+  #ofSeveral(operator: Operator, [left, ...others]: readonly Expr[], span?: Span): Bound | undefined {
+    const {name} = operator;
+    const isIn = name === 'in' || name === 'in list';
+    if (!isIn && !COMPARISON.test(name) && !/^i?like$/.test(name)) return undefined;
+    const site = (): Site => this.#site(operator, [], span);
+    const subject = callOf(left, /^row$/)?.map(item => this.bind(item));
+    const [right] = others;
+    if (subject?.length && COMPARISON.test(name))
+      return compareRows(name as Comparison, subject, this.#row(right, subject.length), site());
+    if (subject?.length && isIn) {
+      const param = others.length === 1 && right.node.kind === 'param' ? right.node.name : undefined;
+      const rows = param
+        ? callOf(this.#valueOf(param, right.span), /^list$/)
+        : name === 'in'
+          ? others
+          : callOf(right, /^list$/);
+      return rowIn(
+        subject,
+        (rows ?? others).map(row => this.#row(row, subject.length, param)),
+        site()
+      );
+    }
+    const [list, ...extra] = (!isIn && others.length === 1 && callOf(right, /^(any|some|all)$/)) || [];
+    if (!list) return undefined;
+    if (extra.length > 0) throw new WhereError('type', 'ANY and ALL take one list, as in ANY([1, 2]).', right.span);
+    const [value, items, isAll] = [this.bind(left), this.#listed(list), Boolean(callOf(right, /^all$/))];
+    if (items) return compareWithEach(name, value, items, isAll, site());
+    const sides = [value, this.bind(list)];
+    const own = this.#site(operator, sides, span);
+    if (!COMPARISON.test(name) || sides[1].type.kind === 'text') own.mismatch('Write out the list, as in ANY([1, 2]).');
+    const [x, each] = collated(name, sides, own);
+    return compareWithList(name as Comparison, x, each, isAll, own);
+  }
+
+  /** `frame['name']` is how pandas names a column. */
+  #rejectSubscript([{node: frame}, {node: key}]: readonly Expr[], span?: Span): void {
+    const name = key.kind === 'literal' ? String(key.value) : key.kind === 'column' && key.path[0];
+    if (frame.kind === 'column' && !hasField(this.fields, frame.path[0]) && name && hasField(this.fields, name))
+      throw new WhereError('habit', 'A column is written by its name alone.', span, nameText(name));
   }
 
   /** The items of `[a, b]` or of a list parameter, each still free to take the type of what it meets. */
@@ -159,10 +242,23 @@ class Binder {
     );
   }
 
-  #call(name: string, args: readonly Expr[], span?: Span): Bound {
-    if (name === 'over all') return this.bind(args[0]);
+  #call(name: string, args: readonly Expr[], span?: Span, mayBeJson = false): Bound {
+    if (name === 'over all') return this.#aggregate(args[0], span);
     const operator = OPERATORS.get(name);
-    if (!operator) throw unknownFunction(name, span);
+    if (!operator) throw unknownFunction(name, span, args[0]?.span?.start);
+    if (AGGREGATE_NAMES.has(name)) throw bareAggregate(name, args, span);
+    if (operator.name === 'json_extract' && !mayBeJson) {
+      const asText = format(callAt(name === '->' ? '->>' : 'json_extract_string', args));
+      throw new WhereError(
+        'type',
+        'This gives JSON, whose strings keep their quotes. Take the value as text.',
+        span,
+        name === '->' ? `(${asText})` : asText
+      );
+    }
+    if (name === 'list_extract' && args.length === 2) this.#rejectSubscript(args, span);
+    const ofSeveral = this.#ofSeveral(operator, args, span);
+    if (ofSeveral) return ofSeveral;
     const items =
       args.length === 2 &&
       (name === 'in list' || (name === 'in' && args[1].node.kind === 'param')) &&
@@ -176,11 +272,17 @@ class Binder {
     }
     const bound: Bound[] = [];
     for (const arg of args) {
+      const readsJson = bound.length === 0 && /^(json_|is null$)/.test(operator.name);
+      if (readsJson && arg.node.kind === 'call') {
+        bound.push(this.#guard.check(this.#call(arg.node.op, arg.node.args, arg.span, true)));
+        continue;
+      }
       const quoted = arg.node.kind === 'column' && arg.span && arg.span.end - arg.span.start > arg.node.path[0].length;
       bound.push(
         this.bind(arg, bound.length > 0 ? quoted || bound[0].type.kind === 'text' : quoted && args.length > 1)
       );
     }
+    rejectAsLogic(name, bound);
     return this.#apply(operator, bound, span);
   }
 
@@ -210,6 +312,10 @@ class Binder {
         return fold({...variant, type: resultType(op, variant, site), kind: 'call', op, span});
       },
       call: (op, ...operands) => this.#apply(OPERATORS.get(op) as Operator, operands, span),
+      now: () => {
+        this.now ??= this.#readClock(span);
+        return this.now;
+      },
       hint: diagnostic => this.hints.push(diagnostic),
       namesCategory: label => this.categories.add(label),
       mismatch: given => {
@@ -228,10 +334,17 @@ class Binder {
 
 /** Resolves names, parameters and types. It needs only a schema, never the rows. */
 export function bindValue(expr: Expr, fields: readonly Field[], params: Params = {}): Binding {
-  const binder = new Binder(fields, params);
+  const binder = new Binder(fields, params, expr);
   const root = binder.bind(expr);
   const {columns, categories, hints} = binder;
-  return {root, columns: [...columns], params: [...binder.params], categories: [...categories], hints};
+  return {
+    root,
+    columns: [...columns],
+    params: [...binder.params],
+    readsClock: Boolean(binder.now),
+    categories: [...categories],
+    hints
+  };
 }
 
 /** As `bindValue`, for a tree that must be a condition. */

@@ -9,7 +9,17 @@ const COMPARING = new Set(['=', '<>', '<', '<=', '>', '>=', 'between', 'in', 'is
 /** DuckDB applies a collation to these too. */
 const SEARCHING = new Set(['like', 'ilike', 'contains', 'starts_with']);
 /** These compare text as well, but give a value that folding their arguments would change. */
-const UNFOLDABLE = new Set(['nullif', 'least', 'greatest']);
+const UNFOLDABLE = new Set([
+  'nullif',
+  'least',
+  'greatest',
+  'min',
+  'max',
+  'list_has_any',
+  'list_has_all',
+  'list_position',
+  'strpos'
+]);
 /** The function that each of DuckDB's built-in collations applies to both sides. */
 const FOLDS: Record<string, string | undefined> = {noaccent: 'strip_accents', nocase: 'lower'};
 
@@ -19,7 +29,8 @@ const holdsText = (type: Type): boolean => (type.kind === 'list' ? holdsText(typ
 
 /** As in DuckDB, text that is made from collated text has its collation. Text that is made from a UUID has none. */
 function collationOf(node: Bound): string | undefined {
-  if (node.kind === 'constant' || !holdsText(node.type)) return undefined;
+  if (!holdsText(node.type)) return undefined;
+  if (node.kind === 'constant') return node.type.collation === 'uuid' ? undefined : node.type.collation;
   const inherited = (): string | undefined =>
     argsOf(node)
       .map(collationOf)

@@ -1,7 +1,8 @@
+import {attributeSpelling} from '../dialect/spellings.js';
 import type {BoundColumn} from '../functions/bound.js';
 import {closest, type Span, WhereError} from '../predicate/diagnostics.js';
 import {nameText, quoteText} from '../predicate/quoting.js';
-import {type Field, type Type, typeName} from '../types/type.js';
+import {type Field, isZoned, type Type, typeName} from '../types/type.js';
 
 const LISTED = 12;
 
@@ -16,6 +17,22 @@ function matching(fields: readonly Field[], name: string): Field[] {
   const same = fields.filter(field => field.name === name);
   const folded = name.toLowerCase();
   return same.length > 0 ? same : fields.filter(field => field.name.toLowerCase() === folded);
+}
+
+export const hasField = (fields: readonly Field[], name: string): boolean => matching(fields, name).length > 0;
+
+/** The time zone of these columns, if those that have one agree. */
+export function zoneOf(fields: readonly Field[], paths: Iterable<readonly string[]>): string | undefined {
+  const zones = new Set<string>();
+  for (const path of paths) {
+    const start: Type | undefined = {kind: 'struct', fields};
+    const type = path.reduce<Type | undefined>(
+      (outer, name) => (outer?.kind === 'struct' ? matching(outer.fields, name)[0]?.type : undefined),
+      start
+    );
+    if (type && isZoned(type)) zones.add(type.zone);
+  }
+  return zones.size === 1 ? [...zones][0] : undefined;
 }
 
 function unknownColumn(fields: readonly Field[], name: string, span: Span | undefined, mayBeText: boolean): WhereError {
@@ -41,25 +58,30 @@ export function findField(fields: readonly Field[], name: string, span?: Span, m
   throw new WhereError('unknown-column', `${nameText(name)} could be any of ${found.length} columns: ${names}.`, span);
 }
 
-/** Follows `a.b.c` through structs, to the exact names and the type at the end. */
+/** Follows `a.b.c` through structs, to the exact names and the type at the end. What follows a map is left in `keys`. */
 export function findPath(
   fields: readonly Field[],
   path: readonly string[],
   span?: Span,
   mayBeText = false
-): Pick<BoundColumn, 'path' | 'positions' | 'type'> {
+): Pick<BoundColumn, 'path' | 'positions' | 'type'> & {keys: readonly string[]} {
   if (path.length > 1 && matching(fields, path[0]).length === 0) {
     const [meant] = [path.join('.'), path[1]].flatMap(name => matching(fields, name));
-    if (meant)
-      throw new WhereError('habit', `There is no column called ${nameText(path[0])}.`, span, nameText(meant.name));
+    const rest = meant?.name.includes('.') ? [] : path.slice(2);
+    const fix = meant && [meant.name, ...rest].map(nameText).join('.');
+    if (fix) throw new WhereError('habit', `There is no column called ${nameText(path[0])}.`, span, fix);
   }
   const found: string[] = [];
   const positions: (number | undefined)[] = [];
   let type: Type = {kind: 'struct', fields};
   for (const name of path) {
     const parent = found.map(nameText).join('.');
-    if (type.kind !== 'struct')
-      throw new WhereError('type', `${parent} is ${typeName(type)}, and has no fields.`, span);
+    if (type.kind === 'list' && type.isMap) break;
+    if (type.kind !== 'struct') {
+      const advice = type.kind === 'list' ? ` Take one item first, as in ${parent}[1].${nameText(name)}.` : '';
+      const fix = attributeSpelling(parent, path.slice(found.length));
+      throw new WhereError('type', `${parent} is ${typeName(type)}, and has no fields.${advice}`, span, fix);
+    }
     if (found.length > 0 && matching(type.fields, name).length === 0) {
       const near = closest(
         name,
@@ -69,10 +91,12 @@ export function findPath(
         'unknown-column',
         `${parent} is ${typeName(type)}, with no field ${nameText(name)}.`,
         span,
-        near && `${parent}.${nameText(near)}`
+        near && [...found, near, ...path.slice(found.length + 1)].map(nameText).join('.')
       );
     }
-    const field = findField(type.fields, name, span, mayBeText && path.length === 1);
+    // A fix of the first name must leave the others.
+    const own = span && path.length > 1 ? {start: span.start, end: span.start + nameText(name).length} : span;
+    const field = findField(type.fields, name, own, mayBeText && path.length === 1);
     if (found.length > 0) {
       const hasTwin = type.fields.some(other => other !== field && other.name.toLowerCase() === name.toLowerCase());
       positions.push(hasTwin ? type.fields.indexOf(field) + 1 : undefined);
@@ -87,5 +111,5 @@ export function findPath(
       span
     );
   }
-  return {path: found, positions, type};
+  return {path: found, positions, type, keys: path.slice(found.length)};
 }

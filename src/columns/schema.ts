@@ -99,6 +99,8 @@ export function typeOf(arrow: ArrowType): Type {
     case ID.largeList:
     case ID.fixedList:
       return {kind: 'list', item: typeOf(children?.[0].type as ArrowType)};
+    case ID.map:
+      return {kind: 'list', item: typeOf(children?.[0].type as ArrowType), isMap: true};
     case ID.struct:
       return {kind: 'struct', fields: (children ?? []).map(({name, type}) => ({name, type: typeOf(type)}))};
     default:

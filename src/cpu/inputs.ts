@@ -57,15 +57,16 @@ function idOf(column: Column): number {
   return columnIds.get(column) as number;
 }
 
+/** Keeps what is made from the columns that `expr` reads, for as long as `owner` or else the first of them lives. */
+export function cachedFor<T>(expr: Bound, table: Columns, key: string, make: () => T, owner?: object): T {
+  const columns = [...walk(expr)].flatMap(node => (node.kind === 'column' ? [columnAt(table, node.path)] : []));
+  return cached(owner ?? columns[0] ?? table, `${columns.map(idOf)} ${key}`, make);
+}
+
 /** Gives the same object for the same values, for as long as they are cached. */
 export function readerFor(input: Input, table: Columns): Reader {
   if (input.kind === 'scan') return columnAt(table, input.path).reader;
-  const columns = [...walk(input.expr)].flatMap(node => (node.kind === 'column' ? [columnAt(table, node.path)] : []));
-  return cached(
-    columns[0] ?? table,
-    `${columns.map(idOf)} ${input.key}`,
-    () => new DerivedReader(input.expr, table, input.storage)
-  );
+  return cachedFor(input.expr, table, input.key, () => new DerivedReader(input.expr, table, input.storage));
 }
 
 export interface Lookup {

@@ -2,6 +2,7 @@
 import {bind, bindValue} from '../binder/bind.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Table} from '../columns/table.js';
+import {settled} from '../cpu/aggregates.js';
 import {compileRows} from '../cpu/rows.js';
 import {scanPlan} from '../cpu/run.js';
 import type {Work} from '../cpu/work.js';
@@ -17,11 +18,14 @@ const WHOLE_LIST = 5000;
 
 /** The first few thousand different values among the rows that pass `where`, the commonest first. */
 export function* valuesWhere(table: Table, subject: Subject, where: Expr, abort: AbortSignal): Work<Category[]> {
-  const plan = makePlan(bind(where, table.fields, subject.params).root, table.layoutOf, 'cpu');
+  const plan = makePlan(settled(bind(where, table.fields, subject.params).root, table), table.layoutOf, 'cpu');
   const scan = scanPlan(plan, table);
   let step = scan.next();
   for (; !step.done; step = scan.next()) yield abort.throwIfAborted();
-  const readBlock = compileRows(foldAll(bindValue(subject.expr, table.fields, subject.params).root), table);
+  const readBlock = compileRows(
+    foldAll(settled(bindValue(subject.expr, table.fields, subject.params).root, table)),
+    table
+  );
   const counts = new Map<Value, number>();
   for (let start = 0; start < table.numRows && counts.size < WHOLE_LIST; start += BLOCK_ROWS) {
     if (step.value.words.subarray(start / 32, (start + BLOCK_ROWS) / 32).every(word => word === 0)) continue;

@@ -10,6 +10,10 @@ const MAX_SHOWN = 400;
 /** With every digit, a time in its column's zone, and a struct's fields named. */
 export function exactText(value: Value, type: Type): string {
   const parts = value as readonly Value[];
+  if (value !== null && type.kind === 'list' && type.isMap && type.item.kind === 'struct') {
+    const {fields} = type.item;
+    return `{${(parts as Value[][]).map(entry => fields.map((field, i) => exactText(entry[i], field.type)).join(': ')).join(', ')}}`;
+  }
   if (value !== null && type.kind === 'list') return `[${parts.map(item => exactText(item, type.item)).join(', ')}]`;
   if (value === null || type.kind !== 'struct') return valueText(value, type);
   return `{${type.fields.map((field, i) => `${field.name}: ${exactText(parts[i], field.type)}`).join(', ')}}`;

@@ -1,5 +1,5 @@
 import type {IToken} from 'chevrotain';
-import {FUNCTIONS} from '../functions/catalog.js';
+import {AGGREGATE_NAMES, FUNCTIONS} from '../functions/catalog.js';
 import {TYPE_NAMES} from '../functions/sql-types.js';
 import type {Span} from '../predicate/diagnostics.js';
 import {LIMITS} from '../predicate/limits.js';
@@ -47,16 +47,22 @@ function endsOperand(tokens: readonly IToken[]): boolean {
   );
 }
 
+function endsAggregate(tokens: readonly IToken[]): boolean {
+  let [at, depth] = [tokens.length, 0];
+  do depth += Number(is(tokens[--at], T.Close)) - Number(is(tokens[at], T.Open));
+  while (depth > 0 && at > 0);
+  return is(tokens[at], T.Open) && AGGREGATE_NAMES.has(tokens[at - 1]?.image.toLowerCase());
+}
+
 /** The fields of the struct that the tokens end with, dot included. */
 function fieldsAfterDot(tokens: readonly IToken[], fields: readonly Field[]): readonly Field[] {
-  let first = tokens.length;
-  while (is(tokens[first - 1], T.Dot)) first -= 2;
-  let within = fields;
-  for (let at = first; at < tokens.length; at += 2) {
-    const type = named(within, tokens[at])?.type;
-    within = type?.kind === 'struct' ? type.fields : [];
-  }
-  return within;
+  const end = tokens.length - 1;
+  if (!is(tokens[end], T.Dot)) return fields;
+  const isItem = is(tokens[end - 1], T.CloseList);
+  const name = (isItem ? tokens.findLastIndex(token => is(token, T.OpenList)) : end) - 1;
+  const outer = named(fieldsAfterDot(tokens.slice(0, Math.max(name, 0)), fields), tokens[name])?.type;
+  const type = isItem && outer?.kind === 'list' ? outer.item : outer;
+  return type?.kind === 'struct' ? type.fields : [];
 }
 
 /** The categories of the column in `name = `, or in `name IN ('a', `. */
@@ -95,15 +101,17 @@ function candidates(tokens: readonly IToken[], typing: IToken | undefined, conte
   const params = (context.params ?? []).map((name): Candidate => [name, {text: `$${name}`, kind: 'parameter'}]);
   if (mark === "'") return categories(tokens, typedIn(typing), context);
   if (mark === '$' || mark === ':') return params;
-  if (is(last, T.Dot) || mark === '"' || mark === '`') return columns(fieldsAfterDot(tokens, context.fields));
+  if (is(last, T.Dot) || mark === '"' || mark === '`')
+    return columns(fieldsAfterDot(tokens.slice(-LIMITS.depth), context.fields));
   if (is(last, T.DoubleColon, K.AS)) return keywords(TYPE_NAMES.join(), 'type');
   if (is(last, K.IS)) return keywords('NULL,NOT NULL,TRUE,FALSE,DISTINCT FROM');
   if (is(last, K.NOT) && is(before, K.IS)) return keywords('NULL,TRUE,FALSE,DISTINCT FROM');
   if (is(last, K.NOT) && endsOperand(tokens.slice(0, -1))) return keywords('IN,BETWEEN,LIKE,ILIKE,SIMILAR TO');
   if (endsOperand(tokens)) {
+    if (endsAggregate(tokens)) return keywords('OVER ()');
     const inCase = tokens.filter(token => is(token, K.CASE)).length > tokens.filter(token => is(token, K.END)).length;
     return keywords(
-      `AND,OR,IN,BETWEEN,LIKE,ILIKE,SIMILAR TO,IS NULL,IS NOT NULL,NOT${inCase ? ',THEN,WHEN,ELSE,END' : ''}`
+      `AND,OR,IN,BETWEEN,LIKE,ILIKE,SIMILAR TO,IS NULL,IS NOT NULL,NOT,AT TIME ZONE${inCase ? ',THEN,WHEN,ELSE,END' : ''}`
     );
   }
   return [
@@ -113,7 +121,7 @@ function candidates(tokens: readonly IToken[], typing: IToken | undefined, conte
     ...FUNCTIONS.map(
       ({name, syntax}): Candidate => [name, {text: syntax.slice(0, name.length + 1), kind: 'function', detail: syntax}]
     ),
-    ...keywords('NOT,CASE,CAST,DATE,TIMESTAMP,INTERVAL,TRUE,FALSE,NULL')
+    ...keywords('NOT,CASE,CAST,ANY,ALL,current_date,DATE,TIMESTAMP,INTERVAL,TRUE,FALSE,NULL')
   ];
 }
 

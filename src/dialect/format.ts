@@ -31,7 +31,7 @@ function writeNegatable(op: string, args: readonly Expr[], not: string): Written
     case 'in list': {
       // Brackets would make it a list of one item.
       const [text, level] = write(args[1]);
-      if (level === LEVEL.atom) return [`${part(0)} ${not}IN ${text}`, LEVEL.membership];
+      if (level === LEVEL.atom && text[0] !== '(') return [`${part(0)} ${not}IN ${text}`, LEVEL.membership];
       return [`${not}list_contains(${text}, ${format(args[0])})`, not ? LEVEL.not : LEVEL.atom];
     }
     case 'between':
@@ -79,6 +79,10 @@ function writeCall(op: string, args: readonly Expr[]): Written {
       return [`[${list(args)}]`, LEVEL.atom];
     case 'count':
       return [`count(${list(args) || '*'})`, LEVEL.atom];
+    case 'row':
+      return [`${args.length > 1 ? '' : 'row'}(${list(args)})`, LEVEL.atom];
+    case 'collate by':
+      return [`${within(LEVEL.sign, args[0])} COLLATE ${format(args[1]).replace(/[^\w.]/g, '')}`, LEVEL.zone];
     case 'over all':
       return [`${format(args[0])} OVER ()`, LEVEL.atom];
     case 'case':

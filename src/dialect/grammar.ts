@@ -1,10 +1,11 @@
 import {type IParserErrorMessageProvider, type IToken, tokenLabel} from 'chevrotain';
 import {type Span, WhereError} from '../predicate/diagnostics.js';
-import type {Expr} from '../predicate/expr.js';
+import {Expr, lit} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
-import {chainError} from './habits.js';
+import {chainError, rejectAsLogic} from './habits.js';
 import {MEMBERSHIP, Operands} from './operands.js';
 import {INFIX_LEVEL, LEVEL, operatorName} from './precedence.js';
+import {isWordOperator, wordOperatorError} from './spellings.js';
 import * as T from './tokens.js';
 
 const K = T.Keyword;
@@ -20,7 +21,6 @@ const expectations: IParserErrorMessageProvider = {
 /** Operators are read by precedence climbing, which takes few stack frames for each level of nesting. */
 export class Grammar extends Operands {
   #depth = 0;
-  #clause = '';
 
   constructor() {
     super(T.TOKENS, {maxLookahead: 1, skipValidations: true, errorMessageProvider: expectations});
@@ -31,7 +31,7 @@ export class Grammar extends Operands {
     this.input = tokens;
     this.#depth = 0;
     this.brackets = 0;
-    this.#clause = clause;
+    this.clause = clause;
     return this.whole();
   }
 
@@ -41,6 +41,8 @@ export class Grammar extends Operands {
     switch (next.tokenType) {
       case T.Operator:
         return INFIX_LEVEL.get(operatorName(next.image)) ?? 0;
+      case T.Tilde:
+        return LEVEL.membership;
       case K.OR:
         return LEVEL.or;
       case K.AND:
@@ -54,8 +56,20 @@ export class Grammar extends Operands {
       case K.NOT:
         return this.sees(2, K.NULL) ? LEVEL.is : LEVEL.membership;
       default:
-        return MEMBERSHIP.includes(next.tokenType) ? LEVEL.membership : 0;
+        if (this.#seesSuffix()) return LEVEL.zone;
+        return MEMBERSHIP.includes(next.tokenType) || this.#seesWordOperator() ? LEVEL.membership : 0;
     }
+  }
+
+  #seesSuffix(): boolean {
+    return this.seesWord(1, 'collate') || (this.seesWord(1, 'at') && this.seesWord(2, 'time'));
+  }
+
+  /** GLOB, or a word that only another language has as an operator. */
+  #seesWordOperator(): boolean {
+    const word = this.LA(1).image.toLowerCase();
+    const isBeforeValue = this.sees(2, T.Text, T.Name, T.QuotedName, T.Numeral, T.Parameter, T.Open, T.OpenList);
+    return isBeforeValue && (word === 'glob' || isWordOperator(word));
   }
 
   private whole = this.RULE('whole', (): Expr => {
@@ -82,6 +96,7 @@ export class Grammar extends Operands {
     'operation',
     (left: Expr, start: number): Expr =>
       this.OR([
+        {GATE: () => this.#seesSuffix(), ALT: () => this.SUBRULE(this.suffix, {ARGS: [left, start]})},
         {ALT: () => this.SUBRULE(this.infix, {ARGS: [left, start]})},
         {ALT: () => this.SUBRULE(this.chain, {ARGS: [left, start]})},
         {ALT: () => this.SUBRULE(this.is, {ARGS: [left, start]})},
@@ -96,9 +111,27 @@ export class Grammar extends Operands {
     return this.ACTION(() => {
       if (level === LEVEL.comparison && this.#nextLevel() === level) {
         const first = {start, end: (left.span as Span).end};
-        throw chainError(this.#clause, first, right.span as Span, [op.image, this.LA(1).image]);
+        throw chainError(this.clause, first, right.span as Span, [op.image, this.LA(1).image]);
       }
+      rejectAsLogic(op, [left, right], this.clause);
       return this.call(operatorName(op.image), [left, right], start);
+    });
+  });
+
+  /** `AT TIME ZONE zone` or `COLLATE name`. */
+  private suffix = this.RULE('suffix', (left: Expr, start: number): Expr => {
+    const isCollation = this.seesWord(1, 'collate');
+    this.CONSUME(T.Name);
+    const zone = (): Expr => {
+      this.CONSUME2(T.Name);
+      this.OR2({ERR_MSG: 'ZONE', DEF: [{GATE: () => this.seesWord(1, 'zone'), ALT: () => this.CONSUME3(T.Name)}]});
+      return this.SUBRULE(this.expression, {ARGS: [LEVEL.sign]});
+    };
+    const given = this.OR([{GATE: () => !isCollation, ALT: zone}, {ALT: () => this.SUBRULE(this.column)}]);
+    return this.ACTION(() => {
+      if (!isCollation || given.node.kind !== 'column') return this.call('timezone', [given, left], start);
+      const name = new Expr({kind: 'literal', value: given.node.path.join('.').toLowerCase()}, given.span);
+      return this.call('collate by', [left, name], start);
     });
   });
 
@@ -148,7 +181,7 @@ export class Grammar extends Operands {
   });
 
   private membership = this.RULE('membership', (left: Expr, start: number): Expr => {
-    const negated = this.OPTION(() => this.CONSUME(K.NOT));
+    let negated = Boolean(this.OPTION(() => this.CONSUME(K.NOT)));
     const tighter = (index: number): Expr => this.subrule(index, this.expression, {ARGS: [LEVEL.membership + 1]});
     const test = this.OR<[string, Expr[]]>({
       ERR_MSG: 'IN, BETWEEN, LIKE or ILIKE',
@@ -192,6 +225,28 @@ export class Grammar extends Operands {
               DEF: [{GATE: () => /^to$/i.test(this.LA(1).image), ALT: () => this.CONSUME(T.Name)}]
             });
             return ['regexp_full_match', [tighter(5)]];
+          }
+        },
+        {
+          ALT: () => {
+            const {image} = this.CONSUME(T.Tilde);
+            const pattern = tighter(6);
+            return this.ACTION((): [string, Expr[]] => {
+              negated = negated !== image.startsWith('!');
+              if (image.includes('~~')) return [image.endsWith('*') ? 'ilike' : 'like', [pattern]];
+              return ['regexp_matches', image.endsWith('*') ? [pattern, lit('i')] : [pattern]];
+            });
+          }
+        },
+        {
+          GATE: () => this.#seesWordOperator(),
+          ALT: () => {
+            const word = this.CONSUME2(T.Name);
+            const right = tighter(7);
+            return this.ACTION((): [string, Expr[]] => {
+              if (/^glob$/i.test(word.image)) return ['glob', [right]];
+              throw wordOperatorError(word.image, [left, right], negated, this.clause, this.since(start));
+            });
           }
         },
         {ALT: () => this.reads(K.NULL, ['is null', []])}

@@ -2,6 +2,7 @@ import {EOF, type IRecognitionException, type IToken, tokenMatcher} from 'chevro
 import {closest, WhereError} from '../predicate/diagnostics.js';
 import {type Expr, lit} from '../predicate/expr.js';
 import {checkLimit} from '../predicate/limits.js';
+import {withCheckedFix} from './fixes.js';
 import {Grammar} from './grammar.js';
 import {rejectHabits} from './habits.js';
 import {Name, RESERVED, Semicolon, spanOf, tokenize, withoutWhere} from './tokens.js';
@@ -24,7 +25,8 @@ function syntaxError({message: expected, token}: IRecognitionException, tokens: 
       spanOf(token)
     );
   }
-  const keyword = closest(token.image, [...RESERVED, 'THEN', 'WHEN', 'ELSE', 'END']);
+  const isOwnWord = /^(xor|nor|nand|on|if|as|to|at|for)$/i.test(token.image);
+  const keyword = isOwnWord ? undefined : closest(token.image, [...RESERVED, 'THEN', 'WHEN', 'ELSE', 'END']);
   const before = tokens[tokens.indexOf(token) - 1];
   if (keyword || !before || !tokenMatcher(before, Name))
     return new WhereError('syntax', message, spanOf(token), keyword);
@@ -38,8 +40,8 @@ function syntaxError({message: expected, token}: IRecognitionException, tokens: 
   );
 }
 
-/** Reads a clause into a predicate tree. An empty clause is TRUE. */
-export function parse(clause: string): Expr {
+/** As `parse`, but an error's suggestion has not been tried. */
+export function readTree(clause: string): Expr {
   checkLimit('length', clause.length);
   const tokens = withoutWhere(tokenize(clause).tokens);
   if (tokens.every(token => token.tokenType === Semicolon)) return lit(true);
@@ -48,6 +50,11 @@ export function parse(clause: string): Expr {
   const expr = grammar.read(tokens, clause);
   if (grammar.errors.length > 0) throw syntaxError(grammar.errors[0], tokens, clause);
   return expr;
+}
+
+/** Reads a clause into a predicate tree. An empty clause is TRUE. */
+export function parse(clause: string): Expr {
+  return withCheckedFix(clause, readTree);
 }
 
 /** What the API accepts wherever it takes a predicate. */

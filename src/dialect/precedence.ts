@@ -10,13 +10,14 @@ export const LEVEL = {
   sum: 8,
   product: 9,
   power: 10,
-  sign: 11,
-  atom: 12
+  zone: 11,
+  sign: 12,
+  atom: 13
 } as const;
 
 export const INFIX_LEVEL = new Map<string, number>([
   ...['=', '<>', '<', '<=', '>', '>='].map(op => [op, LEVEL.comparison] as const),
-  ['||', LEVEL.concat],
+  ...'|| & | << >> -> ->> && @> <@ ^@ <->'.split(' ').map(op => [op, LEVEL.concat] as const),
   ...['+', '-'].map(op => [op, LEVEL.sum] as const),
   ...['*', '/', '//', '%'].map(op => [op, LEVEL.product] as const),
   ['^', LEVEL.power]

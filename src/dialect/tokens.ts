@@ -55,8 +55,15 @@ export const Comment = createToken({
 });
 /** Not SQL, and caught before parsing. */
 export const Foreign = token('Foreign', /[\s\S]/);
-const LongForeign = createToken({name: 'LongForeign', pattern: /===|!==|=>|=<|&&/, categories: Foreign});
-export const Operator = token('Operator', /<=|>=|<>|!=|==|\|\||\/\/|\*\*|[=<>+*/%^-]/);
+const LongForeign = createToken({name: 'LongForeign', pattern: /===|!==|=>|=<|=~/, categories: Foreign});
+// `<@name` is pandas' way to compare with a variable.
+export const Operator = token(
+  'Operator',
+  /->>?|<->|<@(?!\w)|@>|\^@|<<|>>|&&|<=|>=|<>|!=|==|\|\||\/\/|\*\*|[=<>+*/%^&|-]/
+);
+/** Postgres' spellings of LIKE and of a regular expression's match. */
+export const Tilde = token('Tilde', /!?~~?\*?/);
+export const Colon = token('Colon', ':');
 export const DoubleColon = token('DoubleColon', '::');
 export const Open = token('Open', '(');
 export const Close = token('Close', ')');
@@ -80,8 +87,10 @@ export const TOKENS = [
   Name,
   DoubleColon,
   Parameter,
+  Colon,
   LongForeign,
   Operator,
+  Tilde,
   Open,
   Close,
   OpenList,

@@ -7,6 +7,7 @@ import {groupKey} from '../columns/dictionary.js';
 import {arrowTypeFor, encodeChunk} from '../columns/encode.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import {Table} from '../columns/table.js';
+import {settled} from '../cpu/aggregates.js';
 import {compileRows} from '../cpu/rows.js';
 import {cast} from '../functions/cast.js';
 import {foldAll} from '../plan/planner.js';
@@ -22,16 +23,22 @@ function columnOf(name: string, type: Type, blocks: () => Value[][]): Column {
 }
 
 /** Bound now, so that a mistake shows at once, and computed when first read. */
-export function computedColumn(name: string, expr: Expr, table: Table, params?: Params): Column {
+export function computedColumn(
+  name: string,
+  expr: Expr,
+  table: Table,
+  params?: Params,
+  rows?: () => Selection
+): Column {
   const {root} = bindValue(expr, table.fields, params);
   if (root.kind === 'column') {
     const source = table.column(root.path);
     return new Column(source.field.clone({name}), () => source.chunks);
   }
-  const value = foldAll(root.type.kind === 'interval' ? cast(root, {kind: 'duration', unit: 'us'}) : root);
+  const value = root.type.kind === 'interval' ? cast(root, {kind: 'duration', unit: 'us'}) : root;
   const field = new Field(name, arrowTypeFor(value.type), true);
   return new Column(field, () => {
-    const loop = compileRows(value, table);
+    const loop = compileRows(foldAll(settled(value, table, rows)), table);
     return Array.from({length: Math.ceil(table.numRows / BLOCK_ROWS)}, (_, block) => {
       const values: Value[] = [];
       loop(block * BLOCK_ROWS, values);

@@ -1,8 +1,9 @@
 import type * as arrow from 'apache-arrow';
-import {bind} from '../binder/bind.js';
+import {bindClause} from '../binder/clause.js';
 import {findField} from '../binder/names.js';
 import type {Column} from '../columns/column.js';
 import {Table, type TableInput} from '../columns/table.js';
+import {settled} from '../cpu/aggregates.js';
 import {runPlan} from '../cpu/run.js';
 import {format} from '../dialect/format.js';
 import {toExpr, type Where} from '../dialect/parse.js';
@@ -65,8 +66,14 @@ export class DataFrame {
   filter(where: Where | Template, params?: Params): DataFrame {
     if (isTemplate(where)) return this.filter(where.text, {...params, ...where.params});
     const {table} = this;
-    const {root, hints} = bind(toExpr(where), table.fields, params);
-    const plan = (): Plan => makePlan(root, table.layoutOf, 'cpu');
+    const {root, hints} = bindClause(where, table.fields, params);
+    // An aggregate is over this frame's rows, which are worked out only if there is one.
+    const plan = (): Plan =>
+      makePlan(
+        settled(root, table, () => this.selection()),
+        table.layoutOf,
+        'cpu'
+      );
     return this.#then({
       hints,
       apply: rows => runPlan(plan(), table, undefined, rows),
@@ -109,7 +116,7 @@ export class DataFrame {
       const column =
         typeof source === 'object' && source !== null && 'data' in source
           ? vectorColumn(name, source as arrow.Vector, table, () => frame.selection())
-          : computedColumn(name, toExpr(source), table, params);
+          : computedColumn(name, toExpr(source), table, params, () => frame.selection());
       const replaced = table.columns.map(old => (old.name === name ? column : old));
       return frame.#with(replaced.includes(column) ? replaced : [...replaced, column]);
     }, this);
@@ -123,7 +130,9 @@ export class DataFrame {
   countBy(by: Where, params?: Params): DataFrame {
     const isName = typeof by === 'string' && this.columns.includes(by);
     const expr = isName ? col(by) : toExpr(by);
-    const column = isName ? this.table.column(by) : computedColumn(format(expr), expr, this.table, params);
+    const column = isName
+      ? this.table.column(by)
+      : computedColumn(format(expr), expr, this.table, params, () => this.selection());
     return new DataFrame(countValues(column, this.selection()), []);
   }
 

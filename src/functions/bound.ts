@@ -53,6 +53,8 @@ export interface Variant {
   zoned?: boolean;
   /** How many times its SQL or a plan of it holds the first argument, if more than once. */
   repeats?: number;
+  /** It is one value for the whole table, and is replaced by that before it runs: see aggregates.ts. */
+  reduces?: string;
 }
 
 export interface BoundCall extends Variant, Typed {
@@ -114,6 +116,7 @@ export function paramsOf(node: Bound): string[] {
 
 /** Computes a call whose arguments are all constant; any other call comes back as it is. */
 export function fold(call: BoundCall): Bound {
+  if (call.reduces) return call;
   const values: Value[] = [];
   for (const arg of call.args) {
     if (arg.kind !== 'constant') return call;

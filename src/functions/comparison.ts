@@ -11,7 +11,7 @@ export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 /** Whether `===` and `Set` tell the type's values apart, NaN aside. */
 const isPrimitive = (type: Type): boolean => type.kind !== 'list' && type.kind !== 'binary';
 
-function comparer(op: Comparison, type: Type): Run {
+export function comparer(op: Comparison, type: Type): Run {
   const order = orderOf(type);
   if ((op === '=' || op === '<>') && isPrimitive(type) && type.kind !== 'float') {
     return op === '=' ? (a, b) => a === b : (a, b) => a !== b;
@@ -184,8 +184,8 @@ const TESTS: Operator[] = [
     doc: 'In a list parameter, list column or `[a, b]`. NULL items are passed over.',
     arity: [2, 2],
     bind: ([subject, list], site) =>
-      list.type.kind === 'list' || list.type.kind === 'null'
-        ? site.call('list_contains', list, subject)
+      list.type.kind === 'list' || list.type.kind === 'null' || (list.type.kind === 'text' && list.kind !== 'constant')
+        ? site.call(list.type.kind === 'text' ? 'contains' : 'list_contains', list, subject)
         : site.mismatch('IN needs a list, such as (1, 2).')
   }
 ];

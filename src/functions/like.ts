@@ -1,6 +1,6 @@
 /** LIKE patterns. Nothing here backtracks. */
 import type {Automaton} from './automaton.js';
-import {characters} from './text.js';
+import {characters} from './characters.js';
 
 /** The characters between two `%`; null stands for `_`. */
 export type Segment = (string | null)[];

@@ -1,25 +1,24 @@
+import {WhereError} from '../predicate/diagnostics.js';
+import {quoteText} from '../predicate/quoting.js';
 import {subtract} from '../types/exact.js';
-import {BIGINT, BOOLEAN, isZoned, NULL, type Type} from '../types/type.js';
-import {isZone} from '../types/zones.js';
-import {type Bound, constant, type Run} from './bound.js';
+import {BIGINT, BOOLEAN, NULL, type Type} from '../types/type.js';
+import {type Bound, constant, type Run, textOf} from './bound.js';
 import {cast, inWorkingUnit} from './cast.js';
 import {finder, listOf} from './comparison.js';
+import {isMap, isReadable} from './nested.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
 import {coerce, unify} from './unify.js';
 
-function itemType({type}: Bound, site: Site): Type {
-  return type.kind === 'list' ? type.item : type.kind === 'null' ? NULL : site.mismatch();
+export function itemType({type}: Bound, site: Site): Type {
+  return type.kind === 'list' && !type.isMap ? type.item : type.kind === 'null' ? NULL : site.mismatch();
 }
-
-const isReadable = (item: Type): boolean =>
-  item.kind !== 'duration' && item.kind !== 'unsupported' && !(isZoned(item) && !isZone(item.zone));
 
 export const LISTS: Operator[] = [
   {
     name: 'list',
-    aliases: ['list_value'],
+    aliases: ['list_value', 'list_pack'],
     syntax: '[a, b, …]',
-    doc: 'A list.',
+    doc: 'A list; also `ARRAY[a, b]`.',
     arity: [0, Infinity],
     bind(given, site) {
       const items = unify(given, 'mix');
@@ -28,11 +27,12 @@ export const LISTS: Operator[] = [
   },
   {
     name: 'list_contains',
-    aliases: ['list_has', 'array_contains'],
+    aliases: ['list_has', 'array_contains', 'array_has'],
     syntax: 'list_contains(list, x)',
     doc: 'Whether the list holds x. NULL items are passed over.',
     arity: [2, 2],
     bind([given, wanted], site) {
+      if (isMap(given.type)) return site.call('map_contains', given, wanted);
       const item = itemType(given, site);
       if (!isReadable(item)) site.mismatch();
       const [, value] = unify([constant(item, null, given.span), wanted], 'mix');
@@ -52,6 +52,17 @@ export const LISTS: Operator[] = [
     doc: 'An item; also `list[n]`. The first is 1 and the last is -1. NULL past either end.',
     arity: [2, 2],
     bind([list, position], site) {
+      if (isMap(list.type) || list.type.kind === 'struct') return site.call('struct_extract', list, position);
+      if (list.type.kind === 'text' && position.type.kind === 'text') {
+        const span = list.span && position.span && site.span && {start: list.span.end, end: site.span.end};
+        const key = textOf(position);
+        throw new WhereError(
+          'type',
+          'This is text. If it holds JSON, ->> reads a key.',
+          span,
+          key && ` ->> ${quoteText(key)}`
+        );
+      }
       if (list.type.kind === 'text') return site.call('substr', list, position, constant(BIGINT, 1));
       const type = itemType(list, site);
       if (!isReadable(type)) site.mismatch();
@@ -64,9 +75,11 @@ export const LISTS: Operator[] = [
     name: 'array_length',
     syntax: 'len(list)',
     doc: 'The number of items, NULLs included.',
-    arity: [1, 1],
-    bind(args, site) {
-      itemType(args[0], site);
+    arity: [1, 2],
+    bind([list, dimension], site) {
+      if (dimension && (dimension.kind !== 'constant' || dimension.value !== 1)) site.mismatch();
+      itemType(list, site);
+      const args = [list];
       return site.make({type: BIGINT, args, compile: () => list => list.length, sql: sqlCall('len')});
     }
   }

@@ -10,6 +10,8 @@ export interface Site {
   call(op: string, ...args: Bound[]): Bound;
   /** Throws the error for arguments whose types fit no variant. */
   mismatch(advice?: string): never;
+  /** The instant at which the clause was set, in the zone of the columns that it reads. */
+  now(): Bound;
   hint(diagnostic: Diagnostic): void;
   /** Records that the clause relies on this label's place among ordered categories. */
   namesCategory(label: string): void;

@@ -109,6 +109,10 @@ function regex(name: string, whole: boolean, doc: string): Operator {
 export const PATTERNS: Operator[] = [
   like('like', '`%` is any run of characters and `_` any one. There is no escape character by default.'),
   like('ilike', 'LIKE in any letter case.'),
-  regex('regexp_matches', false, "Whether the RE2 pattern occurs anywhere. The option 'i' ignores case."),
+  regex(
+    'regexp_matches',
+    false,
+    "Whether the RE2 pattern occurs anywhere; also `text ~ pattern` and `!~`. The option 'i' ignores case, as do `~*` and `!~*`."
+  ),
   regex('regexp_full_match', true, 'Whether the RE2 pattern matches the whole text.')
 ];

@@ -23,16 +23,20 @@ const NEAR_DEGREES: Box = [-360, -360, 360, 360];
 const AREA_MARGIN = 15;
 const ONLY_TO_DEGREES =
   "ST_Transform goes to 'EPSG:4326', or takes a fixed shape to the system of the column that it is tested against. " +
-  'Reproject the data for any other.';
+  'Reproject the data for any other. For metres, the _Spheroid functions need no projection.';
 
 const typeOf = (node: Bound): ShapeType => node.type as ShapeType;
 const statesSystem = (node: Bound): boolean => Boolean(typeOf(node).crs || typeOf(node).isLonLat);
 const retyped = (node: Bound, type: ShapeType): Bound => ({...node, type});
 const lonLatType = ({kind, hasNoPoints}: SpatialType): SpatialType => ({kind, isLonLat: true, hasNoPoints});
 
-/** A constant, or one that waits for proj4js to load before it is folded. */
-const isFixed = (node: Bound): boolean =>
-  node.kind === 'constant' || (node.kind === 'call' && node.op.startsWith('st_transform '));
+/** A constant, or one that waits for a library to load before it is folded. */
+export const isFixed = (node: Bound): boolean =>
+  node.kind === 'constant' || (node.kind === 'call' && node.args.every(isFixed));
+
+/** Made from the shapes of rows. Unlike those, it has no form in longitude and latitude that PROJ has worked out. */
+const isMade = (node: Bound): boolean =>
+  node.kind === 'call' && /^st_(buffer|centroid)$/.test(node.op) && !isFixed(node);
 
 /** The value of a constant that is neither NULL nor empty. */
 export function fixedShape(node: Bound): Shape | undefined {
@@ -114,6 +118,10 @@ function inDegrees(node: Bound): Bound {
     throw new WhereError('unsupported', message, node.span);
   }
   if (isFixed(node)) return projected(node, type, 'inverse');
+  if (isMade(node)) {
+    const message = `This needs longitude and latitude, but the shape is made in ${crs}. Make it from ST_Transform(column, 'EPSG:4326').`;
+    throw new WhereError('unsupported', message, node.span);
+  }
   return {
     kind: 'call',
     op: 'st_transform',
@@ -146,15 +154,17 @@ function shared(a: Bound, b: Bound): Bound[] | undefined {
   checkUnits(a, b);
   checkUnits(b, a);
   // Only a column lends its system. Rows that state none are in longitude and latitude, whatever shape they meet.
-  const follows = (bare: Bound, other: Bound): boolean =>
-    !statesSystem(bare) && (bare.kind === 'constant' || other.kind !== 'constant');
+  const follows = (bare: Bound, other: Bound): boolean => !statesSystem(bare) && (isFixed(bare) || !isFixed(other));
   return typeOf(a).crs === typeOf(b).crs || follows(a, b) || follows(b, a) ? [a, b] : undefined;
 }
 
 /** For a relation. Geometries in different systems meet in longitude and latitude. */
 export function forRelation([first, second]: Bound[]): Bound[] {
   const [a, b] = [beside(first, second), beside(second, first)];
-  return shared(a, b) ?? [inDegrees(a), inDegrees(b)];
+  const made = [a, b].find(node => isMade(node) && typeOf(node).system);
+  const moved = (node: Bound): Bound =>
+    made && isFixed(node) ? projected(inDegrees(node), typeOf(made), 'forward') : node;
+  return shared(a, b) ?? (made && [a, b].some(isFixed) ? [a, b].map(moved) : [a, b].map(inDegrees));
 }
 
 /** For a planar distance, which is in the column's units. */
@@ -162,9 +172,9 @@ export function forDistance([first, second]: Bound[]): Bound[] {
   const pair = [beside(first, second), beside(second, first)];
   const same = shared(pair[0], pair[1]);
   if (same) return same;
-  const column = pair.find(node => node.kind !== 'constant' && typeOf(node).system?.isProjected);
+  const column = pair.find(node => !isFixed(node) && typeOf(node).system?.isProjected);
   if (!column) return pair.map(inDegrees);
-  if (pair.some(node => node !== column && node.kind !== 'constant')) {
+  if (pair.some(node => node !== column && !isFixed(node))) {
     const message = `A distance needs one unit, but only ${nameOf(column)} is in ${typeOf(column).crs}.`;
     const remedy = `Use ST_Transform(${nameOf(column)}, 'EPSG:4326') for degrees, or reproject the other.`;
     throw new WhereError('type', `${message} ${remedy}`, column.span);
@@ -175,7 +185,7 @@ export function forDistance([first, second]: Bound[]): Bound[] {
 /** For a distance on the sphere. A fixed point that states no system is in degrees if it can be. */
 export function forSphere(pair: Bound[]): Bound[] {
   return pair.map((node, i) => {
-    const [other, shape] = [pair[1 - i], fixedShape(node)];
+    const [other, shape] = [pair[1 - i] ?? node, fixedShape(node)];
     const {crs, system} = typeOf(other);
     if (!shape || statesSystem(node) || fitsDegrees(shape)) return inDegrees(beside(node, other));
     checkUnits(node, other);

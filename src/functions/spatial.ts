@@ -8,6 +8,7 @@ import {BOOLEAN, DOUBLE, GEOMETRY, isSpatial, type SpatialType, TEXT, type Type}
 import {type Bound, type Run, textOf, type Variant} from './bound.js';
 import {cast} from './cast.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
+import {defined} from './scalar.js';
 import {alone, fixedShape, forDistance, forRelation, forSphere, transformed, withCrs} from './spatial-systems.js';
 import {coerce} from './unify.js';
 
@@ -15,7 +16,7 @@ import {coerce} from './unify.js';
  * `plane` takes geometry alone. `either` also takes geography, because its answer is the same or is spherical, and
  * `point` is `either` for a function that is NULL for any shape but a point.
  */
-type Takes = 'plane' | 'either' | 'point' | 'number';
+export type Takes = 'plane' | 'either' | 'point' | 'number';
 
 /** Text that starts with an SRID states its system, as in PostGIS. */
 function fromText(text: Bound, shape: Bound): Bound {
@@ -31,24 +32,50 @@ function checkIsPoint(arg: Bound, name: string): void {
     : fixedShape(arg)
       ? `is a ${GEOMETRY_TYPES[shape.shapes.types[shape.row]]}`
       : 'is empty';
-  const remedy = name === 'ST_Distance_Sphere' ? ' ST_Distance and ST_DWithin take any shape.' : '';
+  const remedy =
+    name === 'ST_Distance_Sphere' ? ' ST_Distance_Spheroid, ST_Distance and ST_DWithin take any shape.' : '';
   const message = `${name} takes points, but this ${found}, so it would be NULL for every row.${remedy}`;
   throw new WhereError('type', message, arg.span);
 }
 
-function argument(given: Bound, takes: Takes, name: string, site: Site): Bound {
+export function argument(given: Bound, takes: Takes, name: string, site: Site): Bound {
   if (takes === 'number') return coerce(given, DOUBLE, site);
   const arg = isSpatial(given.type) ? given : fromText(given, coerce(given, GEOMETRY, site));
   if (takes === 'point') checkIsPoint(arg, name);
   if (takes === 'plane' && arg.type.kind === 'geography') {
-    const message = `${name} is planar, but this is geography, whose edges follow great circles. Add ::GEOMETRY to read them as straight lines.`;
+    const message = `${name} is planar, but this is geography, whose edges follow great circles. Measure with a _Spheroid function, or add ::GEOMETRY to read them as straight lines.`;
     throw new WhereError('unsupported', message, arg.span);
   }
   return arg;
 }
 
+/** A planar distance of this many degrees was surely meant in metres. */
+const FAR_DEGREES = 50;
+
+export function hintAtDegrees(shapes: readonly Bound[], distance: Bound, site: Site): void {
+  const types = shapes.map(({type}) => type as SpatialType);
+  if (types.some(type => type.crs) || !types.some(type => type.isLonLat)) return;
+  if (distance.kind !== 'constant' || (distance.value as number) < FAR_DEGREES) return;
+  const message = 'This distance is in degrees. ST_DWithin_Spheroid(a, b, metres) takes metres.';
+  site.hint({code: 'habit', message, span: distance.span});
+}
+
+/** As in PostGIS, one more argument states the coordinate system. */
+function withSrid(operator: Operator): Operator {
+  const [count] = operator.arity;
+  return {
+    ...operator,
+    syntax: operator.syntax.replace(')', '[, srid])'),
+    arity: [count, count + 1],
+    bind(args, site) {
+      const shape = operator.bind(args.slice(0, count), site);
+      return args[count] ? withCrs(shape, crsName(args[count], site)) : shape;
+    }
+  };
+}
+
 /** `align` brings the geometries among the arguments, which come first, into one coordinate system. */
-function spatial(
+export function spatial(
   syntax: string,
   doc: string,
   takes: Takes[],
@@ -67,29 +94,33 @@ function spatial(
       const checked = given.map((arg, i) => argument(arg, takes[i], name, site));
       const args = [...align(checked.slice(0, shapes)), ...checked.slice(shapes)];
       if (takes[1] === 'plane') JSTS.request();
+      if (name === 'ST_DWithin') hintAtDegrees(args, args[2], site);
       return site.make({type, args, compile, sql: sqlCall(name)});
     }
   };
 }
 
-function forMeasuring(pair: Bound[]): Bound[] {
+export function refuseEmpty(pair: Bound[]): Bound[] {
   const empty = pair.find(arg => arg.kind === 'constant' && arg.value !== null && !fixedShape(arg));
-  if (!empty) return forDistance(pair);
+  if (!empty) return pair;
   throw new WhereError('type', 'This shape is empty, so the distance to it would be NULL for every row.', empty.span);
 }
 
 function crsName(arg: Bound, site: Site): string {
+  if (arg.kind === 'constant' && arg.type.kind === 'int' && arg.value !== null) return String(arg.value);
   return textOf(arg) ?? site.mismatch("Name the coordinate system as text, such as 'EPSG:4326'.");
 }
 
 const sidesOf = (args: readonly Bound[]): [Side, Side] =>
   args.slice(0, 2).map(arg => sideOf(arg.kind === 'constant' ? (arg.value as Shape) : undefined)) as [Side, Side];
 
-const RELATIONS: Record<Capitalize<Relation>, string> = {
+const RELATIONS: Record<string, string> = {
   Intersects: 'They share a point.',
   Disjoint: 'They share no point.',
   Within: 'a lies in b, and not only on its boundary.',
   Contains: 'b lies in a, and not only on its boundary.',
+  Covers: 'No point of b is outside a.',
+  CoveredBy: 'No point of a is outside b.',
   Touches: 'They meet, but their interiors do not.',
   Crosses: 'Their interiors meet in fewer dimensions than the larger has.',
   Overlaps: 'They have the same dimension and share some of it, but neither holds the other.',
@@ -158,7 +189,7 @@ export const SPATIAL: Operator[] = [
     PAIR,
     DOUBLE,
     args => measurer(...sidesOf(args)),
-    forMeasuring
+    pair => forDistance(refuseEmpty(pair))
   ),
   spatial(
     'ST_DWithin(a, b, distance)',
@@ -196,7 +227,7 @@ export const SPATIAL: Operator[] = [
     "Of its lines, in the column's units. A polygon has none.",
     ['plane'],
     DOUBLE,
-    () => lengthOf
+    () => shape => lengthOf(shape)
   ),
   spatial(
     'ST_GeometryType(shape)',
@@ -208,23 +239,29 @@ export const SPATIAL: Operator[] = [
         GEOMETRY_TYPES[shapes.types[row]]
   ),
   spatial('ST_IsEmpty(shape)', 'Whether it has no points.', ['either'], BOOLEAN, () => isEmptyShape),
-  spatial('ST_Point(lon, lat)', 'A point. It is empty if either is NaN.', ['number', 'number'], GEOMETRY, pointMaker),
-  spatial(
-    'ST_MakeEnvelope(west, south, east, north)',
-    'A box.',
-    ['number', 'number', 'number', 'number'],
-    GEOMETRY,
-    () => envelope
+  withSrid(
+    spatial('ST_Point(lon, lat)', 'A point. It is empty if either is NaN.', ['number', 'number'], GEOMETRY, pointMaker)
   ),
-  {
+  defined('ST_MakePoint(lon, lat)', 'The same.', (args, site) => site.call('st_point', ...args)),
+  withSrid(
+    spatial(
+      'ST_MakeEnvelope(west, south, east, north)',
+      'A box.',
+      ['number', 'number', 'number', 'number'],
+      GEOMETRY,
+      () => envelope
+    )
+  ),
+  withSrid({
     name: 'st_geomfromtext',
     syntax: 'ST_GeomFromText(wkt)',
     doc: 'A geometry from well-known text.',
     arity: [1, 1],
     bind: ([text], site) => fromText(text, cast(coerce(text, TEXT, site), GEOMETRY))
-  },
+  }),
   {
     name: 'st_setcrs',
+    aliases: ['st_setsrid'],
     syntax: 'ST_SetCRS(shape, crs[, in_degrees])',
     doc: 'States its coordinate system, and moves nothing. A fixed shape may bring its form in longitude and latitude.',
     arity: [2, 3],

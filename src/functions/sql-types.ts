@@ -16,7 +16,7 @@ const NAMED: readonly [T.Type, string][] = [
   [T.int(64, false), 'UBIGINT,UINT64'],
   [T.FLOAT, 'FLOAT,REAL,FLOAT4'],
   [T.DOUBLE, 'DOUBLE,DOUBLE PRECISION,FLOAT8'],
-  [T.TEXT, 'VARCHAR,TEXT,STRING,CHAR,CHARACTER VARYING'],
+  [T.TEXT, 'VARCHAR,TEXT,STRING,CHAR,CHARACTER VARYING,JSON'],
   [T.BINARY, 'BLOB,BYTEA,BINARY,VARBINARY'],
   [T.DATE, 'DATE'],
   [T.TIME, 'TIME,TIME WITHOUT TIME ZONE'],
@@ -49,6 +49,12 @@ export function typeFromSql(name: string, span?: Span): T.Type {
   }
   const type = BY_NAME.get(name.replace(/(?<=CHAR|VARYING)\(\d+\)$/, ''));
   if (type) return type;
+  if (name.startsWith('GEOGRAPHY'))
+    throw new WhereError(
+      'type',
+      'There is no cast to GEOGRAPHY. ST_Distance_Spheroid and its like measure in metres.',
+      span
+    );
   const near = closest(name, [...BY_NAME.keys(), 'DECIMAL']);
   throw new WhereError('type', `There is no type called ${name}.${near ? ` Did you mean ${near}?` : ''}`, span);
 }

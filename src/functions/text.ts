@@ -1,19 +1,15 @@
 import {WhereError} from '../predicate/diagnostics.js';
 import {checkLimit} from '../predicate/limits.js';
 import type {Exact} from '../types/exact.js';
-import {BIGINT, BOOLEAN, TEXT, type Type} from '../types/type.js';
-import type {Bound, Run} from './bound.js';
+import {BIGINT, BOOLEAN, TEXT} from '../types/type.js';
+import {type Bound, type Run, textOf} from './bound.js';
 import {cast} from './cast.js';
+import {characters, joined} from './characters.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
+import {scalar} from './scalar.js';
 import {coerce} from './unify.js';
 
 const NOT_ASCII = /[^\0-\x7f]/;
-const SURROGATE = /[\ud800-\udfff]/;
-
-/** Text as something to index by character, where a character is a code point. */
-export const characters = (text: string): string | string[] => (SURROGATE.test(text) ? [...text] : text);
-
-const joined = (part: string | string[]): string => (typeof part === 'string' ? part : part.join(''));
 
 /** DuckDB maps each character by itself, to one character. JavaScript looks at neighbours, and may give several. */
 export function lower(text: string): string {
@@ -58,26 +54,6 @@ function trimmer(left: boolean, right: boolean): Run {
     while (left && start < end && drops(all[start])) start++;
     while (right && start < end && drops(all[end - 1])) end--;
     return joined(all.slice(start, end));
-  };
-}
-
-/** `takes` has a type for each argument; those after `[` in `syntax` are optional. */
-function onText(syntax: string, doc: string, takes: Type[], type: Type, run: Run, aliases?: string[]): Operator {
-  const name = syntax.slice(0, syntax.indexOf('('));
-  return {
-    name,
-    aliases,
-    syntax,
-    doc,
-    arity: [syntax.split('[')[0].split(',').length, takes.length],
-    bind: (args, site) =>
-      site.make({
-        type,
-        args: args.map((arg, i) => coerce(arg, takes[i], site)),
-        fails: takes.includes(BIGINT),
-        compile: () => run,
-        sql: sqlCall(name)
-      })
   };
 }
 
@@ -133,62 +109,75 @@ export const TEXTS: Operator[] = [
         sql: sqlCall('concat')
       })
   },
-  onText('lower(text)', 'In lower case.', [TEXT], TEXT, lower, ['lcase']),
-  onText('upper(text)', 'In upper case.', [TEXT], TEXT, upper, ['ucase']),
+  {
+    name: 'collate by',
+    syntax: 'text COLLATE NOCASE',
+    doc: 'Compared in any letter case; with `NOACCENT`, without accents; with `NOCASE.NOACCENT`, both.',
+    arity: [2, 2],
+    bind([text, name], site) {
+      const collation = textOf(name) ?? '';
+      if (!/^(nocase|noaccent)(\.(nocase|noaccent))?$/.test(collation))
+        throw new WhereError('unsupported', 'The collations are NOCASE and NOACCENT.', name.span);
+      return {...coerce(text, TEXT, site), type: {kind: 'text', collation}};
+    }
+  },
+  scalar('lower(text)', 'In lower case.', [TEXT], TEXT, lower, ['lcase']),
+  scalar('upper(text)', 'In upper case.', [TEXT], TEXT, upper, ['ucase']),
   orOnList(
-    onText(
+    scalar(
       'length(text)',
       'The number of code points, or of items in a list.',
       [TEXT],
       BIGINT,
       text => characters(text).length,
-      ['len', 'char_length']
+      ['len', 'char_length', 'character_length']
     ),
     'array_length'
   ),
-  onText(
+  scalar(
     'trim(text[, characters])',
-    'Without spaces, or these characters, at either end.',
+    "Without spaces, or these characters, at either end; also `trim(BOTH 'x' FROM text)`.",
     TWO,
     TEXT,
     trimmer(true, true)
   ),
-  onText('ltrim(text[, characters])', 'The same, at the start only.', TWO, TEXT, trimmer(true, false)),
-  onText('rtrim(text[, characters])', 'The same, at the end only.', TWO, TEXT, trimmer(false, true)),
-  onText(
+  scalar('ltrim(text[, characters])', 'The same, at the start only.', TWO, TEXT, trimmer(true, false)),
+  scalar('rtrim(text[, characters])', 'The same, at the end only.', TWO, TEXT, trimmer(false, true)),
+  scalar(
     'substr(text, start[, length])',
-    'A part. The first character is 1 and the last is -1.',
+    'A part; also `substring(text FROM start FOR length)`. The first character is 1 and the last is -1.',
     [TEXT, BIGINT, BIGINT],
     TEXT,
     substring,
     ['substring']
   ),
-  onText(
+  scalar(
     'left(text, count)',
     'The first characters; if negative, all but the last.',
     [TEXT, BIGINT],
     TEXT,
     (text, count) => joined(characters(text).slice(0, Number(count)))
   ),
-  onText(
+  scalar(
     'right(text, count)',
     'The last characters; if negative, all but the first.',
     [TEXT, BIGINT],
     TEXT,
     (text, count) => (count === 0 ? '' : joined(characters(text).slice(-Number(count))))
   ),
-  onText('replace(text, old, new)', 'Replaces every occurrence.', [...TWO, TEXT], TEXT, replace),
+  scalar('replace(text, old, new)', 'Replaces every occurrence.', [...TWO, TEXT], TEXT, replace),
   orOnList(
-    onText('contains(text, part)', 'Whether the part, or for a list the item, occurs.', TWO, BOOLEAN, (text, part) =>
+    scalar('contains(text, part)', 'Whether the part, or for a list the item, occurs.', TWO, BOOLEAN, (text, part) =>
       text.includes(part)
     ),
     'list_contains'
   ),
-  onText('starts_with(text, part)', 'Whether it begins so.', TWO, BOOLEAN, (text, part) => text.startsWith(part), [
-    'prefix'
+  scalar('starts_with(text, part)', 'Whether it begins so.', TWO, BOOLEAN, (text, part) => text.startsWith(part), [
+    'prefix',
+    '^@'
   ]),
-  onText('ends_with(text, part)', 'Whether it ends so.', TWO, BOOLEAN, (text, part) => text.endsWith(part), ['suffix']),
-  onText('strip_accents(text)', 'Without combining marks: é becomes e, but ø stays.', [TEXT], TEXT, text =>
+  scalar('ends_with(text, part)', 'Whether it ends so.', TWO, BOOLEAN, (text, part) => text.endsWith(part), ['suffix']),
+  scalar('strip_accents(text)', 'Without combining marks: é becomes e, but ø stays.', [TEXT], TEXT, text =>
     NOT_ASCII.test(text) ? text.normalize('NFD').replace(/\p{M}/gu, '').normalize('NFC') : text
   )
 ];

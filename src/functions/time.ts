@@ -13,11 +13,9 @@ import {ticksPerDay} from './time-casts.js';
 import {unify} from './unify.js';
 
 const DAY = ticksPerDay('us');
-const DAY_NAMES = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
-const MONTH_NAMES = 'January February March April May June July August September October November December'.split(' ');
 
 /** A date, time or timestamp as the clock on the wall shows it, in the column's own zone. */
-function wallClock(node: Bound, site: Site): Bound {
+export function wallClock(node: Bound, site: Site): Bound {
   const {type} = node;
   if (type.kind === 'null' || isTextLiteral(node)) return cast(node, T.TIMESTAMP);
   if (T.isZoned(type) && type.unit === 'ns') {
@@ -53,6 +51,19 @@ function partOfDuration(name: string, given: Bound, site: Site): Bound {
   });
 }
 
+const INTERVAL_PARTS: Record<string, ((interval: T.Interval) => Exact) | undefined> = {
+  year: ({months}) => quotient(months, 12),
+  month: ({months}) => remainder(months, 12),
+  day: ({days}) => days,
+  hour: ({micros}) => quotient(micros, 3.6e9),
+  minute: ({micros}) => quotient(remainder(micros, 3.6e9), 6e7)
+};
+
+function partOfInterval(name: string, given: Bound, site: Site): Bound {
+  const run = INTERVAL_PARTS[name] ?? site.mismatch();
+  return site.make({type: T.BIGINT, args: [given], compile: () => run, sql: sqlCall(name)}, `${name} of interval`);
+}
+
 /** `reader` gives the CPU form for a wall-clock value of some type, or nothing if that type has no such part. */
 function timePart(name: string, doc: string, type: T.Type, reader: (from: T.Type) => Run | undefined): Operator {
   return {
@@ -62,6 +73,7 @@ function timePart(name: string, doc: string, type: T.Type, reader: (from: T.Type
     arity: [1, 1],
     bind([given], site) {
       if (given.type.kind === 'duration') return partOfDuration(name, given, site);
+      if (given.type.kind === 'interval') return partOfInterval(name, given, site);
       const arg = wallClock(given, site);
       const run = reader(arg.type) ?? site.mismatch();
       return site.make({type, args: [arg], compile: () => run, sql: sqlCall(name)});
@@ -118,11 +130,16 @@ function bindEpoch([given]: Bound[], site: Site): Bound {
   return site.make({type, args: [arg], compile: () => x => Number(x) / 1e6, sql: sqlCall('epoch')});
 }
 
+const centuryOf = (year: number): number => (year > 0 ? Math.ceil(year / 100) : Math.trunc(year / 100) - 1);
+const yearWeek = (year: number, week: number): number => year * 100 + (year > 0 ? week : -week);
 const quarterOf = (days: number): number => Math.ceil(C.monthOf(days) / 3);
 
 const PARTS: Operator[] = [
   datePart('year', 'The year.', C.yearOf),
-  datePart('isoyear', 'The year that the ISO week belongs to.', days => C.yearOf(days + 4 - C.isoWeekday(days))),
+  datePart('isoyear', 'The year that the ISO week belongs to.', C.isoYear),
+  datePart('decade', 'The year over 10, so 202 for 2024.', days => Math.trunc(C.yearOf(days) / 10) + 0),
+  datePart('century', 'From 2001 to 2100 it is 21.', days => centuryOf(C.yearOf(days))),
+  datePart('yearweek', 'The ISO year and week, such as 202405.', days => yearWeek(C.isoYear(days), C.isoWeek(days))),
   datePart('quarter', '1 to 4.', quarterOf),
   datePart('month', '1 to 12.', C.monthOf),
   datePart('week', 'The ISO week, 1 to 53.', C.isoWeek, ['weekofyear']),
@@ -162,7 +179,7 @@ function unknownPart(node: Bound, known: string[]): never {
 
 const STEPS = 'decade year quarter month week day hour minute second millisecond microsecond'.split(' ');
 
-function stepOf(node: Bound): TimeUnit {
+export function stepOf(node: Bound): TimeUnit {
   return STEPS.includes(partName(node)) ? (timeUnit(partName(node)) as TimeUnit) : unknownPart(node, STEPS);
 }
 
@@ -232,8 +249,8 @@ function bindInterval([amount, name]: Bound[], site: Site): Bound {
 
 export const TIMES: Operator[] = [
   ...PARTS,
-  datePart('dayname', 'Such as Monday.', days => DAY_NAMES[C.isoWeekday(days) - 1], undefined, T.TEXT),
-  datePart('monthname', 'Such as January.', days => MONTH_NAMES[C.monthOf(days) - 1], undefined, T.TEXT),
+  datePart('dayname', 'Such as Monday.', days => C.DAY_NAMES[C.isoWeekday(days) - 1], undefined, T.TEXT),
+  datePart('monthname', 'Such as January.', days => C.MONTH_NAMES[C.monthOf(days) - 1], undefined, T.TEXT),
   {
     name: 'date_part',
     aliases: ['datepart'],

@@ -5,7 +5,7 @@ import {SECONDS_PER_DAY, TICKS_PER_SECOND, type Type, type Value} from '../types
 
 /**
  * A value as users' JavaScript gets it. 64-bit integers, times and durations are bigints, as in apache-arrow;
- * a decimal is the nearest number; a date or timestamp is a `Date`; a struct is an object; a geometry is WKT.
+ * a decimal is the nearest number; a date or timestamp is a `Date`; a struct is an object; a map is a `Map`; a geometry is WKT.
  */
 export function toJs(value: Value, type: Type): unknown {
   if (value === null) return null;
@@ -26,6 +26,10 @@ export function toJs(value: Value, type: Type): unknown {
           : Number(floorDivide(value as Exact, TICKS_PER_SECOND[type.unit] / 1000))
       );
     case 'list':
+      if (type.isMap)
+        return new Map(
+          (value as Value[]).map(entry => Object.values(Object(toJs(entry, type.item))) as [unknown, unknown])
+        );
       return (value as Value[]).map(item => toJs(item, type.item));
     case 'struct':
       return Object.fromEntries(type.fields.map((field, i) => [field.name, toJs((value as Value[])[i], field.type)]));

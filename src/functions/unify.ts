@@ -76,6 +76,10 @@ function commonType(nodes: readonly Bound[], purpose: Purpose): T.Type {
     if (T.isSpatial(node.type)) {
       throw new WhereError('type', 'A geometry is tested with the ST_ functions, such as ST_Equals.', node.span);
     }
+    if (node.type.kind === 'list' && node.type.item.kind === 'struct') {
+      const part = node.type.isMap ? "a key's value, as in x['key']" : 'a field of one item, as in x[1].name';
+      throw new WhereError('type', `A ${T.typeName(node.type)} cannot be used whole. Take ${part}.`, node.span);
+    }
     const next = node.type.kind === 'struct' ? undefined : commonPair(type, T.withUsualOrder(node.type), purpose);
     if (!next) {
       const message =

@@ -29,7 +29,7 @@ export function asBox(shape: Shape): Box | undefined {
   return areaOf(shape) > 0 ? boundsOf(shape) : undefined;
 }
 
-function sumOverRings(
+export function sumOverRings(
   {shapes, row}: Shape,
   kind: number,
   measure: (first: number, end: number, index: number) => number
@@ -52,10 +52,10 @@ export function areaOf(shape: Shape): number {
   });
 }
 
-/** Of lines only: a polygon has a perimeter, but no length. */
-export function lengthOf(shape: Shape): number {
+/** Of its lines, or of its polygons' rings. */
+export function lengthOf(shape: Shape, kind = LINE): number {
   const {xy} = shape.shapes;
-  return sumOverRings(shape, LINE, (first, end) => {
+  return sumOverRings(shape, kind, (first, end) => {
     let length = 0;
     for (let i = 2 * first + 2; i < 2 * end; i += 2) length += planeDistance(xy[i] - xy[i - 2], xy[i + 1] - xy[i - 1]);
     return length;

@@ -37,12 +37,18 @@ export function sideOf(constant?: Shape | null): Side {
 /** Whether a point at this location has the relation to the polygon. */
 export function pointRelates(relation: Relation, location: Location): boolean {
   if (location < 0) return relation === 'disjoint';
-  return relation === 'intersects' || relation === (location > 0 ? 'within' : 'touches');
+  return relation === 'intersects' || relation === 'coveredby' || relation === (location > 0 ? 'within' : 'touches');
 }
 
+const CONVERSES: Partial<Record<Relation, Relation>> = {
+  within: 'contains',
+  contains: 'within',
+  covers: 'coveredby',
+  coveredby: 'covers'
+};
+
 /** The same relation, with its sides swapped. */
-export const converse = (relation: Relation): Relation =>
-  relation === 'within' ? 'contains' : relation === 'contains' ? 'within' : relation;
+export const converse = (relation: Relation): Relation => CONVERSES[relation] ?? relation;
 
 export function relater(relation: Relation, left: Side, right: Side): (a: Shape, b: Shape) => boolean | null {
   const {orNull, relateInJts} = JSTS.get();

@@ -1,8 +1,8 @@
 import {type Layer, LayerExtension, type UpdateParameters} from '@deck.gl/core';
 import type {WebGLDevice} from '@luma.gl/core/webgl';
-import {bind} from '../binder/bind.js';
+import {bindClause} from '../binder/clause.js';
 import {Table, type TableInput} from '../columns/table.js';
-import {toExpr, type Where} from '../dialect/parse.js';
+import type {Where} from '../dialect/parse.js';
 import {isTemplate, type Template} from '../dialect/template.js';
 import {DataFrame} from '../frame/data-frame.js';
 import type {Params} from '../predicate/expr.js';
@@ -130,7 +130,7 @@ function startRun(layer: WhereLayer, state: State, {table, fields}: Rows): void 
   const tried = [where, ...Object.entries(params).flat()];
   if (tried.length === state.tried?.length && tried.every((item, i) => Object.is(item, state.tried?.[i]))) return;
   state.tried = tried;
-  const run = new WhereRun(layer.context.device as WebGLDevice, bind(toExpr(where), fields, params).root, table);
+  const run = new WhereRun(layer.context.device as WebGLDevice, bindClause(where, fields, params).root, table);
   const before = state.run?.bitmap && state.run;
   const early = run.bitmap;
   state.run = run;

@@ -1,6 +1,7 @@
 import type {Texture} from '@luma.gl/core';
 import type {WebGLDevice} from '@luma.gl/core/webgl';
 import type {Table} from '../columns/table.js';
+import {settled} from '../cpu/aggregates.js';
 import {runPlan} from '../cpu/run.js';
 import type {Bound} from '../functions/bound.js';
 import {bitmapOf} from '../gpu/bitmap.js';
@@ -32,8 +33,9 @@ export class WhereRun {
     return this.#selection ? bitmapOf(this.device, this.#selection) : this.#output;
   }
 
-  async #run(root: Bound): Promise<Selection> {
+  async #run(clause: Bound): Promise<Selection> {
     const {device, table} = this;
+    const root = settled(clause, table);
     const filter = filters.get(device) ?? new GpuFilter(device);
     filters.set(device, filter);
     const plan = makePlan(root, table.layoutOf, 'gpu');

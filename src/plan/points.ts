@@ -49,6 +49,6 @@ export function pointTestOf(expr: BoundCall, layoutOf: LayoutOf): PointTest | un
     },
     sql: (x, y, shape) => (at === 1 ? expr.sql(`ST_Point(${x}, ${y})`, shape) : expr.sql(shape, `ST_Point(${x}, ${y})`))
   };
-  const byRanges = relation === 'intersects' || relation === 'within' || relation === 'disjoint';
+  const byRanges = ['intersects', 'coveredby', 'within', 'disjoint'].includes(relation);
   return {x, y, relation, box: byRanges ? asBox(polygon.value as Shape) : undefined, onNumbers};
 }

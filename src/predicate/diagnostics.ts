@@ -35,11 +35,12 @@ export class WhereError extends Error implements Diagnostic {
 
   constructor(
     readonly code: DiagnosticCode,
-    message: string,
+    /** The message, without the suggestion. */
+    readonly reason: string,
     readonly span?: Span,
     readonly suggestion?: string
   ) {
-    super(clipped(suggestion ? `${message} Did you mean ${suggestion}?` : message));
+    super(clipped(suggestion ? `${reason} Did you mean ${suggestion.trim()}?` : reason));
   }
 }
 

@@ -176,6 +176,12 @@ export function param(name: string): Expr {
   return new Expr({kind: 'param', name});
 }
 
+/** Whether it holds `… OVER ()`. */
+export function hasAggregate({node}: Expr): boolean {
+  if (node.kind === 'cast') return hasAggregate(node.arg);
+  return node.kind === 'call' && (node.op === 'over all' || node.args.some(hasAggregate));
+}
+
 export const NUMERAL = /(?:\d+(?:_\d+)*(?:\.(?:\d+(?:_\d+)*)?)?|\.\d+(?:_\d+)*)(?:[eE][+-]?\d+)?/;
 const SIGNED_NUMERAL = new RegExp(`^-?${NUMERAL.source}$`);
 

@@ -7,7 +7,7 @@ export function quoteName(name: string): string {
 }
 
 const KEYWORD =
-  /^(and|or|not|in|is|between|i?like|null|true|false|case|when|then|else|end|as|from|interval|where|select)$/i;
+  /^(and|or|not|in|is|between|i?like|null|true|false|case|when|then|else|end|as|from|interval|where|select|array)$/i;
 
 /** A name as a person would type it: quoted only if it has to be. */
 export function nameText(name: string): string {

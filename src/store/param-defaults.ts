@@ -1,5 +1,5 @@
+import {parseClause} from '../binder/clause.js';
 import type {Provider} from '../data/provider.js';
-import {parse} from '../dialect/parse.js';
 import type {Expr, Params, ParamValue} from '../predicate/expr.js';
 import {binds, type ControlSpec, controlKey, guessValues, inferControls, paramsIn} from '../spec/controls.js';
 import type {Field} from '../types/type.js';
@@ -42,7 +42,7 @@ export class ParamDefaults {
     elsewhere: string[],
     given: Params = {}
   ): Params | Promise<Params> {
-    const clause = parse(text);
+    const clause = parseClause(text, provider.source.fields, current);
     const used = paramsIn(clause);
     const {fields} = provider.source;
     const params = {...current, ...given};

@@ -1,5 +1,9 @@
 /** The proleptic Gregorian calendar on days since 1970, in integers alone: `Date` is too slow for a scan. */
 
+export const DAY_NAMES = 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' ');
+export const MONTH_NAMES =
+  'January February March April May June July August September October November December'.split(' ');
+
 const DAYS_PER_ERA = 146_097;
 /** Years are counted from March here, which puts the leap day last. */
 const DAYS_FROM_MARCH_OF_YEAR_0 = 719_468;
@@ -46,6 +50,22 @@ export function dayOfYear(days: number): number {
 /** Monday is 1 and Sunday 7. */
 export function isoWeekday(days: number): number {
   return days + 4 - Math.floor((days + 3) / 7) * 7;
+}
+
+/** The year that the ISO week belongs to. */
+export function isoYear(days: number): number {
+  return yearOf(days + 4 - isoWeekday(days));
+}
+
+export function lastOfMonth(days: number): number {
+  return firstOfMonth(monthIndex(days) + 1) - 1;
+}
+
+/** Null if there is no such date, or its days do not fit 32 bits. */
+export function dateOf(year: number, month: number, day: number): number | null {
+  const days = daysFromCivil(year, month, day);
+  const exists = month >= 1 && month <= 12 && day >= 1 && days < firstOfMonth(year * 12 + month);
+  return exists && Math.abs(days) < 2 ** 31 - 1 ? days : null;
 }
 
 export function isoWeek(days: number): number {

@@ -57,7 +57,8 @@ type BaseType =
   | TimestampType
   | DurationType
   | SpatialType
-  | {kind: 'list'; item: Type}
+  /** A map is a list of structs, each of a key and a value. */
+  | {kind: 'list'; item: Type; isMap?: boolean}
   | {kind: 'struct'; fields: readonly Field[]}
   /** Carried through untouched. A clause that names such a column is refused with the reason. */
   | {kind: 'unsupported'; reason: string};
@@ -127,7 +128,7 @@ export function isZoned(type: Type): type is TimestampType & {zone: string} {
 export const hasOwnOrder = (type: Type): boolean => type.categories !== undefined || type.unordered !== undefined;
 
 export function withUsualOrder(type: Type): Type {
-  if (type.kind === 'list') return {kind: 'list', item: withUsualOrder(type.item)};
+  if (type.kind === 'list') return {...type, item: withUsualOrder(type.item)};
   return hasOwnOrder(type) ? {...type, categories: undefined, unordered: undefined} : type;
 }
 
@@ -170,6 +171,8 @@ export function typeName(type: Type): string {
     case 'timestamp':
       return `timestamp[${type.unit}${type.zone === undefined ? '' : `, ${type.zone || 'zoned'}`}]`;
     case 'list':
+      if (type.isMap && type.item.kind === 'struct')
+        return `map<${type.item.fields.map(field => typeName(field.type)).join(', ')}>`;
       return `list<${typeName(type.item)}>`;
     case 'struct':
       return `struct<${type.fields.map(field => field.name).join(', ')}>`;

@@ -26,7 +26,7 @@ describe('errors', () => {
     ['name IN ("London")', "name IN ('London')"],
     ['name = London', "name = 'London'"],
     ['df.population > 1', 'population > 1'],
-    ['name == None', 'name == NULL'],
+    ['name == None', 'name IS NULL'],
     ["lowr(name) = 'a'", "lower(name) = 'a'"],
     ['population > $mni', 'population > $min'],
     ['(population > 1) || ok', '(population > 1) OR ok'],

@@ -3,6 +3,7 @@ import {Deck} from '@deck.gl/core';
 import {webgl2Adapter} from '@luma.gl/core/webgl';
 import {bind} from '../../src/binder/bind.ts';
 import {Table} from '../../src/columns/table.ts';
+import {settled} from '../../src/cpu/aggregates.ts';
 import {runPlan} from '../../src/cpu/run.ts';
 import {encodeDegrees, GpuFilter, NO_POSITION, PointLayer} from '../../src/deck.ts';
 import {parse} from '../../src/dialect/parse.ts';
@@ -17,7 +18,7 @@ globalThis.runClauses = async (path, clauses) => {
   const results = [];
   for (const where of clauses) {
     const rowsOn = async (target, run) => {
-      const plan = makePlan(bind(parse(where), table.fields).root, table.layoutOf, target);
+      const plan = makePlan(settled(bind(parse(where), table.fields).root, table), table.layoutOf, target);
       return (await run(plan, table)).indices().join();
     };
     const onGpu = async (...args) => (await filter).run(...args);

@@ -4,6 +4,7 @@ import {bind} from '../../src/binder/bind.js';
 import {elementReader} from '../../src/columns/fixed-width.js';
 import {allocate} from '../../src/columns/storage.js';
 import {Table} from '../../src/columns/table.js';
+import {settled} from '../../src/cpu/aggregates.js';
 import {compileRows} from '../../src/cpu/rows.js';
 import {walk} from '../../src/functions/bound.js';
 import {rowValues} from '../../src/geometry/read.js';
@@ -43,7 +44,7 @@ test.each(Array.from({length: TABLES}, (_, i) => SEED + i))('shortcuts mean what
     const where = randomClause(seed * 1000 + i);
     let root;
     try {
-      root = foldAll(bind(parse(where), rows[0].fields).root);
+      root = foldAll(settled(bind(parse(where), rows[0].fields).root, rows[0]));
     } catch {
       continue;
     }

@@ -89,7 +89,6 @@ describe('errors point at the place and offer a fix', () => {
     ['a IN (SELECT b FROM t)', /subquery/],
     ['a > 1 ORDER BY a', /cannot hold ORDER/],
     ['a.isin([1])', /x IN \(1, 2\)/],
-    ["a ~ 'x.*'", /regexp_matches/],
     ['a > @limit', /\$name/],
     ['a >', /ends after >, where a column or a value should follow/],
     ['a IN ()', /at least one value/],

@@ -1,5 +1,6 @@
 import {expect, test} from 'vitest';
 import {bind} from '../../src/binder/bind.js';
+import {settled} from '../../src/cpu/aggregates.js';
 import {DataFrame, parse} from '../../src/index.js';
 import {toSql} from '../../src/sql/print.js';
 import {judge} from '../support/duckdb.js';
@@ -25,7 +26,7 @@ test.each(seeds)('random clauses keep the rows that DuckDB keeps, as typed and a
     let rows, sql;
     try {
       rows = [...frame.filter(where).indices()];
-      sql = toSql(bind(parse(where), frame.fields).root);
+      sql = toSql(settled(bind(parse(where), frame.fields).root, frame.table));
     } catch (error) {
       if (expected || error.name !== 'WhereError') faults.push(`${where}: ${error.message}`);
       continue;

@@ -20,7 +20,8 @@ beforeAll(async () => {
       await wd.webgl2Adapter.create({createCanvasContext: {canvas: new OffscreenCanvas(1, 1)}})
     );
     globalThis.select = async (table, where, params) => {
-      const {root} = wd.bind(typeof where === 'string' ? wd.parse(where) : where, table.fields, params);
+      const bound = wd.bind(typeof where === 'string' ? wd.parse(where) : where, table.fields, params);
+      const root = wd.settled(bound.root, table);
       const plan = wd.makePlan(root, table.layoutOf, 'gpu');
       const analysis = new Map();
       const selection = await filter.run(plan, table, analysis);

@@ -17,6 +17,7 @@ function sqlType(type) {
     return ['TIMESTAMP_S', 'TIMESTAMP_MS', 'TIMESTAMP', 'TIMESTAMP_NS'][type.unit];
   }
   if (DataType.isList(type)) return `${sqlType(type.valueType)}[]`;
+  if (DataType.isMap(type)) return `MAP(${sqlType(type.keyType)}, ${sqlType(type.valueType)})`;
   if (DataType.isStruct(type)) return `STRUCT(${type.children.map(f => `${name(f.name)} ${sqlType(f.type)}`)})`;
   if (DataType.isTime(type)) return type.unit === 3 ? 'TIME_NS' : 'TIME';
   const plain = {[Type.Bool]: 'BOOLEAN', [Type.Date]: 'DATE', [Type.Duration]: 'INTERVAL', [Type.Null]: 'INTEGER'};
@@ -46,6 +47,8 @@ function literal(vector, row) {
   if (DataType.isDuration(type)) return `to_microseconds(${nanos() / 1000n})`;
   if (DataType.isDate(type)) return `DATE '1970-01-01' + ${Math.floor(value / 86_400_000)}`;
   if (DataType.isList(type)) return `[${Array.from(value, (_, i) => cell(value, i))}]`;
+  if (DataType.isMap(type))
+    return `MAP {${[...value].map(([key, text]) => `${quote(key)}: ${text === null ? 'NULL' : quote(text)}`)}}`;
   if (DataType.isStruct(type)) return `row(${type.children.map((_, i) => cell(vector.getChildAt(i), row))})`;
   return quote(Object.is(value, -0) ? '-0.0' : String(value));
 }

@@ -11,6 +11,7 @@ import * as deck from './src/deck.ts';
 import {explore, layer} from './src/explorer/index.ts';
 import {Table} from './src/columns/table.ts';
 import {bind} from './src/binder/bind.ts';
+import {settled} from './src/cpu/aggregates.ts';
 import {makePlan} from './src/plan/planner.ts';
 import {explainPlan} from './src/plan/explain.ts';
 import {runPlan} from './src/cpu/run.ts';
@@ -19,7 +20,7 @@ import * as layers from '@deck.gl/layers';
 import {Deck} from '@deck.gl/core';
 import {webgl2Adapter} from '@luma.gl/core/webgl';
 import * as arrow from 'apache-arrow';
-globalThis.wd = {...core, ...deck, explore, layer, layers, Table, bind, makePlan, explainPlan, runPlan, storedSource, Deck, webgl2Adapter, arrow};
+globalThis.wd = {...core, ...deck, explore, layer, layers, Table, bind, settled, makePlan, explainPlan, runPlan, storedSource, Deck, webgl2Adapter, arrow};
 globalThis.bytesAt = async path => new Uint8Array(await (await fetch(path)).arrayBuffer());
 `;
 

@@ -1,4 +1,5 @@
 /** Seeded clauses over the columns of a random table. */
+import {MORE_FORMS, MORE_KINDS} from './habit-forms.js';
 import {generator} from './random.js';
 import {MOMENTS, TEXTS} from './random-table.js';
 
@@ -7,6 +8,7 @@ const split = text => text.split(' ');
 
 /** Each kind of expression and the forms that it takes. `{kind}` is replaced by one; the first list holds the leaves. */
 const GRAMMAR = {
+  ...MORE_KINDS,
   op: [split('= = <> != < <= > >=')],
   not: [['', 'NOT ']],
   whole: [split('0 1 2 3 5 7 12 100 -1 -7')],
@@ -283,6 +285,8 @@ const GRAMMAR = {
     ]
   ]
 };
+
+for (const [kind, forms] of Object.entries(MORE_FORMS)) GRAMMAR[kind][kind === 'test' ? 0 : 1].push(...forms);
 
 export function randomClause(seed) {
   const {next, pick} = generator(seed);

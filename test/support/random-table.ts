@@ -48,6 +48,11 @@ const ticks = perSecond =>
   );
 const item = type => new arrow.Field('item', type, true);
 
+const PAIR = new arrow.Struct([
+  new arrow.Field('n', new arrow.Int32(), true),
+  new arrow.Field('s', new arrow.Utf8(), true)
+]);
+
 const COLUMNS = {
   i8: [new arrow.Int8(), [...SIGNED, 127, -128]],
   u8: [new arrow.Uint8(), [...SMALL, 255]],
@@ -81,12 +86,32 @@ const COLUMNS = {
   wait: [new arrow.DurationMillisecond(), [0n, 1n, -1500n, 60_000n, 5_400_000n, 86_400_000n, 129_600_000n]],
   tags: [new arrow.List(item(new arrow.Int32())), [[], [1], [1, 2, 3], [null, 5], [7, 7]]],
   pair: [
-    new arrow.Struct([new arrow.Field('n', new arrow.Int32(), true), new arrow.Field('s', new arrow.Utf8(), true)]),
+    PAIR,
     [
       {n: 1, s: 'a'},
       {n: null, s: 'b'},
       {n: 5, s: null},
       {n: -2, s: 'ab'}
+    ]
+  ],
+  stops: [new arrow.List(item(PAIR)), [[], [{n: 1, s: 'a'}], [{n: 2, s: null}, null, {n: null, s: 'b'}]]],
+  attrs: [
+    new arrow.Map_(
+      new arrow.Field(
+        'entries',
+        new arrow.Struct([new arrow.Field('key', new arrow.Utf8()), new arrow.Field('value', new arrow.Utf8(), true)])
+      )
+    ),
+    [{}, {a: 'a'}, {b: 'ab', a: null}, {é: '1', a: 'b'}].map(entries => new Map(Object.entries(entries)))
+  ],
+  doc: [
+    new arrow.Utf8(),
+    [
+      '{"a": "a", "b": {"c": 2.50}}',
+      '{"a": 1, "a": 2, "b": [true, "\\u00e9", 1e2]}',
+      '{"a": null, "b": []}',
+      '["ab", {"c": -3}]',
+      '12'
     ]
   ]
 };

@@ -59,10 +59,18 @@ const shapeFile = join(folder, 'shapes.arrows');
 writeFileSync(shapeFile, tableToIPC(shapeTable));
 const shapes = [
   ...SHAPES.flatMap(wkt => [
-    ...['Intersects', 'Disjoint', 'Within', 'Contains', 'Touches', 'Crosses', 'Overlaps', 'Equals'].flatMap(name => [
-      `ST_${name}(geom, '${wkt}')`,
-      `NOT ST_${name}('${wkt}', ST_Point(ST_X(geom), ST_Y(geom)))`
-    ]),
+    ...[
+      'Intersects',
+      'Disjoint',
+      'Within',
+      'Contains',
+      'Touches',
+      'Crosses',
+      'Overlaps',
+      'Equals',
+      'Covers',
+      'CoveredBy'
+    ].flatMap(name => [`ST_${name}(geom, '${wkt}')`, `NOT ST_${name}('${wkt}', ST_Point(ST_X(geom), ST_Y(geom)))`]),
     `ST_Distance(geom, '${wkt}') > 1`,
     `NOT ST_DWithin(geom, '${wkt}', 1)`,
     `ST_Distance_Sphere(geom, '${wkt}') < 200000`

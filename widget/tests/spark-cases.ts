@@ -2,6 +2,7 @@
 import {readFileSync, writeFileSync} from 'node:fs';
 import {tableToIPC} from 'apache-arrow';
 import {bind} from '../../src/binder/bind.js';
+import {settled} from '../../src/cpu/aggregates.js';
 import {DataFrame, parse, WhereError} from '../../src/index.js';
 import {toSparkSql} from '../../src/sql/spark/print.js';
 
@@ -16,7 +17,14 @@ function answer(where: string): object[] {
   let rows: number[][] | undefined;
   try {
     rows = [where, `NOT (${where})`].map(clause => [...frame.filter(clause).indices()]);
-    return [{where, true: rows[0], false: rows[1], sql: toSparkSql(bind(parse(where), frame.fields).root)}];
+    return [
+      {
+        where,
+        true: rows[0],
+        false: rows[1],
+        sql: toSparkSql(settled(bind(parse(where), frame.fields).root, frame.table))
+      }
+    ];
   } catch (error) {
     if (!(error instanceof WhereError)) throw error;
     return rows ? [{where, refused: error.message}] : [];

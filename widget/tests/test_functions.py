@@ -1,5 +1,10 @@
 """Functions that take more than printed SQL, in memory and past the budget."""
 
+import base64
+import json
+import re
+
+import duckdb
 import h3
 import numpy as np
 import pyarrow as pa
@@ -29,3 +34,89 @@ def test_h3_cells(explore):
     assert m.count == cells.count(cells[0]) > 1
     m.where = "h3_latlng_to_cell_string(lat, lng, 4) IS NULL"
     assert m.count == 2
+
+
+PLACES = pa.table(
+    {
+        "names": pa.array(
+            [{"primary": "Mill", "common": [("fr", "Moulin")]}, {"primary": "Ford"}, None],
+            pa.struct([("primary", pa.string()), ("common", pa.map_(pa.string(), pa.string()))]),
+        ),
+        "sources": [[{"dataset": "OSM", "confidence": 0.5}], [{"dataset": "Meta", "confidence": None}], []],
+        "tags": pa.array([[("highway", "path")], [], None], pa.map_(pa.string(), pa.string())),
+        "extra": ['{"lanes": 2, "ref": {"a": "é"}}', "not JSON", None],
+        "x": [0.0, 1.0, 2.0],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        ("names.primary = 'Mill'", 1),
+        ("names.common['fr'] = 'Moulin' AND names.common.fr IS NOT NULL", 1),
+        ("sources[1].dataset IN ('OSM', 'Meta')", 2),
+        ("tags['highway'] IS NULL", 2),
+        ("'highway' NOT IN tags", 1),
+        ("(extra ->> 'lanes')::INT = 2 AND extra -> 'ref' ->> 'a' = 'é'", 1),
+        ("levenshtein(extra ->> '$.ref.a', 'e') = 1", 1),
+    ],
+)
+def test_nested_data(explore, where, count):
+    assert explore(PLACES, where).count == count
+
+
+def test_maps_can_be_appended_and_exported(tmp_path):
+    m = wd.explore(PLACES, "tags['highway'] = 'path'")
+    m.append(PLACES[:1])
+    m.append([{**PLACES.to_pylist()[1], "tags": {"highway": "path", "kept": "yes"}}])
+    assert m.count == 3
+    m.where = "tags['kept'] IS NULL AND x = 0"
+    m.to_html(tmp_path / "page.html", columns="all")
+    assert exported(tmp_path / "page.html")["tags"].to_pylist() == [[("highway", "path")]] * 2
+
+
+def exported(path):
+    [layer] = json.loads(re.search(r'id="wheredeck-data">(.*?)</script>', path.read_text())[1])["layers"]
+    return pa.ipc.open_stream(base64.b64decode(layer["arrow"])).read_all()
+
+
+DELAYS = pa.table(
+    {
+        "delay": pa.array(np.random.default_rng(1).gamma(2, 10, 1000), mask=np.arange(1000) % 9 == 0),
+        "n": np.arange(1000) ** 2,
+        "at": pa.array(np.arange(1000) * 10**9, pa.timestamp("us", "Asia/Tokyo")),
+    }
+)
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "delay > avg(delay) OVER () + 2 * stddev(delay) OVER ()",
+        "delay >= quantile_cont(delay, $share) OVER () OR n = max(n) OVER ()",
+        "n < sum(n) OVER () / count(*) OVER () AND delay < median(delay) OVER ()",
+        '"at" > max("at") OVER () - INTERVAL 1 DAY',
+    ],
+)
+def test_aggregates_are_those_of_qualify(explore, where):
+    qualified = f"FROM delays QUALIFY {where.replace('$share', '0.9')}"
+    expected = len(duckdb.from_arrow(DELAYS).query("delays", qualified))
+    m = explore(DELAYS, where, params={"share": 0.9})
+    assert m.count == expected > 0
+    assert len(duckdb.from_arrow(DELAYS).query("delays", m.sql("delays"))) == expected
+
+
+def test_an_aggregate_follows_appended_rows():
+    m = wd.explore(pa.table({"n": [1, 2, 3]}), "n = max(n) OVER ()")
+    m.append(pa.table({"n": [9, 9]}))
+    assert m.mask.tolist() == [False, False, False, True, True]
+
+
+def test_an_export_has_the_aggregates_that_it_uses_and_no_others(explore, tmp_path):
+    m = explore(DELAYS, "n = min(n) OVER ()")
+    m.where = "n = max(n) OVER ()"
+    m.to_html(tmp_path / "page.html")
+    assert list(json.loads(exported(tmp_path / "page.html").field("n").metadata[b"wheredeck:aggregates"]).values()) == [
+        str(999**2)
+    ]

@@ -25,6 +25,11 @@ def is_uuid(kind: pa.DataType) -> bool:
     return getattr(kind, "extension_name", None) == "arrow.uuid"
 
 
+def as_entries(kind: pa.DataType) -> pa.DataType:
+    """The list of structs that has the same layout as a map."""
+    return pa.list_(kind.field(0))
+
+
 def list_like(kind: pa.DataType, item: pa.Field) -> pa.DataType:
     """The same kind of list, of other items."""
     return pa.large_list(item) if types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
@@ -42,7 +47,7 @@ def leaves(kind: pa.DataType) -> Iterator[pa.DataType]:
 
 
 def map_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
-    """`kind` with each type inside its lists, structs and dictionaries changed, and no metadata on their fields."""
+    """`kind` with each type inside its lists, maps, structs and dictionaries changed, and no metadata on fields."""
 
     def mapped(field: pa.Field) -> pa.Field:
         return pa.field(field.name, map_leaves(field.type, change), field.nullable)
@@ -51,6 +56,8 @@ def map_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) 
         return pa.dictionary(kind.index_type, map_leaves(kind.value_type, change), kind.ordered)
     if types.is_struct(kind):
         return pa.struct(map(mapped, kind))
+    if types.is_map(kind):
+        return pa.map_(map_leaves(kind.key_type, change), map_leaves(kind.item_type, change))
     return list_like(kind, mapped(kind.value_field)) if is_list(kind) else change(kind)
 
 
@@ -61,6 +68,20 @@ def rebuild(array: pa.Array, kind: pa.DataType, leaf: Callable[[pa.Array, pa.Dat
     """
     if types.is_null(array.type):
         return pa.nulls(len(array), kind)
+    if types.is_map(kind):
+        array = getattr(array, "storage", array)
+        entries = array.view(as_entries(array.type)) if types.is_map(array.type) else array
+        named = pa.list_(
+            kind.field(0).with_type(
+                pa.struct(
+                    [
+                        own.with_name(given.name)
+                        for own, given in zip(kind.field(0).type, entries.type.value_type, strict=True)
+                    ]
+                )
+            )
+        )
+        return rebuild(entries, named, leaf).view(kind)
     if not (types.is_struct(kind) or is_list(kind)):
         return leaf(array, kind)
     array = getattr(array, "storage", array)
@@ -119,7 +140,7 @@ def _portable_leaf(kind: pa.DataType) -> pa.DataType:
         return pa.large_string()
     if types.is_binary_view(kind):
         return pa.large_binary()
-    if types.is_map(kind) or types.is_union(kind) or types.is_interval(kind):
+    if types.is_union(kind) or types.is_interval(kind):
         raise TypeError(f"its type is {kind}")
     return pa.float32() if types.is_float16(kind) else kind
 
@@ -188,8 +209,8 @@ def describe(kind: pa.DataType) -> dict[str, Any]:
         return {"typeId": 10, "unit": UNITS.index(kind.unit), "timezone": kind.tz}
     if types.is_duration(kind):
         return {"typeId": 18, "unit": UNITS.index(kind.unit)}
-    if is_list(kind) or types.is_struct(kind):
+    if is_list(kind) or types.is_struct(kind) or types.is_map(kind):
         fields = map(kind.field, range(kind.num_fields))
         children = [{"name": field.name, "type": describe(field.type)} for field in fields]
-        return {"typeId": 12 if is_list(kind) else 13, "children": children}
+        return {"typeId": 12 if is_list(kind) else 13 if types.is_struct(kind) else 17, "children": children}
     return {"typeId": 15 if types.is_fixed_size_binary(kind) else _PLAIN_IDS[str(kind)]}

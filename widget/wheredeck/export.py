@@ -87,7 +87,9 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
             options["slice"] = None
         if (selected := options["selected"]) is not None:
             options["selected"] = next(iter(np.flatnonzero(kept == selected).tolist()), None)
-        tables = _tables(dataset, names, kept, uses["categories"])
+        tables = _tables(
+            dataset if rows == "all" else dataset.as_part(whole.aggregates), names, kept, uses["categories"]
+        )
         layers.append({"options": options, "scales": scales_for(whole, state, kept), **tables})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"

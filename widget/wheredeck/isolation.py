@@ -16,6 +16,8 @@ def _plain(kind: pa.DataType) -> pa.DataType:
         return _plain(kind.value_type)
     if types.is_struct(kind):
         return pa.struct([(field.name, _plain(field.type)) for field in kind])
+    if types.is_map(kind):
+        return pa.map_(_plain(kind.key_type), _plain(kind.item_type))
     return list_like(kind, pa.field(kind.value_field.name, _plain(kind.value_type))) if is_list(kind) else kind
 
 

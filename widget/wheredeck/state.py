@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from .aggregates import ask_about
 from .arrow_types import describe
-from .core import ask
 from .database import quote_name
 from .engines import Job
 from .engines.pushdown import Pushdown
@@ -61,6 +61,8 @@ class State:
         self._columns: list[str] = answer["columns"]
         #: The columns and parameters that the options name.
         self.uses: dict[str, Any] = answer["uses"]
+        #: The values of the aggregates that the options use.
+        self.aggregates: dict[str, str | None] = answer["aggregates"]
         self._condition: str = answer["sql"]
         self._runnable: dict[str, Any] = answer["runnable"]
         self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}
@@ -80,8 +82,10 @@ class State:
             return {name: _plain(name, value, self.dataset.num_rows) for name, value in others.items()}
 
         options = {**plain(before), "where": self.where, "params": self.params.encoded}
-        table = {"fields": self.dataset.fields, "rows": None if self.dataset.engine else self.dataset.num_rows}
-        return ask(self.where, options=options, changes=plain(changes), **table, **request)
+        request |= {"options": options, "changes": plain(changes)}
+        if self.dataset.engine:
+            return Pushdown(self.dataset, self.dataset.engine).ask(self.where, rows=None, **request)
+        return ask_about(self.dataset, self.where, None, rows=self.dataset.num_rows, **request)
 
     def check_on_map(self, number: int) -> None:
         self._ask(self.options, {}, layer=number)
@@ -182,7 +186,7 @@ class State:
                 f"A page holds its rows, and there are more than the budget of {self.dataset.budget:,}. "
                 "Export the matching rows of a narrower clause, or raise budget."
             )
-        return State(found, self.options, {"slice": None})
+        return State(found.as_part(self.aggregates), self.options, {"slice": None})
 
     def sql(self, table: str | None) -> str:
         printing = self.dataset.frame.printing

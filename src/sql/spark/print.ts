@@ -7,6 +7,7 @@ import {CONDITIONS} from './conditions.js';
 import {type Form, type Forms, lambda, unbracketed} from './forms.js';
 import {fittedSql, numberCastSql} from './number-casts.js';
 import {NUMBERS, numberArithmetic} from './numbers.js';
+import {PARTS} from './parts.js';
 import {PATTERNS} from './patterns.js';
 import {TEXTS} from './text.js';
 import {endlessSql, fromTextSql, toTextSql} from './text-casts.js';
@@ -36,6 +37,7 @@ const FORMS: Forms = {
   ...TEXTS,
   ...PATTERNS,
   ...TIMES,
+  ...PARTS,
   ...Object.fromEntries(['+', '-', '*', '/', '//', '%'].map(sign => [sign, arithmetic])),
   cast: ([x], node) => clampedSql(x, node) ?? endlessSql(x, node) ?? castSql(x, node.args[0].type, node.type)
 };
@@ -43,7 +45,8 @@ const FORMS: Forms = {
 function refusal({op, args, type, span}: BoundCall): WhereError {
   const types = args.map(arg => typeName(arg.type)).join(' and ');
   const what = op === 'cast' ? `a cast from ${types} to ${typeName(type)}` : `${op} on ${types}`;
-  const advice = op.startsWith('regexp') ? ' The pattern must be a constant, and of modest size.' : '';
+  const advice =
+    op.endsWith('match') || op.endsWith('matches') ? ' The pattern must be a constant, and of modest size.' : '';
   return new WhereError('unsupported', `Spark cannot be made to give the exact answer for ${what}.${advice}`, span);
 }
 

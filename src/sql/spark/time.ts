@@ -1,5 +1,8 @@
-import {type Bound, type BoundCall, textOf} from '../../functions/bound.js';
+import {type Bound, type BoundCall, type Constant, textOf} from '../../functions/bound.js';
+import {FIRST_MICROS, LAST_MICROS} from '../../functions/ticks.js';
 import {tickFactor, ticksPerDay} from '../../functions/time-casts.js';
+import {DAY_NAMES, MONTH_NAMES} from '../../types/calendar.js';
+import {add, multiply} from '../../types/exact.js';
 import {type TimeUnit, timeUnit} from '../../types/from-text.js';
 import {type DurationType, type Interval, SECONDS_PER_DAY, TICKS_PER_SECOND, type Type} from '../../types/type.js';
 import {fixedOffset} from '../../types/zones.js';
@@ -172,7 +175,75 @@ const difference: Form = ([, start, end], node) => {
   return `(try_subtract(${periodSql(end, step)}, ${periodSql(start, step)})${step.name === 'week' ? ' div 7' : ''})`;
 };
 
+const bucket: Form = ([, x, origin], {args: [width]}) => {
+  const {months, days, micros} = (width as Constant).value as Interval;
+  const size = add(multiply(days, DAY), micros);
+  if (!months)
+    return sharing([x, origin], (t, from) => `try_subtract(${t}, pmod(try_subtract(${t}, ${from}), ${size}L))`);
+  const [month, first] = [x, origin].map(t => periodSql(t, timeUnit('month') as TimeUnit));
+  const start = sharing([month], index => `int(${index} - pmod(${index} - ${first}, ${months}) - ${1970 * 12})`);
+  return `try_multiply(bigint(unix_date(add_months(DATE '1970-01-01', ${start}))), ${DAY}L)`;
+};
+
+/** Spark's own raises an error for a date that does not exist, if ANSI mode is on. */
+const makeDate: Form = args =>
+  sharing(args, (year, month, day) =>
+    cases([
+      `${year} BETWEEN -5000000 AND 5000000 AND ${month} BETWEEN 1 AND 12`,
+      sharing([`make_date(int(${year}), int(${month}), 1)`], first =>
+        cases([`${day} BETWEEN 1 AND day(last_day(${first}))`, `int(unix_date(${first}) + ${day} - 1)`])
+      )
+    ])
+  );
+
+/** The specifiers that are one of our parts, each with its digits. */
+const SPECIFIERS: Record<string, [string, number]> = {
+  Y: ['year', 4],
+  m: ['month', 2],
+  d: ['day', 2],
+  j: ['dayofyear', 3],
+  H: ['hour', 2],
+  M: ['minute', 2],
+  S: ['second', 2],
+  V: ['week', 2],
+  u: ['isodow', 0],
+  w: ['dayofweek', 0]
+};
+
+/** Spark's own `date_format` goes by its locale and its session's zone. */
+const written: Form = ([value], node) => {
+  const parts = (textOf(node.args[1]) as string).split(/%(-?.)/);
+  if (parts.some((part, i) => i % 2 && !/^-?[YmdjHMSVuw]$|^[aAbB%]$/.test(part))) return undefined;
+  const piece = (x: string, part: string): string => {
+    if (part === '%') return "'%'";
+    if (/[ab]/i.test(part)) {
+      const names = (/a/i.test(part) ? DAY_NAMES : MONTH_NAMES).map(
+        name => `'${name.slice(0, /[ab]/.test(part) ? 3 : undefined)}'`
+      );
+      return `elt(int(${TIMES[/a/i.test(part) ? 'isodow' : 'month']([x], node)}), ${names.join(', ')})`;
+    }
+    const [op, digits] = SPECIFIERS[part.slice(-1)];
+    const number = TIMES[op]([x], {...node, op}) as string;
+    const padded = (n: string): string =>
+      cases([`${n} BETWEEN 0 AND 9999`, `lpad(string(${n}), ${digits}, '0')`, `string(${n})`]);
+    return digits && part.length === 1 ? sharing([number], padded) : `string(${number})`;
+  };
+  return sharing([value], x =>
+    cases([
+      `${x} IS NOT NULL`,
+      `concat(${parts.map((part, i) => (i % 2 ? piece(x, part) : textSql(part))).join(', ')})`
+    ])
+  );
+};
+
 export const TIMES: Forms = {
+  ticks: ([x]) => `bigint(${x})`,
+  'make_timestamp micros': ([value]) =>
+    sharing([value], x => cases([`${x} BETWEEN ${FIRST_MICROS}L AND ${LAST_MICROS}L`, x])),
+  make_date: makeDate,
+  last_day: ([x], {args: [{type}]}) => `unix_date(last_day(${dateSql(x, type)}))`,
+  time_bucket: bucket,
+  strftime: written,
   ...Object.fromEntries(
     'year quarter month day dayofyear'.split(' ').map(name => [name, datePart(d => `${name}(${d})`)])
   ),

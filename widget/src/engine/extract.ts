@@ -1,10 +1,13 @@
 // Rows that have left the engine: which to ask for, and whether those that are here answer a later clause.
 import {covers} from '../../../src/camera/world.js';
 import {areaOf, type Grid} from '../../../src/data/aggregate.js';
+import {format} from '../../../src/dialect/format.js';
 import {toExpr} from '../../../src/dialect/parse.js';
-import {keyOf} from '../../../src/functions/bound.js';
+import {isAggregate} from '../../../src/functions/aggregates.js';
+import {keyOf, walk} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
-import {pickParams} from '../../../src/spec/channels.js';
+import {hasAggregate} from '../../../src/predicate/expr.js';
+import {isChannel, pickParams} from '../../../src/spec/channels.js';
 import {inferControls} from '../../../src/spec/controls.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import type {Field} from '../../../src/types/type.js';
@@ -37,6 +40,17 @@ export function filterKey(layer: ResolvedLayer): string {
   return key;
 }
 
+const aggregatingChannels = ({values}: ResolvedLayer) =>
+  Object.values(values)
+    .filter(isChannel)
+    .filter(({expr}) => hasAggregate(expr));
+
+/** The keys of what only the engine can work out, since it needs every row. */
+function aggregatesOf(layer: ResolvedLayer): string[] {
+  const inClause = [...walk(layer.clause.root)].filter(isAggregate).map(keyOf);
+  return [...inClause, ...aggregatingChannels(layer).map(({key}) => key)];
+}
+
 /**
  * The widest set of rows that fits the budget: first with every slider at its whole range, then with those that have
  * just `moved`, and then as they stand; each for the whole table, then around the view, and then in it.
@@ -64,6 +78,7 @@ export async function choose(
 
 export class Extract {
   readonly #terms: string[];
+  readonly #aggregates: string[];
 
   private constructor(
     readonly choice: Choice,
@@ -73,6 +88,7 @@ export class Extract {
     readonly forget: () => void
   ) {
     this.#terms = termsOf(choice.layer.clause.root, choice.scope.without).map(keyOf);
+    this.#aggregates = aggregatesOf(choice.layer);
   }
 
   /** Undefined if the engine has more rows than it counted, and they no longer fit. */
@@ -83,7 +99,10 @@ export class Extract {
     control: QueryControl
   ): Promise<Extract | undefined> {
     const {layer, scope, extent} = choice;
-    const question = {...filterOf(layer), kind: 'rows', columns, scope, placing: extent.placing} as const;
+    const [filter, channels] = [filterOf(layer), aggregatingChannels(layer)];
+    const params = Object.assign({}, filter.params, ...channels.map(channel => channel.params));
+    const subjects = channels.map(({expr}) => format(expr));
+    const question = {...filter, params, kind: 'rows', columns, subjects, scope, placing: extent.placing} as const;
     const {header, bytes, forget} = await openQuery(table, question, control);
     if (!header.manifest) return void forget();
     const rows = new KernelSource({...header.manifest, schema: bytes}, table.wire, table.decompress);
@@ -93,6 +112,7 @@ export class Extract {
   /** Whether it has every row that the layer keeps, or every one of those in its area. */
   answers(layer: ResolvedLayer): boolean {
     if (`${layer.options.slice ?? ''}` !== `${this.choice.layer.options.slice ?? ''}`) return false;
+    if (aggregatesOf(layer).some(key => !this.#aggregates.includes(key))) return false;
     const terms = new Set(this.#terms.length > 0 ? termsOf(layer.clause.root).map(keyOf) : []);
     return this.#terms.every(term => terms.has(term));
   }

@@ -32,11 +32,21 @@ export interface Scope {
   area?: Box;
 }
 
-/** A `subject` is an expression, which may use the `params`. A `share` below 1 asks for a random sample. */
+/**
+ * A `subject` is an expression, which may use the `params`. A `share` below 1 asks for a random sample. Rows come with
+ * the values of the aggregates in their clause and their `subjects`.
+ */
 export type Question = RowFilter &
   (
     | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
-    | {kind: 'rows'; columns: readonly string[]; scope?: Scope; placing?: Placing; sort?: Sort}
+    | {
+        kind: 'rows';
+        columns: readonly string[];
+        scope?: Scope;
+        placing?: Placing;
+        sort?: Sort;
+        subjects?: readonly string[];
+      }
     | {kind: 'filter'}
     | {kind: 'extent'; placing: Placing}
     | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}

@@ -51,6 +51,7 @@ const KINDS: Record<Question['kind'], Record<string, Test>> = {
   counts: {scopes: list(scope, 1, MAX_SCOPES), placing: maybe(placing)},
   rows: {
     columns: list(text, 1),
+    subjects: maybe(list(text)),
     scope: maybe(scope),
     placing: maybe(placing),
     sort: maybe(shaped({column: text, descending: flag}))

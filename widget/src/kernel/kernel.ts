@@ -1,7 +1,10 @@
 // What Python runs in its embedded engine. It has schemas and no rows.
+import {bindValue} from '../../../src/binder/bind.js';
+import type {KnownAggregates} from '../../../src/columns/known-aggregates.js';
 import {layoutOf} from '../../../src/columns/layout.js';
 import type {ArrowType} from '../../../src/columns/schema.js';
 import {typeOfField} from '../../../src/columns/spatial-fields.js';
+import {hasAggregate} from '../../../src/predicate/expr.js';
 import {isChannel} from '../../../src/spec/channels.js';
 import {columnsIn} from '../../../src/spec/fields.js';
 import {type Options, withChanges} from '../../../src/spec/options.js';
@@ -15,9 +18,11 @@ import type {TypedValue} from '../../../src/predicate/expr.js';
 import {toSql} from '../../../src/sql/print.js';
 import {type SparkOptions, toSparkSql} from '../../../src/sql/spark/print.js';
 import type {Field} from '../../../src/types/type.js';
+import {AggregatesWanted, aggregateSql, settled, useAggregates} from './aggregates.js';
 import {constantsOf} from './constants.js';
 import {compose} from './queries.js';
 import {type Print, runnable} from './runnable.js';
+import {Statement} from './statement.js';
 
 /** For each engine's dialect, the SQL that has a bound tree's meaning. */
 const PRINTERS: Record<string, Print> = {
@@ -76,7 +81,10 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   if (layer) checkOnMap(resolved, layer);
   if (merged.selected != null) checkSelected(merged.selected, rows);
   if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
-  const {root, columns} = resolved.clause;
+  const [root, {columns}] = [settled(resolved.clause.root), resolved.clause];
+  // An export needs the values of these aggregates too.
+  for (const {expr, params} of Object.values(resolved.values).filter(isChannel))
+    if (hasAggregate(expr)) settled(bindValue(expr, fieldsOf(request), params).root);
   if (stored) {
     const declared = new Map(fields.map(({name, type}) => [name, type]));
     const layoutAt = ([name, ...path]: readonly string[]) =>
@@ -100,9 +108,37 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   };
 }
 
+/** How Python is to work out the aggregates that a request needs: by one query to an engine, or each on its rows. */
+function howToCompute({wanted}: AggregatesWanted, request: Schema & Partial<EngineRequest>): object {
+  const [keys, aggregates] = [[...wanted.keys()], [...wanted.values()]];
+  if (request.dialect) {
+    const statement = new Statement(fieldsOf(request), PRINTERS[request.dialect], request.prefix as string);
+    const values = aggregates.map(
+      (each, i) => `${aggregateSql(each, each.args[0] && statement.sqlOf(each.args[0]))} AS a${i}`
+    );
+    return {wanted: keys, ...statement.finish(`SELECT ${values.join(', ')} FROM ${statement.from}`)};
+  }
+  const each = aggregates.map(aggregate => {
+    const [subject] = aggregate.args;
+    const isSumOfFloats = aggregate.reduces === 'sum' && aggregate.type.kind === 'float';
+    const values = subject ? runnable(subject, PRINTERS.duckdb) : {columns: [], steps: [], sql: undefined};
+    return {isSumOfFloats, runnable: isSumOfFloats ? values : {...values, sql: aggregateSql(aggregate, values.sql)}};
+  });
+  return {wanted: keys, each};
+}
+
+function respondOrAsk(request: Request & {aggregates?: KnownAggregates}): object {
+  try {
+    return {aggregates: useAggregates(request.aggregates), ...respond(request)};
+  } catch (error) {
+    if (error instanceof AggregatesWanted) return howToCompute(error, request);
+    throw error;
+  }
+}
+
 function answer(request: string): string {
   try {
-    return JSON.stringify(respond(JSON.parse(request)));
+    return JSON.stringify(respondOrAsk(JSON.parse(request)));
   } catch (error) {
     if (!(error instanceof WhereError)) throw error;
     const {code, message, span, suggestion} = error;

@@ -10,6 +10,7 @@ import {MISSING, OTHER} from '../../../src/scales/codes.js';
 import {canBin, readable} from '../../../src/spec/fields.js';
 import type {Field} from '../../../src/types/type.js';
 import {type Placing, type Question, type Scope, termsOf} from '../engine/questions.js';
+import {settled} from './aggregates.js';
 import {checked} from './checks.js';
 import {drawn, isFiniteSql, Places} from './places.js';
 import type {Print} from './runnable.js';
@@ -74,6 +75,7 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
     case 'rows': {
       const known = new Set(readable(fields));
       if (!question.columns.every(name => known.delete(name))) throw new WhereError('type', 'There is no such column.');
+      for (const subject of question.subjects ?? []) settled(bindValue(parse(subject), fields, question.params).root);
       const scope = question.scope ?? {};
       const conditions = [...statement.all(termsOf(root, scope.without ?? [])), ...inArea(scope, question.placing)];
       const values = question.columns.map(name => `v${statement.numberOf(name)}`);
@@ -129,7 +131,7 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
 /** Throws a WhereError for a question that is malformed, or that the dialect cannot answer exactly. */
 export function compose(asked: unknown, {fields, print, budget, prefix}: Target): object {
   const question = checked(asked);
-  const {root} = bind(toExpr(question.where ?? ''), fields, question.params ?? {});
+  const root = settled(bind(toExpr(question.where ?? ''), fields, question.params ?? {}).root);
   const statement = new Statement(fields, print, prefix);
   return {...statement.finish(queryFor(question, root, statement, budget)), slice: question.slice ?? null};
 }

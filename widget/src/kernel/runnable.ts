@@ -4,6 +4,7 @@ import {type Bound, type BoundCall, isSpatialCall} from '../../../src/functions/
 import {PROJ4} from '../../../src/functions/spatial-projection.js';
 import {valueText} from '../../../src/geometry/text.js';
 import {BINARY, BOOLEAN, isSpatial} from '../../../src/types/type.js';
+import {settled} from './aggregates.js';
 import {type Lookup, withLookups} from './lookups.js';
 
 // A step holds a fixed shape as text, so any move between systems is made while the clause is bound.
@@ -53,7 +54,7 @@ export function splitter(
     return {wkt: node.kind === 'constant' && node.value !== null ? valueText(node.value, node.type) : null};
   }
 
-  const sqlOf: Print = node => print(forEngine(node));
+  const sqlOf: Print = node => print(forEngine(settled(node)));
   return sqlOf;
 }
 

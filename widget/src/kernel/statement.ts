@@ -3,6 +3,7 @@ import {type Bound, type BoundCall, constant, isCall} from '../../../src/functio
 import {relationOf} from '../../../src/functions/spatial.js';
 import {asBox, type Box, boundsOf} from '../../../src/geometry/measures.js';
 import type {Shape} from '../../../src/geometry/shapes.js';
+import {latitudesNear} from '../../../src/geometry/spheroid.js';
 import {DOUBLE, type Field, isSpatial} from '../../../src/types/type.js';
 import {type Print, type Step, splitter} from './runnable.js';
 
@@ -22,8 +23,19 @@ interface Reach {
   isExact: boolean;
 }
 
+/** Only latitudes, since longitudes may be written in any turn of the world. */
+function bandOf({args: [subject, fixed, limit]}: BoundCall): Reach | undefined {
+  if (fixed.kind !== 'constant' || limit.kind !== 'constant' || fixed.value === null || limit.value === null)
+    return undefined;
+  const band = latitudesNear(fixed.value as Shape, limit.value as number);
+  return band?.every(Number.isFinite)
+    ? {subject, box: [-Number.MAX_VALUE, band[0], Number.MAX_VALUE, band[1]], isExact: false}
+    : undefined;
+}
+
 function reachOf(node: Bound): Reach | undefined {
   if (node.kind !== 'call') return undefined;
+  if (node.op === 'st_dwithin_spheroid') return bandOf(node);
   const relation = relationOf(node.op);
   const [, , limit] = node.args;
   const margin = relation ? 0 : node.op === 'st_dwithin' && limit.kind === 'constant' ? Number(limit.value) : -1;

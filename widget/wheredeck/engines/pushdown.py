@@ -10,13 +10,13 @@ from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
+from ..aggregates import ask_about
 from ..arrow_types import is_list, portable
-from ..core import ask
 from ..errors import WhereError
 from ..sources.dataset import Dataset
 from . import Engine, Function, Job, Query
 
-_TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "text": pa.string()}
+_TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "int": pa.int64(), "text": pa.string()}
 
 #: A sample is random, so each is kept: every view and every export of a table then has the same colours.
 _samples: WeakKeyDictionary[Engine, dict[str, pa.Table]] = WeakKeyDictionary()
@@ -27,6 +27,8 @@ def _nullable(kind: pa.DataType) -> pa.DataType:
     """An engine makes the fields of a NULL struct NULL too, whatever was declared."""
     if pa.types.is_struct(kind):
         return pa.struct([pa.field(field.name, _nullable(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(kind.key_type, _nullable(kind.item_type))
     if not is_list(kind):
         return kind
     item = pa.field(kind.value_field.name, _nullable(kind.value_type))
@@ -52,18 +54,27 @@ class Pushdown:
         compute = partial(compute_batch, spec["step"], spec["arguments"], forms)
         return Function(spec["name"], arguments, _TYPES[spec["type"]], compute)
 
-    def query(self, question: Mapping[str, Any]) -> Query:
+    def ask(self, clause: str, job: Job | None = None, **request: Any) -> dict[str, Any]:
+        """A request to the core, with any aggregates that it needs worked out by the engine."""
+
+        def aggregates(answer: dict[str, Any]) -> list[Any]:
+            query = Query(answer["sql"], answer["columns"], [self._function(each) for each in answer["functions"]])
+            return [column[0].as_py() for column in self._run(query, job).columns]
+
+        target = {"dialect": self.engine.dialect, "budget": self.dataset.budget, "prefix": f"wheredeck_{uuid4().hex}_"}
+        return ask_about(self.dataset, clause, aggregates, **target, **request)
+
+    def query(self, question: Mapping[str, Any], job: Job | None = None) -> Query:
         """Raises WhereError unless it is one of the questions in widget/src/engine/questions.ts."""
         where, rows = question.get("where"), self.engine.num_rows
-        target = {"dialect": self.engine.dialect, "budget": self.dataset.budget, "prefix": f"wheredeck_{uuid4().hex}_"}
-        answer = ask(where if isinstance(where, str) else "", fields=self.dataset.fields, question=question, **target)
+        answer = self.ask(where if isinstance(where, str) else "", job, question=question)
         kept = answer["slice"] and (int(min(answer["slice"][0], rows)), int(min(answer["slice"][1], rows)))
         if kept and self.engine.unordered:
             raise WhereError(self.engine.unordered, "unsupported")
         return Query(answer["sql"], answer["columns"], [self._function(each) for each in answer["functions"]], kept)
 
     def run(self, question: Mapping[str, Any], job: Job | None = None) -> pa.Table:
-        query = self.query(question)
+        query = self.query(question, job)
         if question["kind"] not in ("sample", "categories") or question.get("where"):
             return self._run(query, job)
         kept = _samples.setdefault(self.engine, {})

@@ -12,9 +12,10 @@ import numpy as np
 import pyarrow as pa
 import shapely
 
+from . import spheroid
 from .geo_fields import Spatial
 from .h3_cells import cells_of
-from .parts import Numbers, Shapes, with_parts_merged, without_empty_members
+from .parts import LINE, POINT, POLYGON, Numbers, Shapes, simple_parts, with_parts_merged, without_empty_members
 from .reprojection import column_to_degrees
 from .shapes import to_shapes
 
@@ -25,7 +26,19 @@ _EARTH_RADIUS = 6_371_000
 _TYPE_NAMES = np.array([shapely.GeometryType(code).name for code in range(8)])
 #: Any other array of objects holds shapes.
 _GIVE_TEXT = ("h3_latlng_to_cell_string",)
-_RELATIONS = ("intersects", "disjoint", "within", "contains", "touches", "crosses", "overlaps", "equals")
+_RELATIONS = (
+    "intersects",
+    "disjoint",
+    "within",
+    "contains",
+    "touches",
+    "crosses",
+    "overlaps",
+    "equals",
+    "covers",
+    "coveredby",
+)
+_CONVERSES = {"within": "contains", "contains": "within", "covers": "coveredby", "coveredby": "covers"}
 
 
 class Points(NamedTuple):
@@ -64,18 +77,18 @@ def _point(x: Numbers, y: Numbers) -> Points:
 def _relate(relation: str, a: Any, b: Any) -> Any:
     # GEOS uses a prepared geometry only on the left.
     if isinstance(b, shapely.Geometry):
-        a, b, relation = b, a, {"within": "contains", "contains": "within"}.get(relation, relation)
+        a, b, relation = b, a, _CONVERSES.get(relation, relation)
     if isinstance(a, shapely.Geometry) and isinstance(b, Points):
         if relation == "contains":
             return shapely.contains_xy(a, *b)
-        if relation in ("intersects", "disjoint"):
-            return shapely.intersects_xy(a, *b) == (relation == "intersects")
+        if relation in ("intersects", "covers", "disjoint"):
+            return shapely.intersects_xy(a, *b) != (relation == "disjoint")
     sides = [_objects(a), _objects(b)]
     if relation not in ("intersects", "disjoint"):
         # Only the rows that meet the other side can need it. A constant has had it done already.
         meets = cache(partial(shapely.intersects, *sides))
         sides = [with_parts_merged(side, meets) if np.ndim(side) else side for side in sides]
-    return getattr(shapely, relation)(*sides)
+    return getattr(shapely, relation.replace("coveredby", "covered_by"))(*sides)
 
 
 def _sphere_distance(a: Any, b: Any) -> Any:
@@ -84,12 +97,38 @@ def _sphere_distance(a: Any, b: Any) -> Any:
     return _EARTH_RADIUS * (2 * np.arcsin(np.sqrt(np.minimum(1, np.sin(np.radians(lat2 - lat1) / 2) ** 2 + across))))
 
 
-def _length(shapes: Shapes) -> Numbers:
-    """Shapely counts a polygon's perimeter, and SQL does not."""
-    lengths: Numbers = np.where(shapely.get_dimensions(shapes) == 1, shapely.length(shapes), 0.0)
-    for row in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
-        lengths[row] = _length(shapely.get_parts(shapes[row])).sum()
-    return lengths
+def _are_points(value: Any) -> bool:
+    return isinstance(value, Points) or bool((shapely.get_type_id(value) <= POINT).all())
+
+
+def _spheroid_distance(a: Any, b: Any, beyond: Any = np.inf) -> Any:
+    """A fixed shape comes second."""
+    if _are_points(a) and _are_points(b):
+        return spheroid.between_points(*_points(a), *_points(b))
+    if not isinstance(b, Points) and np.ndim(b) == 0:
+        return spheroid.from_points(*_points(a), b, beyond) if _are_points(a) else spheroid.from_shapes(a, b, beyond)
+    pairs = zip(*np.broadcast_arrays(_objects(a), _objects(b)), strict=True)
+    return np.array([spheroid.from_shapes(*pair)[0] for pair in pairs], float)
+
+
+def _length(shapes: Shapes, kind: int) -> Any:
+    """Of their lines, or of their polygons' rings. Shapely adds up both."""
+    parts, owners = simple_parts(shapes)
+    return np.bincount(owners, shapely.length(parts) * (shapely.get_type_id(parts) == kind), len(shapes)).astype(float)
+
+
+def _side(index: int, shapes: Any) -> Any:
+    return shapely.bounds(_objects(shapes))[..., index]
+
+
+def _extents_meet(a: Any, b: Any) -> Any:
+    first, second = shapely.bounds(_objects(a)), shapely.bounds(_objects(b))
+    return ((first[..., :2] <= second[..., 2:]) & (second[..., :2] <= first[..., 2:])).all(axis=-1)
+
+
+def _buffer(shapes: Any, distance: Any, segments: Any = 8) -> Any:
+    finite = np.where(np.isfinite(distance), distance, np.nan)
+    return shapely.buffer(_objects(shapes), finite, quad_segs=int(np.max(segments, initial=1)))
 
 
 def _envelope(*sides: Numbers) -> Any:
@@ -107,7 +146,19 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "st_distance": lambda a, b: shapely.distance(_objects(a), _objects(b)),
     "st_dwithin": lambda a, b, limit: shapely.distance(_objects(a), _objects(b)) <= limit,
     "st_area": lambda a: shapely.area(_objects(a)),
-    "st_length": lambda a: _length(_objects(a)),
+    "st_length": lambda a: _length(_objects(a), LINE),
+    "st_perimeter": lambda a: _length(_objects(a), POLYGON),
+    "st_distance_spheroid": _spheroid_distance,
+    "st_dwithin_spheroid": lambda a, b, limit: _spheroid_distance(a, b, limit + 1) <= limit,
+    "st_area_spheroid": lambda a: spheroid.area(_objects(a)),
+    "st_length_spheroid": lambda a: spheroid.length(_objects(a), LINE),
+    "st_perimeter_spheroid": lambda a: spheroid.length(_objects(a), POLYGON),
+    "st_buffer": _buffer,
+    "st_centroid": lambda a: shapely.centroid(_objects(a)),
+    "st_isvalid": lambda a: shapely.is_valid(_objects(a)),
+    "st_npoints": lambda a: shapely.get_num_coordinates(_objects(a)).astype(np.int64),
+    "st_intersects_extent": _extents_meet,
+    **{f"st_{name}": partial(_side, index) for index, name in enumerate(["xmin", "ymin", "xmax", "ymax"])},
     "st_isempty": lambda a: shapely.is_empty(_objects(a)),
     "st_geometrytype": lambda a: _TYPE_NAMES[shapely.get_type_id(_objects(a))],
     "h3_latlng_to_cell_string": cells_of,

@@ -17,6 +17,8 @@ CATEGORIES = b"wheredeck:categories"
 #: The value that kept a column of a CSV file from being dates, times or numbers.
 STRAY = b"wheredeck:stray"
 ZONES = b"wheredeck:zones"
+#: Marks rows that are only part of a table, and holds its aggregates.
+AGGREGATES = b"wheredeck:aggregates"
 
 Metadata = dict[bytes, bytes]
 #: Labels, None if no one order is known, or a dict of children's. An empty dict says that there are no categories.
@@ -78,7 +80,7 @@ def _categories(kind: pa.DataType, chunks: Sequence[pa.Array]) -> Categories:
 def annotations(kind: pa.DataType, given: Metadata, read: Callable[[], pa.ChunkedArray] | None) -> Metadata:
     """A column's metadata. `given` is what its source says, and `read` gives its values unless an engine holds them."""
     zones = {part.tz: rules_of(part.tz) for part in _parts(kind) if types.is_timestamp(part) and part.tz}
-    found = {key: value for key, value in given.items() if key != ZONES}
+    found = {key: value for key, value in given.items() if key not in (ZONES, AGGREGATES)}
     if read and _holds_ordered(kind):
         column = read()
         found.pop(CATEGORIES, None)

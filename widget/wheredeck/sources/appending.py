@@ -102,6 +102,10 @@ def _fit_codes(column: pa.ChunkedArray, kind: pa.DataType, known: pa.Array) -> t
     return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, own, ordered=kind.ordered)]), labels
 
 
+def _holds_map(kind: pa.DataType) -> bool:
+    return types.is_map(kind) or any(_holds_map(kind.field(index).type) for index in range(kind.num_fields))
+
+
 def _labels_of(column: pa.ChunkedArray) -> pa.Array:
     return pa.chunked_array([chunk.dictionary for chunk in column.chunks], column.type.value_type).unique()
 
@@ -123,7 +127,8 @@ def fit_rows(
     for name, index in positions.items():
         kind, source = None if name in unusable else frame.type(index), added_positions[name]
         try:
-            if kind is None:
+            # Rows of dicts would be read as structs, so a map is given its own type from the start.
+            if kind is None or _holds_map(kind):
                 fitted[name] = frame.carry(index, added, source)
             elif types.is_dictionary(kind) and not types.is_nested(kind.value_type):
                 known = labels[name] if name in labels else _labels_of(frame.column(index))

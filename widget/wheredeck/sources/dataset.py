@@ -1,5 +1,6 @@
 """A frame and the rows appended to it, as Arrow columns with distinct names."""
 
+import json
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from ..arrow_types import convert, describe, join_columns, portable
 from ..geometry.geo_fields import Spatial, lacks_points
-from .annotations import annotations
+from .annotations import AGGREGATES, annotations
 from .appending import AppendedRows, fit_rows
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
@@ -64,6 +65,8 @@ class Dataset:
         self.problems: dict[str, str] = {}
         #: The form of each geometry column, as the frame has it.
         self.spatial: dict[str, Spatial] = {}
+        #: The value of each aggregate that has been worked out, as text, by its key.
+        self.aggregates: dict[str, str | None] = {}
         self._converted: dict[str, pa.ChunkedArray] = {}
         self._shapes: dict[tuple[str, bool], Any] = {}
         self._in_degrees: dict[str, pa.ChunkedArray] = {}
@@ -166,6 +169,14 @@ class Dataset:
         changed.budget, changed.id = budget, uuid4().hex if self.engine else self.id
         return changed
 
+    def as_part(self, aggregates: dict[str, str | None]) -> "Dataset":
+        """The same rows, as only part of a table that has these aggregates. A page then works out no others."""
+        part = copy(self)
+        part.aggregates = dict(aggregates)
+        note = {AGGREGATES: json.dumps(part.aggregates)}
+        part._describe([field.with_metadata((field.metadata or {}) | note) for field in self.schema])
+        return part
+
     def append(self, rows: Any) -> "Dataset":
         if self.engine:
             raise ValueError(f"The table stays in {self.engine.name}. Add the rows there, and assign data again.")
@@ -181,6 +192,7 @@ class Dataset:
         fitted = fit_rows(self.frame, self.positions, self.problems, self._appended, added.frame, added.positions)
         columns = {name: _portable(column) for name, column in fitted.columns.items()}
         grown = copy(self)
+        grown.aggregates = {}
         grown.num_rows += added.num_rows
         grown._appended += (fitted._replace(columns=columns),)
         for name, form in self.spatial.items():

@@ -149,6 +149,7 @@ class QueryServer:
                     held += _bytes_in(older.dataset)
                     if held > _KEPT_BYTES and monotonic() - running.used > _IN_USE_SECONDS:
                         self._forget(name)
+        rows = rows.as_part(self.pushdown.dataset.aggregates)
         manifest = (columns := ColumnServer(rows)).manifest()
         schema = manifest.pop("schema")
         return Answer({"manifest": manifest}, schema, columns)
