@@ -42,6 +42,7 @@ def test_clean(read):
         "# Towns, with area, people, and date\n#\n" + CLEAN.replace("NA,", "# A note, in passing\nNA,"),
         "Source,Census\nMade by,the office,today\n" + CLEAN,
         CLEAN.replace("87.88", "087.88"),
+        CLEAN.replace("1521.5", "\uff11\uff15\uff12\uff11\uff0e\uff15"),
         CLEAN.replace("since\n", "since\n,-,-,\n"),
         CLEAN.replace(",", ", ").replace("87.88", '"87.88"'),
         CLEAN + 'Total,"1,609.38",421878,\n',

@@ -155,11 +155,11 @@ def test_links_are_not_followed(tmp_path, address):
         wd.explore(path)
     path.write_text(KML.format(links + PLACEMARK.format(f"<styleUrl>{address}#a</styleUrl>")), "utf-8")
     with pytest.warns(UserWarning, match="not followed"):
-        assert wd.explore(path).count == 1
+        assert len(wd.read(path)) == 1
     link = {"crs": {"type": "link", "properties": {"href": address, "type": "proj4"}}}
     (path := tmp_path / "a.geojson").write_text(json.dumps(POINT | link))
     with pytest.warns(UserWarning, match="not followed"):
-        assert wd.explore(path).count == 1
+        assert len(wd.read(path)) == 1
     objects = {"a": {"type": "GeometryCollection", "geometries": [POINT]}}
     path.write_text(json.dumps({"type": "Topology", "arcs": [], "objects": objects} | link))
     assert wd.explore(path).count == 1
@@ -224,13 +224,14 @@ def test_each_layout_of_json(tmp_path, text):
         ('[{"a": 1, "a": 2}]', 'the key "a" twice'),
         ('[{"a": 1}, 7]', "item 2 is 7"),
         ('{"x": [{"a": 1}], "y": [{"b": 2}]}', '2 tables: "x", "y"'),
+        ('{"nodes": [{"a": 1}], "links": [{"b": 2}]}', "2 tables"),
         ('{"x": {"a": 1, "b": 2}, "y": {"a": 3, "b": 4}}', '2 readings: "rows", "columns"'),
         ('[{"n": 1, "day": "01/02/2024"}]', r"wheredeck.read\(path, dayfirst=True"),
         ('{"type": "Point", "coordinates": "here"}', "malformed GeoJSON"),
         ("[" * 100_000, "recursion"),
         ("", "it is empty"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_json_that_is_refused(tmp_path, text, cause):
     (tmp_path / "a.json").write_text(text)

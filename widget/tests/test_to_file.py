@@ -229,8 +229,9 @@ def test_a_prj_file_is_kept_true(tmp_path):
     wd.explore(frame.to_crs(4326)).to_file(tmp_path / "a.csv")
     assert read_back(tmp_path / "a.csv")[2] == pyproj.CRS("OGC:CRS84")
     frame.to_file(tmp_path / "b.shp")
+    m = wd.explore(frame.to_crs(3857))
     with pytest.warns(UserWarning, match="belongs to a Shapefile"):
-        wd.explore(frame.to_crs(3857)).to_file(tmp_path / "b.csv")
+        m.to_file(tmp_path / "b.csv")
     assert geopandas.read_file(tmp_path / "b.shp").crs.to_epsg() == 27700
 
 

@@ -67,6 +67,24 @@ def test_cells_merged_down_a_column_each_have_the_value(read):
     assert read([HEADER, *ROWS], lambda book: book.active.merge_cells("A2:A3"))["name"].to_pylist()[1] == "Zürich"
 
 
+def test_a_header_of_two_rows(read):
+    def merge(book):
+        for cells in "A1:A2", "B1:C1":
+            book.active.merge_cells(cells)
+
+    table = read([["town", "people"], [None, 2020, 2021], ["Ayr", 1, 2]], merge)
+    assert table.to_pylist() == [{"town": "Ayr", "people 2020": 1, "people 2021": 2}]
+    assert read([["Towns"], HEADER, *ROWS], lambda book: book.active.merge_cells("A1:F1")).to_pylist() == EXPECTED
+
+
+def test_a_postcode_keeps_the_zeros_of_its_format(read):
+    def pad(book):
+        for cell in book.active["B"][1:]:
+            cell.value, cell.number_format = int(cell.value), "00000"
+
+    assert read([HEADER, *ROWS], pad).to_pylist() == EXPECTED
+
+
 def test_sheets(read):
     def add_sheets(book):
         book.create_sheet("empty")
@@ -85,6 +103,12 @@ def test_sheets(read):
         (replaced(8000, "=2*4000"), "formula in D4 has never been calculated", {}),
         ([HEADER, *ROWS, [], ["Source: census"]], "row 6 looks like a note", {"skip_lines": [6]}),
         ([HEADER, *ROWS[:2], [], HEADER, ROWS[2]], "row 5 repeats the header", {"skip_lines": [5]}),
+        ([HEADER, *ROWS, ["Source: census"]], "row 5 looks like a note", {"skip_lines": [5]}),
+        (
+            [HEADER, *ROWS, [], ["river", None, "length"], ["Aare", None, 292]],
+            "row 6 starts another",
+            {"skip_lines": [6, 7]},
+        ),
         (ROWS, r"row 1 holds values .* wheredeck.read\(path, header=False\)", {}),
         ([], "it has no rows", {}),
     ],

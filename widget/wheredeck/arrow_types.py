@@ -30,6 +30,11 @@ def as_entries(kind: pa.DataType) -> pa.DataType:
     return pa.list_(kind.field(0))
 
 
+def null_where(mask: Any, values: Any) -> Any:
+    """Given a scalar for the NULL, `if_else` in pyarrow 21 gives a corrupt array for text that is a slice."""
+    return pc.if_else(mask, pa.nulls(len(values), values.type), values)
+
+
 def list_like(kind: pa.DataType, item: pa.Field) -> pa.DataType:
     """The same kind of list, of other items."""
     return pa.large_list(item) if types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))

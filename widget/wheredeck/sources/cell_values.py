@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrow_types import null_where
 from .csv_values import MISSING, read_values
 from .python_values import from_objects
 
@@ -29,7 +30,7 @@ def cell_text(cell: Any) -> str:
 
 def _texts(cells: Sequence[Any], missing: pa.Array) -> pa.Array:
     texts = pa.array(map(cell_text, cells), pa.string())
-    return pc.if_else(pc.is_in(texts, missing), None, texts)
+    return null_where(pc.is_in(texts, missing), texts)
 
 
 def _with_numbers(cells: Sequence[Any], texts: pa.Array, typed: pa.ChunkedArray) -> pa.Array | None:

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrow_types import null_where
 from .annotations import stray_metadata
 from .csv_dates import DATE_LIKE, TIME_LIKE, read_dates, read_times
 
@@ -32,7 +33,7 @@ def each_column(work: Callable[[Any], Any], columns: Iterable[Any]) -> list[Any]
 def without(column: pa.ChunkedArray, missing: Sequence[str]) -> pa.ChunkedArray:
     """With NULL in place of these texts."""
     is_missing = pc.is_in(column, pa.array(missing))
-    return pc.if_else(is_missing, None, column) if pc.any(is_missing).as_py() else column
+    return null_where(is_missing, column) if pc.any(is_missing).as_py() else column
 
 
 def _number_pattern(decimal: str) -> str:
@@ -135,7 +136,7 @@ def _read_plain(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray | None, pa.Chu
 def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
     """NULL for each value that is no number. None for codes: digits with a leading zero, and never a fraction."""
     if not _all_match(values, rf"^-?\d+([{mark}]\d+)?$"):
-        values = pc.if_else(pc.match_substring_regex(values, _NUMBERS[mark]), values, None)
+        values = null_where(pc.invert(pc.match_substring_regex(values, _NUMBERS[mark])), values)
         values = pc.replace_substring_regex(pc.replace_substring(values, "\u2212", "-"), rf"^\+|[^-+\w{mark}]", "")
     if not _all_match(values, r"^-?\d{1,38}$"):
         return (values if mark == "." else pc.replace_substring(values, ",", ".")).cast(pa.float64())
@@ -145,6 +146,13 @@ def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
         return values.cast(pa.int64())
     # As a float, a long identifier would lose digits.
     return values.cast(pa.decimal128(38))
+
+
+def _with_ascii_digits(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """East Asian keyboards type digits of full width."""
+    if pc.all(pc.string_is_ascii(values), min_count=0).as_py() or not _example(values, r"[\x{ff10}-\x{ff19}]"):
+        return values
+    return pc.utf8_normalize(values, "NFKC")
 
 
 def _with_leading_minus(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -185,7 +193,9 @@ def read_values(
     text: pa.Table, line_of: Callable[[int], int], delimiter: str, decimal: str | None, dayfirst: bool | None
 ) -> pa.Table:
     """A column whose values are not all of one type stays text. If most are, its field names the first that is not."""
-    present = each_column(lambda column: _with_leading_minus(without(column, MISSING)), text.columns)
+    present = each_column(
+        lambda column: _with_leading_minus(_with_ascii_digits(without(column, MISSING))), text.columns
+    )
     fields, columns = list(text.schema), text.columns
     for index, (look, typed) in enumerate(_typed_columns(text.column_names, present, delimiter, decimal, dayfirst)):
         if typed is not None and typed.null_count == present[index].null_count:

@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyogrio
 
+from ..arrow_types import null_where
 from ..geometry.geo_fields import spatial, wkb_type_codes
 from ..geometry.prj import crs_of
 from ..scratch import Scratch
@@ -111,6 +112,8 @@ def gdal_reading() -> Iterator[None]:
             # It is untrue of the Arrow reader, which keeps measures.
             warnings.filterwarnings("ignore", r"Measured \(M\) geometry types are not supported")
             yield
+    except GDAL_ERRORS as error:
+        raise ValueError(f"it is damaged: {error}") from error
     finally:
         pyogrio.set_gdal_config_options({_GENERAL_READER: before})
 
@@ -152,7 +155,7 @@ def _tidied_kml(table: pa.Table, has_types: bool) -> pa.Table:
     table = table.select([i for i, name in enumerate(table.column_names) if name not in empty | _KML_DRAWING])
     for index, field in enumerate(() if has_types else table.schema):
         if field.type == pa.string() and field.name not in {"Name", *_KML_FIELDS}:
-            texts = pc.if_else(pc.equal(table[index], ""), None, table[index])
+            texts = null_where(pc.equal(table[index], ""), table[index])
             typed = read_values(pa.table([texts], [field.name]), lambda row: row + 1, ",", None, None)
             table = table.set_column(index, typed.field(0), typed[0])
     return table
@@ -174,12 +177,9 @@ def read_gis(path: Path, layer: Layer, encoding: str | None) -> pa.Table:
     if not is_plain_path(path):
         folder = scratch.folder()
         path = {each: Path(shutil.copy(part, folder / f"layer{each}")) for each, part in parts.items()}[suffix]
-    try:
-        table = read_layer(str(path), layer, encoding)
-        if suffix == ".fgb" and len(table) < pyogrio.read_info(path)["features"]:
-            raise ValueError("it is cut short")
-    except GDAL_ERRORS as error:
-        raise ValueError(f"it is damaged: {error}") from error
+    table = read_layer(str(path), layer, encoding)
+    if suffix == ".fgb" and len(table) < pyogrio.read_info(path)["features"]:
+        raise ValueError("it is cut short")
     if suffix == ".gpx":
         return table.select([i for i, column in enumerate(table.columns) if column.null_count < max(1, len(table))])
     return _tidied_kml(table, "Schema" in elements) if suffix == ".kml" else table

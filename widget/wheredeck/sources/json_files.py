@@ -10,12 +10,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrow_types import null_where
 from ..scratch import Scratch
 from .cell_values import cell_text, read_cells
 from .csv_dates import read_dates
 from .csv_files import TextOptions
 from .csv_values import looks_of
-from .features import features_of, geometry_column, property_columns
+from .features import features_of, geometry_column, is_geometry, property_columns
 from .layers import Layer, choose_layer
 from .python_values import from_objects
 
@@ -50,7 +51,7 @@ def _as_text(values: Any, _reason: str) -> pa.Array:
 
 def _with_dates(name: str, texts: pa.Array, dayfirst: bool | None) -> Any:
     """JSON has no dates. Text is taken for them only if each value has a whole year, which `1.2.10` has not."""
-    present = pc.if_else(pc.equal(texts, ""), None, texts)
+    present = null_where(pc.equal(texts, ""), texts)
     if set(looks_of(present.drop_null()[:100])) != {"dates"}:
         return texts
     if not pc.all(pc.match_substring_regex(present, r"\d{4}")).as_py():
@@ -68,7 +69,10 @@ def _typed(columns: Columns, options: TextOptions, trusts_text: bool) -> pa.Tabl
         kind = kinds[name]
         if options.na_values:
             values = [None if cell_text(value) in options.na_values else value for value in values]
-        if kind == {str} and not is_untyped:
+        if kind == {dict} and all(value is None or is_geometry(value) for value in values):
+            # As a struct, it could not hold points and polygons together.
+            typed[name] = _as_text(values, "")
+        elif kind == {str} and not is_untyped:
             typed[name] = _with_dates(name, pa.array(values, pa.string()), options.dayfirst)
         elif str not in kind or kind & {list, dict}:
             typed[name] = from_objects(values, nan_is_null=True, fallback=_as_text)
@@ -127,6 +131,22 @@ def _of_keyed(value: dict[str, dict[str, Any]], layer: Layer) -> Columns:
     return columns if keys == list(map(str, range(len(keys)))) else {"key": keys, **columns}
 
 
+def _is_aside(name: str, rows: Any) -> bool:
+    """Whether it describes the data, or links to its other pages."""
+    is_links = isinstance(rows, list) and isinstance(rows[0], dict) and bool(rows[0].keys() & {"rel", "href"})
+    return is_links or bool(re.search(r"(?i)(^|\.)(schema|meta(data)?|fields)(\.|$)", name))
+
+
+def _collections(objects: Any) -> dict[str, Any]:
+    """GDAL names a layer after an object of TopoJSON only if that is a collection."""
+    if not isinstance(objects, dict) or not all(isinstance(each, dict) for each in objects.values()):
+        raise ValueError("a Topology holds objects by name")
+    return {
+        name: each if "geometries" in each else {"type": "GeometryCollection", "geometries": [each]}
+        for name, each in objects.items()
+    }
+
+
 def _unwrapped(value: Any, layer: Layer) -> Any:
     """A list of rows, GeoJSON, or else columns, which are in a tuple."""
     if not isinstance(value, dict) or features_of(value) is not None:
@@ -146,7 +166,7 @@ def _unwrapped(value: Any, layer: Layer) -> Any:
         return (_of_keyed(value, layer),)
     if not tables:
         return (_of_keyed(value, layer),) if len(parts) == 1 and isinstance(parts[0], dict) else [value]
-    likely = [name for name in tables if not re.search(r"(?i)(^|\.)(schema|meta(data)?|links|fields)(\.|$)", name)]
+    likely = [name for name, rows in tables.items() if not _is_aside(name, rows)]
     return tables[choose_layer(list(tables), layer, "table", likely)]
 
 
@@ -170,6 +190,7 @@ def read_json(path: Path, layer: Layer, options: TextOptions) -> pa.Table:
         are_pages = all(isinstance(each, list) and all(isinstance(row, dict) for row in each) for each in documents)
         value = [row for page in documents for row in page] if are_pages else documents
     elif isinstance(value, dict) and value.get("type") == "Topology":
+        value["objects"] = _collections(value.get("objects"))
         return _through_gdal(value, "TopoJSON", ["type", "transform", "objects", "arcs"], layer)
     elif isinstance(value, dict) and str(value.get("geometryType")).startswith("esri"):
         keys = ["geometryType", "hasZ", "hasM", "spatialReference", "fields", "features"]

@@ -1,12 +1,10 @@
 """Reads a sheet of an Excel or OpenDocument workbook, by the rules of a CSV file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
-from zipfile import ZipFile, is_zipfile
+from typing import Any, NoReturn
 
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -14,27 +12,32 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from .cell_values import cell_text, read_cells
 from .csv_files import TextOptions, is_comment, is_total, starts_total, sums_of
 from .csv_layout import SAMPLE_ROWS, Row, header_of
+from .csv_values import MISSING, looks_of
 from .layers import Layer, choose_layer
+from .xlsx_parts import check_calculated, sheet_parts, zero_padded
 
 Cells = list[Any]
-_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+Range = tuple[tuple[int, int], tuple[int, int]]
+#: A header that takes two rows is looked for this far down.
+_HEADER_ROWS = 10
+_NOTE = r"(?i)(sources?|notes?)\s*:|[*©]"
 
 
-def _check_calculated(path: Path, name: str) -> None:
-    """A program may write a formula with no result, which calamine takes for an empty cell."""
-    with ZipFile(path) as book:
-        if "xl/workbook.xml" not in book.namelist():
+def _join_headers(grid: list[Cells], merges: Sequence[Range]) -> None:
+    """A name that is merged over several columns goes before each of theirs, in the row below."""
+    for top in sorted({top for (top, _), _ in merges if top < min(_HEADER_ROWS, len(grid) - 1)}):
+        upper, lower = grid[top : top + 2]
+        spans = [range(left, right + 1) for (row, left), (bottom, right) in merges if row == top == bottom]
+        groups = {index: upper[span[0]] for span in spans for index in span if index < len(upper)}
+        alone = [index for index, cell in enumerate(upper) if _is_filled(cell) and index not in groups]
+        is_named_below = groups and all(_is_filled(lower[index]) for index in groups)
+        if not is_named_below or any(_is_filled(lower[index]) for index in alone):
+            continue
+        # One merged cell with nothing beside it is a title. Several need joining only if the names below them repeat.
+        if alone or (len(spans) > 1 and len({lower[index] for index in groups}) < len(groups)):
+            names = [f"{cell_text(groups.get(i, upper[i]))} {cell_text(cell)}".strip() for i, cell in enumerate(lower)]
+            grid[top : top + 2] = [[None] * len(names), list(names)]
             return
-        sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        attributes = next(sheet.attrib for sheet in sheets if sheet.get("name") == name)
-        link = next(value for key, value in attributes.items() if key.endswith("}id"))
-        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
-        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-        if found := _UNCALCULATED.search(book.read(target[1:] if target.startswith("/") else f"xl/{target}")):
-            raise ValueError(
-                f"the formula in {found[1].decode()} has never been calculated. "
-                "Open the file in a spreadsheet, and save it"
-            )
 
 
 def _grid(path: Path, layer: Layer) -> list[Cells]:
@@ -47,12 +50,17 @@ def _grid(path: Path, layer: Layer) -> list[Cells]:
             shown = [name for name in shown if book.get_sheet_by_name(name, load_merged_cells=False).height]
         name = choose_layer([each.name for each in sheets], layer, "sheet", shown)
         sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-    if is_zipfile(path):
-        _check_calculated(path, name)
     grid: list[Cells] = sheet.to_python(skip_empty_area=False, empty_as_none=True)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if has_merges else ():
+    if parts := sheet_parts(path, name):
+        check_calculated(parts)
+        for row, column, digits in zero_padded(parts):
+            if isinstance(number := grid[row][column], float) and number.is_integer() and number >= 0:
+                grid[row][column] = f"{int(number):0{digits}}"
+    merges = sheet.merged_cell_ranges if has_merges else []
+    _join_headers(grid, merges)
+    for (top, left), (bottom, right) in merges:
         for cells in grid[top + 1 : bottom + 1] if left == right < len(grid[0]) else ():
-            cells[left] = grid[top][left]
+            cells[left] = cells[left] if _is_filled(cells[left]) else grid[top][left]
     return grid
 
 
@@ -70,19 +78,41 @@ def _filled_rows(grid: list[Cells], skipped: Collection[int]) -> dict[int, Cells
     return rows
 
 
+def _is_header(above: Cells, cells: Cells, below: Cells) -> bool:
+    """Whether it has only words, and some stand between values of another type."""
+    is_between = any(
+        isinstance(cell, str) and cell not in MISSING and not any(isinstance(each, str | None) for each in (a, b))
+        for a, cell, b in zip(above, cells, below, strict=True)
+    )
+    texts = [cell for cell in cells if _is_filled(cell)]
+    return is_between and all(isinstance(cell, str) for cell in texts) and not any(looks_of(pa.array(texts)))
+
+
 def _check_one_table(names: list[str], rows: dict[int, Cells], skipped: Collection[int]) -> None:
-    """A sheet cannot show that a line is short, as a CSV file does. So this looks at what follows an empty row."""
+    """A sheet cannot show that a line is short, as a CSV file does. So this looks at its end, and at its gaps."""
     numbers = list(rows)
+
+    def follows_gap(number: int) -> bool:
+        return number - 1 not in rows and not (number - 1 in skipped and number - 2 in rows)
+
+    def refuse(lines: list[int], fault: str) -> NoReturn:
+        listed = lines if len(lines) <= 20 else f"range({lines[0]}, {lines[-1] + 1})"
+        raise ValueError(
+            f"line {lines[0]} {fault}. Leave it out: wheredeck.read_csv(path, skip_lines={listed}). "
+            "To keep it, pass pad=True"
+        )
+
+    last_full = next((at for at in reversed(range(len(numbers))) if sum(map(_is_filled, rows[numbers[at]])) > 1), 0)
+    for at in range(last_full + 1, len(numbers) if len(names) > 1 else 0):
+        text = cell_text(next(filter(_is_filled, rows[numbers[at]])))
+        if re.match(_NOTE, text) or (len(names) > 2 and follows_gap(numbers[at])):
+            refuse(numbers[at:], "looks like a note under the table")
     for at, number in enumerate(numbers):
-        if at == 0 or number - 1 in rows or (number - 1 in skipped and number - 2 in rows):
-            continue
-        is_note = len(names) > 2 and all(sum(map(_is_filled, rows[each])) == 1 for each in numbers[at:])
-        if is_note or list(map(cell_text, rows[number])) == names:
-            lines = numbers[at:] if is_note else [number]
-            raise ValueError(
-                f"line {number} {'looks like a note under the table' if is_note else 'repeats the header'}. "
-                f"Leave it out: wheredeck.read_csv(path, skip_lines={lines[:20]}). To keep it, pass pad=True"
-            )
+        if at and follows_gap(number):
+            if list(map(cell_text, rows[number])) == names:
+                refuse([number], "repeats the header")
+            if at + 1 < len(numbers) and _is_header(*(rows[each] for each in numbers[at - 1 : at + 2])):
+                refuse(numbers[at:], "starts another table")
 
 
 def read_workbook(path: Path, layer: Layer, options: TextOptions) -> pa.Table:

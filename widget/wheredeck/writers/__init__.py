@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
 
+import pyarrow as pa
+
 from ..atomic_write import replacing
 from ..state import State
 from .arrow_files import write_arrow, write_parquet
@@ -42,5 +44,7 @@ def write(state: State, path: str | os.PathLike[str], columns: str | Iterable[st
             writer(rows, draft)
     except CannotHoldError as error:
         raise ValueError(f"Cannot write {target.name}: {error}.") from None
+    except pa.ArrowNotImplementedError as error:
+        raise ValueError(f"Cannot write {target.name}: it has no type for a column. Write .arrow. {error}") from error
     if suffix == ".csv" and target.is_file():
         write_prj(rows, target)

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..geometry.geo_fields import Spatial
-from .rows import CannotHoldError, Rows
+from .rows import Rows
 from .values import as_wkb
 
 
@@ -33,16 +33,13 @@ def write_parquet(rows: Rows, path: Path) -> None:
         columns = {name: _described(form) for name, form in rows.forms.items()}
         geo = {"version": "1.1.0", "primary_column": rows.primary, "columns": columns}
         schema = schema.with_metadata({"geo": json.dumps(geo)})
-    try:
-        with pq.ParquetWriter(path, schema, compression="zstd") as file:
-            for part in rows.parts:
-                values = [
-                    as_wkb(column, rows.forms[name], name) if name in rows.forms else column
-                    for name, column in zip(part.column_names, part.columns, strict=True)
-                ]
-                file.write_table(pa.Table.from_arrays(values, schema=schema))
-    except pa.ArrowNotImplementedError as error:
-        raise CannotHoldError(f"Parquet has no type for one of its columns. Write .arrow. {error}") from error
+    with pq.ParquetWriter(path, schema, compression="zstd") as file:
+        for part in rows.parts:
+            values = [
+                as_wkb(column, rows.forms[name], name) if name in rows.forms else column
+                for name, column in zip(part.column_names, part.columns, strict=True)
+            ]
+            file.write_table(pa.Table.from_arrays(values, schema=schema))
 
 
 def write_arrow(rows: Rows, path: Path) -> None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyogrio
 from pyarrow import types
 
-from ..arrow_types import is_text
+from ..arrow_types import is_text, null_where
 from ..geometry.geo_fields import wkb_type_codes
 from ..scratch import Scratch
 from ..sources.features import free_name
@@ -20,6 +20,8 @@ from .rows import CannotHoldError, Rows, cannot_hold
 from .text_files import NO_POSITION
 from .values import as_text, as_wkb, as_wkt, is_bytes, plain
 
+#: The length of the WKB of a shape that has no parts.
+_EMPTY_BYTES = 9
 _KINDS = ("Unknown", "Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon")
 
 
@@ -58,7 +60,7 @@ def _storable(column: Any, name: str) -> pa.Array:
     )
 
 
-def _converted(part: pa.Table, rows: Rows) -> pa.Table:
+def _converted(part: pa.Table, rows: Rows, keeps_empties: bool = True) -> pa.Table:
     """With the geometry last. These formats have one geometry, so any other is WKT."""
     columns = {
         name: as_wkt(part[name], rows.forms[name], name) if name in rows.forms else _storable(part[name], name)
@@ -66,7 +68,8 @@ def _converted(part: pa.Table, rows: Rows) -> pa.Table:
         if name != rows.primary
     }
     if rows.primary:
-        columns[rows.primary] = as_wkb(part[rows.primary], rows.forms[rows.primary], rows.primary)
+        wkb = as_wkb(part[rows.primary], rows.forms[rows.primary], rows.primary)
+        columns[rows.primary] = wkb if keeps_empties else null_where(pc.equal(pc.binary_length(wkb), _EMPTY_BYTES), wkb)
     return pa.table(columns)
 
 
@@ -157,7 +160,7 @@ def write_gis(rows: Rows, path: Path) -> None:
     )
     with pa.ipc.new_file(spool, schema) as file:
         for part in rows.parts:
-            file.write_table(converted := _converted(part, rows))
+            file.write_table(converted := _converted(part, rows, is_package))
             codes |= wkb_type_codes(converted[primary]) if primary else set()
     if primary and any(code >= 2000 for code in codes):
         raise cannot_hold(primary, "measures (M)")
