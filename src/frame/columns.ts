@@ -1,28 +1,75 @@
 /** The columns that `assign` and `countBy` make. */
-import {Field, type Vector} from 'apache-arrow';
+import {type Data, type DataType, Dictionary, Field, Int32, makeData, Vector} from 'apache-arrow';
 import {bindValue} from '../binder/bind.js';
 import {adoptChunk} from '../columns/adopt.js';
+import {viewAs} from '../columns/bits.js';
 import {Column} from '../columns/column.js';
 import {groupKey} from '../columns/dictionary.js';
 import {arrowTypeFor, encodeChunk} from '../columns/encode.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import {Table} from '../columns/table.js';
+import {take} from '../columns/take.js';
 import {settled} from '../cpu/aggregates.js';
 import {compileRows} from '../cpu/rows.js';
+import {type Bound, walk} from '../functions/bound.js';
 import {cast} from '../functions/cast.js';
 import {foldAll} from '../plan/planner.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import type {Expr, Params} from '../predicate/expr.js';
 import type {Selection} from '../selection/selection.js';
 import {orderOf} from '../types/order.js';
-import {int, type Type, type Value} from '../types/type.js';
+import {int, isSpatial, type Type, type Value} from '../types/type.js';
 
 function columnOf(name: string, type: Type, blocks: () => Value[][]): Column {
   const field = new Field(name, arrowTypeFor(type), true);
   return new Column(field, () => blocks().map(values => encodeChunk(field.type, values)));
 }
 
-/** Bound now, so that a mistake shows at once, and computed when first read. */
+/** Up to this share of a table's rows are worth copying out, to compute a column on them alone. */
+const FEW = 0.25;
+
+function compute(value: Bound, table: Table, type: DataType): Data[] {
+  const loop = compileRows(value, table);
+  return Array.from({length: Math.ceil(table.numRows / BLOCK_ROWS)}, (_, block) => {
+    const values: Value[] = [];
+    loop(block * BLOCK_ROWS, values);
+    return encodeChunk(type, values);
+  });
+}
+
+/** A column's rows are copied only if it is read. */
+function onlyRows(table: Table, rows: Uint32Array): Table {
+  const chunksOf = ({rows: {chunks, starts}}: Column): Data[] => {
+    let next = 0;
+    return chunks.flatMap((chunk, i) => {
+      const first = next;
+      while (rows[next] < starts[i + 1]) next++;
+      return next > first
+        ? take(
+            chunk,
+            rows.subarray(first, next).map(row => row - starts[i])
+          )
+        : [];
+    });
+  };
+  return new Table(
+    table.columns.map(column => new Column(column.field, () => chunksOf(column))),
+    rows.length
+  );
+}
+
+/** Puts values at the kept rows, and NULL at the others. They are stored as codes, so the others are never visited. */
+function spread(values: Data[], kept: Selection): Data {
+  const codes = new Int32Array(kept.length);
+  kept.indices().forEach((row, code) => {
+    codes[row] = code;
+  });
+  const dictionary = new Vector(values);
+  const type = new Dictionary(dictionary.type, new Int32());
+  return makeData({type, length: kept.length, data: codes, nullBitmap: viewAs(Uint8Array, kept.words), dictionary});
+}
+
+/** Bound now, so that a mistake shows at once, and computed when first read. A row that is not in `rows` may be NULL. */
 export function computedColumn(
   name: string,
   expr: Expr,
@@ -38,12 +85,11 @@ export function computedColumn(
   const value = root.type.kind === 'interval' ? cast(root, {kind: 'duration', unit: 'us'}) : root;
   const field = new Field(name, arrowTypeFor(value.type), true);
   return new Column(field, () => {
-    const loop = compileRows(foldAll(settled(value, table, rows)), table);
-    return Array.from({length: Math.ceil(table.numRows / BLOCK_ROWS)}, (_, block) => {
-      const values: Value[] = [];
-      loop(block * BLOCK_ROWS, values);
-      return encodeChunk(field.type, values);
-    });
+    const [folded, kept] = [foldAll(settled(value, table, rows)), rows?.()];
+    // A reprojected shape is tied to its twin in degrees, and a list cannot be stored as a code.
+    const canSkip = value.type.kind !== 'list' && ![...walk(folded)].some(({type}) => isSpatial(type));
+    if (!canSkip || !kept?.count || kept.count > table.numRows * FEW) return compute(folded, table, field.type);
+    return [spread(compute(folded, onlyRows(table, kept.indices()), field.type), kept)];
   });
 }
 

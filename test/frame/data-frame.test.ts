@@ -139,3 +139,31 @@ test('consecutive rows of string views survive being written as IPC', () => {
   const written = arrow.tableToIPC(frame.slice(1, 4).toArrow());
   expect(DataFrame.from(written).toArray()).toEqual(texts.slice(1, 4).map(s => ({s})));
 });
+
+test.each([
+  'n * 2',
+  "s || '!'",
+  'n > 500',
+  'nullif(n % 3, 0) / 2',
+  "DATE '2024-01-01' + n::INTEGER",
+  '[n]',
+  'n::BIGINT + 9007199254740993',
+  'to_timestamp(n)',
+  '7',
+  'NULL',
+  'n::DECIMAL(20, 2)'
+])('assigning %s after a filter gives what assigning it before does', expression => {
+  const frame = DataFrame.from(Array.from({length: 20_000}, (_, n) => ({n, s: n % 14 ? `s${n % 5}` : null})));
+  const [before, after] = [
+    frame.assign({y: expression}).filter('n % 7 = 0'),
+    frame.filter('n % 7 = 0').assign({y: expression})
+  ];
+  const uses = (each: DataFrame) => [
+    each.toArray(),
+    DataFrame.from(each.toArrow()).toArray(),
+    each.countBy('y').toArray(),
+    each.filter('y IS NULL').count(),
+    each.filter('n < 999').assign({z: 'coalesce(y, y)'}).toArray()
+  ];
+  expect(uses(after)).toEqual(uses(before));
+});
