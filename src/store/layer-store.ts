@@ -133,7 +133,9 @@ export class LayerStore {
     this.#filtering.run(async (abort, wasQueued) => {
       const {layer, provider} = this;
       const rows = provider.rows(layer);
-      if (rows && this.#isNews(layer, rows)) await this.#filter(layer, rows, wasQueued, abort);
+      if (rows && this.#isNews(layer, rows)) await this.#filter(layer, rows, wasQueued);
+      // Apart from the run, which may have been overtaken by a job that then finds nothing new.
+      if (rows?.isComplete && !abort.aborted) await this.#warmUp(rows);
       if (!abort.aborted) this.#look();
     });
   }
@@ -186,7 +188,7 @@ export class LayerStore {
   }
 
   /** A run that is overtaken still gives its result, so that the picture keeps moving during a drag. */
-  async #filter(layer: ResolvedLayer, rows: Rows, wasQueued: boolean, abort: AbortSignal): Promise<void> {
+  async #filter(layer: ResolvedLayer, rows: Rows, wasQueued: boolean): Promise<void> {
     const {provider, host} = this;
     const {exact, slice, source} = rows;
     const libraries = librariesLoading();
@@ -220,8 +222,12 @@ export class LayerStore {
     });
 
     await until(() => !this.isCounting.value && !host.isDrawing.value, host.lifetime);
-    const {warmUp} = evaluation.peek();
-    if (warmUp && rows.isComplete && !abort.aborted) evaluation.value = await warmUp();
+  }
+
+  async #warmUp(rows: Rows): Promise<void> {
+    const evaluation = this.#lastOn(rows)?.evaluation;
+    const warmUp = evaluation?.peek().warmUp;
+    if (evaluation && warmUp) evaluation.value = await warmUp();
   }
 
   #publish(result: FilterResult): void {
