@@ -82,7 +82,7 @@ async function buildExtension() {
   writeFileSync(join(EXTENSION, 'package.json'), JSON.stringify({name, version, description, license, jupyterlab}));
 }
 
-/** The same view for hosts that serve no files, and the two small scripts that load it. */
+/** The same view for hosts that serve no files, and the small scripts that load it. */
 async function buildPortable() {
   const [PORTABLE_FILE, files] = await hashed(
     'widget/src/hosts/portable.ts',
@@ -90,7 +90,7 @@ async function buildPortable() {
     {...SPLIT, write: false}
   );
   for (const {path, contents} of files) writeFileSync(join(MODULES, `${basename(path)}.gz`), gzipSync(contents));
-  const entryPoints = ['widget/src/hosts/shell.ts', 'widget/src/hosts/page.ts'];
+  const entryPoints = ['widget/src/hosts/shell.ts', 'widget/src/hosts/page.ts', 'widget/src/hosts/headless.ts'];
   await build({...BUNDLE, entryPoints, outdir: STATIC, format: 'esm', define: constants({PORTABLE_FILE})});
 }
 

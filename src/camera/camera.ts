@@ -15,8 +15,13 @@ const PADDING = 24;
 const [LONE_ZOOM, CLOSEST_ZOOM] = [12, 18];
 
 /** The camera that shows `extents`, across and up, in a picture of `size` pixels. */
-export function fitCamera(extents: readonly Extent[], isMap: boolean, size: readonly number[]): Camera {
-  const room = size.map(pixels => Math.max(pixels - 2 * PADDING, pixels / 2));
+export function fitCamera(
+  extents: readonly Extent[],
+  isMap: boolean,
+  size: readonly number[],
+  padding = PADDING
+): Camera {
+  const room = size.map(pixels => Math.max(pixels - 2 * padding, pixels / 2));
   const zoom = extents.map(([from, to], axis) => Math.log2(room[axis] / (to - from || (isMap ? 0 : WORLD))));
   const shared = Math.min(...zoom, zoom.every(level => level === Infinity) ? LONE_ZOOM : CLOSEST_ZOOM);
   return {center: extents.map(([from, to]) => (from + to) / 2), zoom: isMap ? [shared, shared] : zoom};

@@ -2,6 +2,7 @@ import {MapView, OrthographicView, type Viewport} from '@deck.gl/core';
 import type {Box} from '../geometry/measures.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
 import {degreesAt} from '../layers/mercator.js';
+import {MAX_PITCH, MAX_ZOOM, MIN_ZOOM} from '../spec/options/view.js';
 import type {Camera} from './camera.js';
 import {shiftsInto, wrapped} from './world.js';
 
@@ -80,12 +81,18 @@ export class View {
     return [across, down];
   }
 
-  /** As CSS takes it: from a flat sheet with its top left at `corner`, whose pixels are `step` apart, to the picture. */
-  groundMatrix(corner: readonly number[], step: number): number[] {
-    const matrix = this.#viewport.pixelProjectionMatrix;
-    const column = (weights: readonly number[]): number[] =>
-      [0, 1, 2, 3].map(row => (row === 2 ? 0 : weights.reduce((total, by, i) => total + by * matrix[i * 4 + row], 0)));
-    return [...column([step]), ...column([0, -step]), 0, 0, 1, 0, ...column([corner[0], corner[1], 0, 1])];
+  /** As `pixelAt` on a map, but fast enough for every vertex of an outline. */
+  get projector(): (x: number, y: number) => Pixel {
+    const m = this.#viewport.pixelProjectionMatrix;
+    const depthAt = (x: number, y: number): number => m[3] * x + m[7] * y + m[15];
+    const nearest = depthAt(this.camera.center[0], this.camera.center[1]) / 8;
+    return (east, north) => {
+      // A place behind a pitched camera is brought forward, to just below the picture.
+      const behind = Math.max(0, nearest - depthAt(east, north)) / (m[3] ** 2 + m[7] ** 2 || 1);
+      const [x, y] = [east + behind * m[3], north + behind * m[7]];
+      const depth = depthAt(x, y);
+      return [(m[0] * x + m[4] * y + m[12]) / depth, (m[1] * x + m[5] * y + m[13]) / depth];
+    };
   }
 
   /** What is under a pixel, for each copy of `box` that shows. */
@@ -107,7 +114,16 @@ export class View {
     const [longitude, latitude] = degreesAt([center[0] - shift, center[1]]);
     return {
       view: shift === 0 ? MAP : new MapView({id: `copy ${shift / WORLD}`}),
-      state: {longitude, latitude, zoom: zoom[0], pitch, bearing, minZoom: -2, maxZoom: 24}
+      state: {
+        longitude,
+        latitude,
+        zoom: zoom[0],
+        pitch,
+        bearing,
+        minZoom: MIN_ZOOM,
+        maxZoom: MAX_ZOOM,
+        maxPitch: MAX_PITCH
+      }
     };
   }
 }

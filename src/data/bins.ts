@@ -1,31 +1,12 @@
 /** A column is binned once into byte codes, and each selection is then counted over those. */
 import type {Column} from '../columns/column.js';
-import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Work} from '../cpu/work.js';
-import {MISSING, OTHER} from '../scales/codes.js';
+import {MISSING, OTHER, rangeCodes} from '../scales/codes.js';
 import type {Category} from '../scales/sample.js';
 import type {Selection} from '../selection/selection.js';
 import {type ColumnKeys, limitsOf} from './aggregate.js';
 import {keysOf} from './summary.js';
-
-function* rangeCodes(column: Column, given: readonly number[]): Work<Uint8Array> {
-  const limits = new Float64Array(256).fill(Number.NaN);
-  limits.set(given);
-  const firstStep = 1 << (31 - Math.clz32(given.length || 1));
-  const codes = new Uint8Array(column.length);
-  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
-    const values = readNumbers(column, start);
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i];
-      let bin = 0;
-      for (let step = firstStep; step > 0; step >>= 1) bin += step * Number(value >= limits[bin + step - 1]);
-      codes[start + i] = Number.isNaN(value) ? MISSING : bin;
-    }
-    yield;
-  }
-  return codes;
-}
 
 function* valueCodes(column: Column, listed: readonly Category[]): Work<Uint8Array> {
   const {read, values} = keysOf(column);

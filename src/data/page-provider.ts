@@ -7,7 +7,8 @@ import {Selection} from '../selection/selection.js';
 import {columnsIn, readable} from '../spec/fields.js';
 import {whyNoMap} from '../spec/positions.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
-import type {Aggregate, ColumnKeys, Keys} from './aggregate.js';
+import {lastOf} from '../types/same.js';
+import type {Aggregate, ColumnKeys, Grid, Keys} from './aggregate.js';
 import {codesOf, countCodes} from './bins.js';
 import {countCells} from './cells.js';
 import {ColumnLoader} from './column-loader.js';
@@ -26,6 +27,7 @@ export class PageProvider implements Provider {
   readonly loader: ColumnLoader;
   readonly summaries: PageSummaries;
   readonly #codes = new WeakMap<ColumnKeys, {column: Column; codes: Promise<Uint8Array>}>();
+  readonly #everyRow = lastOf<Promise<Aggregate<Grid> | undefined>>();
 
   constructor(readonly source: Source) {
     this.loader = new ColumnLoader(source);
@@ -56,6 +58,13 @@ export class PageProvider implements Provider {
     const codes = known?.column === column ? known.codes : inSlices(codesOf(column, keys));
     this.#codes.set(keys, {column, codes});
     return {keys, counts: await inSlices(countCodes(await codes, kept))};
+  }
+
+  everyRow(grid: Grid, matches: Matches): Promise<Aggregate<Grid> | undefined> {
+    const all = (): Selection => this.source.only ?? Selection.all(matches.kept.length);
+    return this.#everyRow([JSON.stringify(grid), matches.placement], () =>
+      this.aggregate(grid, {...matches, kept: all()})
+    );
   }
 
   async stats(name: string, {rows, kept}: Matches): Promise<Stats | undefined> {

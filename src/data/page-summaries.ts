@@ -4,13 +4,15 @@ import {inSlices} from '../cpu/work.js';
 import {format} from '../dialect/format.js';
 import {computedColumn} from '../frame/columns.js';
 import type {Expr} from '../predicate/expr.js';
-import {type Category, isFlat, type Sample} from '../scales/sample.js';
+import {type Classing, orderStatistics} from '../scales/classes.js';
+import type {Basis} from '../scales/fit.js';
+import {type Category, isFlat} from '../scales/sample.js';
 import type {Spread} from '../scales/stops.js';
-import type {Subject} from '../spec/channels.js';
+import {isPlainColumn, type Subject} from '../spec/channels.js';
 import {librariesLoading} from '../types/on-demand.js';
 import type {ColumnLoader} from './column-loader.js';
 import type {Summaries} from './provider.js';
-import {categoriesOf, sampleOf, spreadOf} from './summary.js';
+import {categoriesOf, finiteValues, sampleOf, spreadOf} from './summary.js';
 import {valuesWhere} from './value-search.js';
 
 const [SPANS, SPAN_ROWS] = [64, 512];
@@ -29,11 +31,9 @@ function thinned(table: Table): Table {
   return new Table(columns, SPANS * SPAN_ROWS);
 }
 
-export const isPlainColumn = ({expr: {node}}: Subject): boolean => node.kind === 'column' && node.path.length === 1;
-
 /** Summaries of a table whose rows are in the page. They wait for its columns to load. */
 export class PageSummaries implements Summaries {
-  readonly #samples = new WeakMap<Column, Sample>();
+  readonly #bases = new WeakMap<Column, {key?: string; basis: Basis}>();
   #firstRows = 0;
 
   constructor(private readonly loader: ColumnLoader) {}
@@ -54,13 +54,17 @@ export class PageSummaries implements Summaries {
   }
 
   /** It is of the rows before any were appended, so that appending recolours nothing, unless those are all alike. */
-  async sample(_: Subject, column: Column): Promise<Sample> {
+  async basis(_: Subject, column: Column, classing?: Classing): Promise<Basis> {
     const {firstRows, numRows, only} = this.loader.source;
     this.#firstRows ||= firstRows || numRows;
-    let sample = this.#samples.get(column) ?? sampleOf(column, Math.min(this.#firstRows, column.length), only);
-    if (isFlat(sample) && column.length > this.#firstRows) sample = sampleOf(column);
-    this.#samples.set(column, sample);
-    return sample;
+    const key = JSON.stringify(classing);
+    const known = this.#bases.get(column);
+    if (known && known.key === key) return known.basis;
+    let rows = Math.min(this.#firstRows, column.length);
+    if (column.length > rows && isFlat(sampleOf(column, rows, only))) rows = column.length;
+    const basis = classing ? orderStatistics(finiteValues(column, rows, only), classing) : sampleOf(column, rows, only);
+    this.#bases.set(column, {key, basis});
+    return basis;
   }
 
   async #column(subject: Subject): Promise<Column> {

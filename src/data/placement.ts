@@ -3,16 +3,21 @@ import {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
+import type {Table} from '../columns/table.js';
+import {computedColumn} from '../frame/columns.js';
 import {densify} from '../geometry/great-circles.js';
 import {pointsOf, readShapes} from '../geometry/read.js';
-import {LINE, POINT, type Shapes} from '../geometry/shapes.js';
+import {LINE, POINT, POLYGON, type Shapes} from '../geometry/shapes.js';
 import {type Figures, isDegrees, isDrawn, toFigures} from '../layers/figures.js';
 import {LAST_STEP, NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
 import {MAX_INDEXED_ROWS} from '../layers/selection-extension.js';
 import {Selection, wordsFor} from '../selection/selection.js';
-import type {Position} from '../spec/positions.js';
+import {type Channel, isPlainColumn} from '../spec/channels.js';
+import type {GeometryKind} from '../spec/marks.js';
+import {columnsOf, mayBeRounded, type Position} from '../spec/positions.js';
 import {type Points, toPoints} from './point-positions.js';
 import type {Rows} from './rows.js';
+import type {Loaded} from './source.js';
 import {asDegrees, notNumbers} from './text-coordinates.js';
 
 /** It has `points`, `figures` or a `problem`. */
@@ -76,7 +81,7 @@ function placeGeometry(column: Column, rows: Rows): Placement {
   const problem = `${name} has coordinates that cannot be degrees, and no CRS. ${REMEDY}`;
   const lone = pointsOf(column);
   if (lone) {
-    const points = toPoints(true, [lone.x, lone.y], rows);
+    const points = toPoints([lone.x, lone.y], rows);
     return points.problem ? {problem} : placePoints(points);
   }
   const shapes = readShapes(column);
@@ -87,7 +92,7 @@ function placeGeometry(column: Column, rows: Rows): Placement {
 /** A line of one edge for each row that has both ends. */
 function placeArcs(columns: readonly Column[], rows: Rows): Placement {
   const {length} = columns[0];
-  const ends = [columns.slice(0, 2), columns.slice(2)].map(pair => toPoints(true, pair, rows));
+  const ends = [columns.slice(0, 2), columns.slice(2)].map(pair => toPoints(pair, rows));
   const problem = ends[0].problem ?? ends[1].problem;
   if (problem) return {problem};
   const rowStarts = new Uint32Array(length + 1);
@@ -115,11 +120,29 @@ function placeArcs(columns: readonly Column[], rows: Rows): Placement {
   );
 }
 
-/** `given` are the columns of `columnsOf(position)`. */
+/** The column of a channel's values. An expression is computed when it is first read. */
+export function channelColumn(channel: Channel, table: Table): Column {
+  const {name, expr, params} = channel;
+  return isPlainColumn(channel) ? table.column(channel.columns[0]) : computedColumn(name, expr, table, params);
+}
+
+/** The columns that say where rows are: one for each coordinate, or one of geometry. */
+export function positionColumns(position: Position, {exact, drawn}: Loaded): Column[] {
+  if (position.kind !== 'plot') return columnsOf(position).map(name => drawn.column(name));
+  return position.axes.map(axis => channelColumn(axis, mayBeRounded(axis) ? drawn : exact));
+}
+
+/** What the rows are. Undefined if they have no position. */
+export function kindsOf({points, figures}: Placement = {}): GeometryKind[] | undefined {
+  const present = ([POINT, LINE, POLYGON] as const).map(kind => figures?.shapes.kinds.includes(kind));
+  return points ? ['point'] : figures && (['point', 'line', 'polygon'] as const).filter((_, i) => present[i]);
+}
+
+/** `given` are from `positionColumns`. */
 export function toPlacement(position: Position, given: readonly Column[], rows: Rows): Placement {
-  if (position.kind === 'plot') return placePoints(toPoints(false, given, rows));
+  if (position.kind === 'plot') return placePoints(toPoints(given, rows, position.axes));
   // An engine's density is of one point for each row, whatever its shape.
-  if (rows.areWithheld) return placePoints(toPoints(true, given, rows));
+  if (rows.areWithheld) return placePoints(toPoints(given, rows));
   if (position.kind === 'geometry') {
     try {
       return placeGeometry(given[0], rows);
@@ -131,7 +154,7 @@ export function toPlacement(position: Position, given: readonly Column[], rows: 
   const columns = given.map(asDegrees);
   const problem = given.map((column, i) => notNumbers(column, columns[i])).find(Boolean);
   if (problem) return {problem};
-  return position.kind === 'arc' ? placeArcs(columns, rows) : placePoints(toPoints(true, columns, rows));
+  return position.kind === 'arc' ? placeArcs(columns, rows) : placePoints(toPoints(columns, rows));
 }
 
 /** Every point is looked at, since a sample would miss an outlier. The loop is in 32-bit integers, for speed. */

@@ -3,17 +3,20 @@ import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import {inOneGo} from '../cpu/work.js';
 import {type Extent, encodeDegrees, encodePlane, NO_POSITION} from '../layers/fixed-point.js';
+import {type PlotAxis, toDrawn, withBands} from '../scales/axis.js';
 import {Selection, wordsFor} from '../selection/selection.js';
+import {isPlainColumn} from '../spec/channels.js';
+import type {Axis} from '../spec/positions.js';
 import type {Rows} from './rows.js';
-import {extentOf} from './summary.js';
+import {extentOf, keysOf, rankedValues} from './summary.js';
 
 /** Two columns, ready to draw. */
 export interface Points {
   columns: readonly Column[];
   /** x and y of each row, in fixed point across the world square. */
   fixed: Uint32Array;
-  /** On a plot, the values at the edges of the world square, for x and for y. On a map, none. */
-  extents: readonly Extent[];
+  /** A map has none. */
+  axes?: readonly PlotAxis[];
   /** The rows with no position, if there are any. */
   missing?: Selection;
   /** Why nothing can be drawn. */
@@ -39,22 +42,36 @@ function notDegrees(columns: readonly Column[]): string {
   return `${x} (${range(across)}) and ${y} (${range(up)}) cannot be degrees of longitude and latitude. ${remedy}`;
 }
 
-/** While a column loads, its source may already know the extent of all of it, so that the axes need not move. */
-function axisOf(column: Column, {source, isComplete}: Rows): Extent {
-  return nonEmpty((isComplete ? undefined : source.extent?.(column.name)) ?? inOneGo(extentOf(column)));
+/** Gives the drawn numbers of a block of rows. They hold until the next call. */
+function readerOf(column: Column, axis?: Axis & Pick<PlotAxis, 'bands'>): (start: number) => Float64Array {
+  if (!axis || axis.scale === 'linear') return start => readNumbers(column, start);
+  if (!axis.bands) return start => readNumbers(column, start).map(value => toDrawn(axis, value));
+  const places = new Map(axis.bands.map((label, place) => [label, place]));
+  const {read, values} = keysOf(column);
+  return start => Float64Array.from(read(start), key => places.get(values[key] as string) ?? Number.NaN);
 }
 
-export function toPoints(isMap: boolean, columns: readonly Column[], rows: Rows): Points {
+/** While a column loads, its source may already know the extent of all of it, so that the axes need not move. */
+function measured(axis: Axis, column: Column, {source, isComplete}: Rows): PlotAxis {
+  if (axis.scale === 'band') return withBands(axis, inOneGo(rankedValues(column)));
+  const known = !isComplete && axis.scale === 'linear' && isPlainColumn(axis) ? source.extent?.(axis.name) : undefined;
+  return {...axis, extent: nonEmpty(known ?? inOneGo(extentOf(column, readerOf(column, axis))))};
+}
+
+/** With no `plot` axes, the columns are degrees. */
+export function toPoints(columns: readonly Column[], rows: Rows, plot?: readonly Axis[]): Points {
   const {length} = columns[0];
-  const extents = isMap ? [] : (rows.whole?.axes ?? columns.map(column => axisOf(column, rows)));
+  const axes = plot && (rows.whole?.axes ?? plot.map((axis, i) => measured(axis, columns[i], rows)));
+  const extents = axes?.map(({extent}) => extent);
+  const readers = columns.map((column, i) => readerOf(column, axes?.[i]));
   const fixed = new Uint32Array(length * 2);
   const words = new Int32Array(wordsFor(length));
   let outOfRange = 0;
   for (let start = 0; start < length; start += BLOCK_ROWS) {
     const count = Math.min(BLOCK_ROWS, length - start);
-    const [xs, ys] = columns.map(column => readNumbers(column, start));
-    if (isMap) encodeDegrees(xs, ys, count, fixed, start);
-    else encodePlane([xs, ys], extents, count, fixed, start);
+    const [xs, ys] = readers.map(read => read(start));
+    if (extents) encodePlane([xs, ys], extents, count, fixed, start);
+    else encodeDegrees(xs, ys, count, fixed, start);
     for (let row = start; row < start + count; row++) {
       if (fixed[row * 2] !== NO_POSITION) continue;
       words[row >>> 5] |= 1 << row;
@@ -65,5 +82,5 @@ export function toPoints(isMap: boolean, columns: readonly Column[], rows: Rows)
   // A few such rows are bad data, and only lack a position. Most of them means the wrong units.
   const isOffMap = outOfRange > length - missing.count;
   const problem = rows.whole ? rows.whole.problem : isOffMap ? notDegrees(columns) : undefined;
-  return {columns, fixed, extents, missing: missing.count > 0 ? missing : undefined, problem};
+  return {columns, fixed, axes, missing: missing.count > 0 ? missing : undefined, problem};
 }

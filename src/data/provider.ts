@@ -4,7 +4,9 @@ import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
 import type {Expr} from '../predicate/expr.js';
-import type {Category, Sample} from '../scales/sample.js';
+import type {Classing} from '../scales/classes.js';
+import type {Basis} from '../scales/fit.js';
+import type {Category} from '../scales/sample.js';
 import type {Spread} from '../scales/stops.js';
 import type {Selection} from '../selection/selection.js';
 import type {Subject} from '../spec/channels.js';
@@ -64,7 +66,7 @@ export interface Summaries {
   /** The same, but rows that fail `where` need not be looked at, so it finds values that `categories` leaves out. */
   search(subject: Subject, where: Expr, abort: AbortSignal): Promise<Category[]>;
   /** What a scale is fitted to. `column` has the subject's values on the rows that are in the page. */
-  sample(subject: Subject, column: Column): Promise<Sample>;
+  basis(subject: Subject, column: Column, classing?: Classing): Promise<Basis>;
 }
 
 /** Methods that give no promise read signals, so an effect that calls one runs again when its answer may change. */
@@ -85,6 +87,8 @@ export interface Provider {
    * done before the revision or the status next changes. An engine may answer with the grid that it has.
    */
   aggregate<Of extends Keys>(keys: Of, matches?: Matches): Promise<Aggregate<Of> | undefined>;
+  /** Counts all the table's rows in a grid's cells, whatever the clause. */
+  everyRow(grid: Grid, matches: Matches): Promise<Aggregate<Grid> | undefined>;
   /** Of a column of numbers or times, on all the table's matching rows. Undefined when `aggregate` would be. */
   stats(column: string, matches: Matches, abort: AbortSignal): Promise<Stats | undefined>;
   /** Around all the table's matching rows. */

@@ -1,13 +1,12 @@
 import type {Bounds} from '../camera/bounds.js';
-import type {Extent} from '../layers/fixed-point.js';
-import type {Slice} from '../spec/option-table.js';
+import type {PlotAxis} from '../scales/axis.js';
+import type {Slice} from '../spec/options/rows.js';
 import type {Loaded, Source} from './source.js';
 
 /** Where a whole table lies, for rows that are only a part of it. */
 export interface TableExtent {
   bounds: Bounds;
-  /** The values at the ends of a plot's axes. */
-  axes?: readonly Extent[];
+  axes?: readonly PlotAxis[];
   /** Some longitudes are beyond 180 degrees. */
   exceeds180?: boolean;
   /** Why nothing can be drawn. */

@@ -30,11 +30,24 @@ export function sampleOf(column: Column, rows = column.length, only?: Selection)
   return toSample(values, column.type);
 }
 
+/** The finite values among the first `rows` of a column, leaving out any that are not in `only`. */
+export function finiteValues(column: Column, rows = column.length, only?: Selection): Float64Array {
+  const found = new Float64Array(rows);
+  let count = 0;
+  for (let start = 0; start < rows; start += BLOCK_ROWS) {
+    const values = readNumbers(column, start);
+    for (let i = 0, end = Math.min(values.length, rows - start); i < end; i++) {
+      if (Number.isFinite(values[i]) && (!only || only.has(start + i))) found[count++] = values[i];
+    }
+  }
+  return found.subarray(0, count);
+}
+
 /** The least and the greatest finite value. They are in the wrong order if there is none. */
-export function* extentOf(column: Column): Work<Extent> {
+export function* extentOf(column: Column, read = (start: number) => readNumbers(column, start)): Work<Extent> {
   let [least, greatest] = [Infinity, -Infinity];
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
-    const values = readNumbers(column, start);
+    const values = read(start);
     for (let i = 0; i < values.length; i++) {
       const value = values[i];
       if (value < least && value > -Infinity) least = value;
@@ -87,7 +100,7 @@ export function keysOf(column: Column): {read(start: number): Int32Array; values
 }
 
 /** A column's values, the commonest first. */
-export const categoriesOf = onceEach(function* (column: Column) {
+export function* rankedValues(column: Column): Work<Category[]> {
   const {read, values} = keysOf(column);
   const counts = new Float64Array(Math.max(values.length, MAX_CATEGORIES));
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
@@ -97,4 +110,6 @@ export const categoriesOf = onceEach(function* (column: Column) {
   }
   const used = [...values.keys()].filter(key => counts[key] > 0 && values[key] !== null);
   return [...new Set(used.sort((a, b) => counts[b] - counts[a]).map(key => values[key] as Category))];
-});
+}
+
+export const categoriesOf = onceEach(rankedValues);

@@ -1,4 +1,4 @@
-import {containEvents, html} from '../dom/elements.js';
+import {containEvents, html, isDark} from '../dom/elements.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {canvasFrame} from '../render/canvas-frame.js';
 import {GlContext} from '../render/gl-context.js';
@@ -6,28 +6,29 @@ import {hitsAt} from '../render/picking.js';
 import {Renderer} from '../render/renderer.js';
 import type {Scales} from '../scales/scale.js';
 import {watch} from '../signals/waiting.js';
+import type {CameraOption} from '../spec/options/view.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
 import type {State} from '../store/layer-editor.js';
-import {ViewStore} from '../store/view-store.js';
-import {INSPECTING_STYLE} from '../ui/css/inspecting.js';
-import {STYLE} from '../ui/css/layout.js';
-import {PANEL_STYLE} from '../ui/css/panels.js';
-import {TOUCH_STYLE} from '../ui/css/touch.js';
+import {type GivenLayer, ViewStore} from '../store/view-store.js';
+import {STYLE} from '../ui/css/index.js';
 import {Drawers} from '../ui/drawers.js';
 import {layerControls} from '../ui/layer-controls.js';
+import {farRowsNote, heading, pointerPosition, scaleBar, streetsOffer} from '../ui/map-furniture.js';
 import {addTooltip} from '../ui/pointer/pointing.js';
 import {addSelecting, cardHolder} from '../ui/pointer/selecting.js';
 import {addSketching} from '../ui/pointer/sketching.js';
+import type {PrintOptions} from '../ui/print.js';
 import {snapshot} from '../ui/snapshot.js';
 import {viewButtons} from '../ui/view-buttons.js';
 import {type Changes, type Data, isPromise, toSource, untag, type ViewOptions, whenResolved} from './inputs.js';
 import {type ExplorerLayer, editorsFor, membersOf, stateOf} from './members.js';
 
 export type {Loaded, Need, Source} from '../data/source.js';
-export type {Slice} from '../spec/option-table.js';
+export type {Slice} from '../spec/options/rows.js';
 export type {Options} from '../spec/options.js';
 export type {Changes, Data, ViewOptions} from './inputs.js';
 export type {ExplorerLayer} from './members.js';
+export type {CameraOption, PrintOptions};
 
 export interface LayerSpec {
   data: Data;
@@ -45,6 +46,7 @@ export interface Picked {
 /**
  * Stands for its first layer, but `update` waits for them all. Fires `input` when a layer's `value` changes, and
  * `change` when the user has edited a clause, a parameter, a slice, the selection or how rows are drawn; `event.detail.layer` says which.
+ * Fires `camera` when that has been set, or has come to rest after a move.
  */
 export interface Explorer extends HTMLElement, ExplorerLayer {
   readonly layers: readonly ExplorerLayer[];
@@ -52,8 +54,10 @@ export interface Explorer extends HTMLElement, ExplorerLayer {
   readonly state: State;
   /** The matching row that is drawn at a place, given in CSS pixels from the top left of the canvas. */
   pick(x: number, y: number): Picked | undefined;
-  /** The finished picture with its legends. */
-  toPNG(): Promise<Blob>;
+  /** What is in view. Assigning sets the option, and null fits the data again. */
+  camera: CameraOption | null;
+  /** The finished picture with its title and legends: as it is on screen, or else drawn anew at some size. */
+  toPNG(options?: PrintOptions): Promise<Blob>;
   /** Frees the WebGL context. */
   dispose(): void;
 }
@@ -72,7 +76,7 @@ function layersIn(data: Data | readonly LayerSpec[]): readonly LayerSpec[] {
 }
 
 /** The explorer's own options are those of its first layer. Shared ones may be given anywhere, and parameters pool. */
-function createStore(specs: readonly LayerSpec[], own: Changes, context: GlContext): ViewStore {
+export function gather(specs: readonly LayerSpec[], own: Changes = {}): [GivenLayer[], Options] {
   const given: Options[] = [];
   for (const each of [...specs.map(spec => spec.options), own]) {
     const taken = given.flatMap(({params}) => Object.keys(params ?? {}));
@@ -84,7 +88,7 @@ function createStore(specs: readonly LayerSpec[], own: Changes, context: GlConte
     const all = withChanges(given[i], i === 0 ? given[specs.length] : {});
     return {source: toSource(data), options: {...inScope('layer', all), ...inScope('selection', all)}, scales};
   });
-  return new ViewStore(layers, shared, context);
+  return [layers, shared];
 }
 
 /** A map or a plot of the rows that match a clause. Throws a WhereError for a bad clause or option. */
@@ -96,7 +100,7 @@ export function explore(
   const {invalidation, findParams, ...options} = viewOptions;
   const frame = canvasFrame();
   const context = new GlContext(frame);
-  const store = createStore(layersIn(data), options, context);
+  const store = new ViewStore(...gather(layersIn(data), options), context);
   const {lifetime} = store;
   lifetime.addEventListener('abort', () => context.dispose());
   // The context is made while the first columns load. If there is none, the first run says so.
@@ -107,10 +111,26 @@ export function explore(
   watch(lifetime, () => root.setAttribute('data-drawn', String(renderer.covered.value.rows)));
   const editors = editorsFor(root, store);
   for (const editor of editors) editor.findParams = findParams;
-  const toPNG = (): Promise<Blob> => snapshot(store, renderer);
+  async function toPNG(size?: PrintOptions): Promise<Blob> {
+    if (!size || Object.keys(size).length === 0) return snapshot(store, renderer);
+    const [given, seenAt] = [store.given(), store.camera.view.peek()?.size];
+    const {print} = await import('../ui/print.js');
+    return print(...given, {theme: root.isConnected && isDark(root) ? 'dark' : 'light', ...size}, seenAt);
+  }
   const drawers = new Drawers(lifetime, toPNG);
   const controls = editors.map(editor => layerControls(editor, drawers.tabsFor(editor), editors));
-  frame.append(viewButtons(root, editors[0]));
+  const scale = scaleBar(store);
+  scale.append(pointerPosition(frame, store));
+  frame.append(
+    html('div', 'corner', {}, streetsOffer(editors[0]), farRowsNote(store), scale),
+    viewButtons(root, editors[0])
+  );
+  let announced = store.camera.option.peek();
+  watch(lifetime, () => {
+    if (store.camera.option.value === announced) return;
+    announced = store.camera.option.value;
+    queueMicrotask(() => root.dispatchEvent(new CustomEvent('camera', {bubbles: true})));
+  });
   addSketching(frame, store, editors);
   addTooltip(frame, store);
   addSelecting(frame, store, editors);
@@ -118,7 +138,7 @@ export function explore(
 
   const notices = html('div', 'notices', {}, ...controls.map(({messages}) => messages));
   const parts = [
-    html('div', 'above', {}, ...controls.flatMap(({above}) => above)),
+    html('div', 'above', {}, ...controls.flatMap(({above}) => above), heading(store)),
     html('div', 'body', {}, ...controls.map(({progress}) => progress), notices, renderer.element),
     html('div', 'below', {}, ...controls.flatMap(({below}) => below)),
     drawers.side,
@@ -126,7 +146,7 @@ export function explore(
   ];
   containEvents(parts);
   // The style goes last and inside, so that it follows the view into a shadow root or another document.
-  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + INSPECTING_STYLE + TOUCH_STYLE));
+  root.append(...parts, html('style', '', {}, STYLE));
   invalidation?.then(() => store.dispose());
 
   const layers = editors.map(membersOf);
@@ -134,6 +154,12 @@ export function explore(
     layers,
     get state() {
       return stateOf(editors);
+    },
+    get camera() {
+      return store.camera.current;
+    },
+    set camera(camera) {
+      store.update(0, {camera: camera ?? null}).catch(() => {});
     },
     async update(changes) {
       await Promise.all(layers.map((each, i) => each.update(i === 0 ? changes : {})));

@@ -3,8 +3,11 @@ import {computed} from '@preact/signals-core';
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
 import type {Params} from '../predicate/expr.js';
+import {CELL_RAMP, describeScale, type ScaleDescription} from '../scales/palette.js';
+import {SCALED, type Scaled} from '../scales/scale.js';
 import {watch} from '../signals/waiting.js';
-import type {Slice} from '../spec/option-table.js';
+import {check, listed} from '../spec/option-def.js';
+import type {Slice} from '../spec/options/rows.js';
 import type {Options} from '../spec/options.js';
 import {History} from '../store/history.js';
 import {LayerEditor, STATES, type State} from '../store/layer-editor.js';
@@ -12,7 +15,7 @@ import type {ViewStore} from '../store/view-store.js';
 import {addKeys, keepFocus} from '../ui/keys.js';
 import {type Changes, type Data, toSource, untag} from './inputs.js';
 
-/** One table in an explorer, with its own clause. `params`, `basemap` and `height` are shared with the other layers. */
+/** One table in an explorer, with its own clause. The view's options, such as `params`, are shared with the other layers. */
 export interface ExplorerLayer {
   /** Resolves when the count and the full picture are done. Rejects with a WhereError, having changed nothing. */
   update(changes?: Changes): Promise<void>;
@@ -29,6 +32,8 @@ export interface ExplorerLayer {
   selected: number | null;
   /** All the options in force, the user's choices included. */
   readonly options: Options;
+  /** The scale in force, or undefined if the option has none or the rows have not come. */
+  scale(option: Scaled): ScaleDescription | undefined;
   explain(options?: {analyze?: boolean}): string;
 }
 
@@ -63,6 +68,12 @@ export function membersOf(editor: LayerEditor): ExplorerLayer {
     },
     get options() {
       return options.peek();
+    },
+    scale(option) {
+      check(SCALED.includes(option), `There are scales for ${listed(SCALED)}.`);
+      const scene = store.scene.peek();
+      const scale = option === 'color' ? scene?.mark.colors(scene)?.scale : scene?.sizes?.scale;
+      return scale && describeScale(option, scale, scene?.layer.values.cmap, scene?.aggregate && CELL_RAMP);
     },
     explain: ({analyze = false} = {}) => store.explain(analyze)
   };

@@ -1,7 +1,7 @@
 /** What is on screen, as code to paste. */
 import {format} from '../dialect/format.js';
 import {pickParams} from '../spec/channels.js';
-import type {Options} from '../spec/options.js';
+import {type Options, pythonName} from '../spec/options.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {toSql} from '../sql/print.js';
 
@@ -33,5 +33,5 @@ export function asPython(layer: ResolvedLayer, shared: Options, variable = 'df')
     params: used.length > 0 ? pickParams(layer.params, used) : null,
     ...rest
   }).filter(([, value]) => value != null);
-  return `wd.explore(${[variable, ...given.map(([name, value]) => `${name}=${python(value)}`)].join(', ')})`;
+  return `wd.explore(${[variable, ...given.map(([name, value]) => `${pythonName(name)}=${python(value)}`)].join(', ')})`;
 }

@@ -1,7 +1,8 @@
 /** Paints parts of the page onto a canvas. It knows only what a picture and a legend are made of. */
 
 const SKIPPED =
-  '.wheredeck-partial, .wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch, .wheredeck-selection';
+  '.wheredeck-partial, .wheredeck-buttons, .wheredeck-tip, .wheredeck-tooltip, .wheredeck-sketch, .wheredeck-selection, ' +
+  '.wheredeck-position, button.wheredeck-offer, .wheredeck-offer button';
 
 type Context = CanvasRenderingContext2D;
 
@@ -15,12 +16,20 @@ function paintShape(context: Context, shape: SVGGraphicsElement, style: CSSStyle
   if (shape.tagName === 'text') {
     context.font = fontOf(style);
     context.textAlign = style.textAnchor === 'middle' ? 'center' : (style.textAnchor as CanvasTextAlign);
+    // A label's stroke is its halo, which goes under it.
+    Object.assign(context, {
+      strokeStyle: style.stroke,
+      lineWidth: Number.parseFloat(style.strokeWidth),
+      lineJoin: 'round'
+    });
+    if (style.stroke !== 'none') context.strokeText(shape.textContent ?? '', at('x'), at('y'));
     context.fillText(shape.textContent ?? '', at('x'), at('y'), at('textLength') || undefined);
     return;
   }
   const path = new Path2D(shape.getAttribute('d') ?? `M${at('x1')} ${at('y1')}L${at('x2')} ${at('y2')}`);
   if (style.fill !== 'none') context.fill(path);
   context.strokeStyle = style.stroke;
+  context.lineJoin = 'round';
   context.lineWidth = Number.parseFloat(style.strokeWidth);
   if (style.stroke !== 'none') context.stroke(path);
 }
@@ -56,13 +65,21 @@ function paint(context: Context, element: Element): void {
   if (style.display === 'none' || element.matches(SKIPPED)) return;
   const {x, y, width, height} = element.getBoundingClientRect();
   context.save();
-  context.imageSmoothingEnabled = style.imageRendering !== 'pixelated';
+  context.imageSmoothingQuality = 'high';
   context.globalAlpha *= Number(style.opacity);
   if (element.matches('path, line, text')) paintShape(context, element as SVGGraphicsElement, style);
   else if (element instanceof HTMLCanvasElement) context.drawImage(element, x, y, width, height);
   else {
     context.beginPath();
-    context.roundRect(x, y, width, height, Math.min(Number.parseFloat(style.borderRadius) || 0, height / 2));
+    const radius = Math.min(Number.parseFloat(style.borderRadius) || 0, height / 2);
+    // The shades of a ramp overlap a little, or the page would show through where they meet.
+    context.roundRect(
+      x,
+      y,
+      width + (element.matches('.wheredeck-band > :not([style*=opacity])') ? 1 : 0),
+      height,
+      radius
+    );
     context.fillStyle = style.backgroundColor;
     context.fill();
     if (style.overflow === 'hidden') context.clip();
@@ -75,27 +92,25 @@ function paint(context: Context, element: Element): void {
   context.restore();
 }
 
-/** The parts one above another, as wide as the first, on `background`. */
-export function toPng(elements: readonly Element[], background: string): Promise<Blob> {
-  const parts = elements.filter(element => element instanceof HTMLElement);
-  const {offsetWidth} = parts[0];
-  for (const part of parts) part.style.maxWidth = `${offsetWidth}px`;
+/** The parts one above another, on `background`. `size` is the result's, in its own pixels. */
+export function toPng(parts: readonly Element[], background: string, size?: readonly number[]): Promise<Blob> {
   const boxes = parts.map(part => part.getBoundingClientRect());
+  const width = Math.max(...boxes.map(box => box.width));
   const canvas = document.createElement('canvas');
-  canvas.width = offsetWidth * devicePixelRatio;
-  canvas.height = boxes.reduce((total, {height}) => total + height, 0) * devicePixelRatio;
+  canvas.width = size?.[0] ?? Math.round(width) * devicePixelRatio;
+  canvas.height = size?.[1] ?? boxes.reduce((total, {height}) => total + height, 0) * devicePixelRatio;
+  const ratio = size ? size[0] / width : devicePixelRatio;
   const context = canvas.getContext('2d') as Context;
   context.fillStyle = background;
   context.fillRect(0, 0, canvas.width, canvas.height);
   let top = 0;
   for (const [i, {x, y, height}] of boxes.entries()) {
     context.resetTransform();
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.scale(ratio, ratio);
     context.translate(-x, top - y);
     paint(context, parts[i]);
     top += height;
   }
-  for (const part of parts) part.style.maxWidth = '';
   return new Promise((resolve, reject) =>
     canvas.toBlob(blob => (blob ? resolve(blob) : reject(new Error('There is no picture to save.'))))
   );

@@ -23,14 +23,17 @@ const uniforms = {
   vec4 clipPerX;
   vec4 clipPerY;
   vec4 box;
+  float opacity;
 } grid;`,
-  uniformTypes: {...CLIP_TYPES, box: 'vec4<f32>'}
+  uniformTypes: {...CLIP_TYPES, box: 'vec4<f32>', opacity: 'f32'}
 } as const;
 
 const vs = `#version 300 es
 out vec2 corner;
+out float opacity;
 
 void main() {
+  opacity = grid.opacity;
   corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
   vec2 offset = mix(grid.box.xy, grid.box.zw, corner);
   gl_Position = grid.clipOrigin + grid.clipPerX * offset.x + grid.clipPerY * offset.y;
@@ -40,10 +43,11 @@ const fs = `#version 300 es
 precision highp float;
 uniform sampler2D colors;
 in vec2 corner;
+in float opacity;
 out vec4 fragColor;
 
 void main() {
-  fragColor = texture(colors, corner);
+  fragColor = texture(colors, corner) * vec4(1.0, 1.0, 1.0, opacity);
 }`;
 
 /** A grid of coloured cells, as one texture with a texel for each. */
@@ -80,7 +84,9 @@ export class CellLayer extends Layer<CellLayerProps> {
     );
     // The box is measured from the view's centre in doubles, so that float32 holds it at any zoom.
     const {origin, ...clip} = clipAbout(viewport, units, place => place);
-    model.shaderInputs.setProps({grid: {...clip, box: this.props.box.map((side, i) => side - origin[i % 2])}});
+    model.shaderInputs.setProps({
+      grid: {...clip, opacity: this.props.opacity, box: this.props.box.map((side, i) => side - origin[i % 2])}
+    });
     if (!model.draw(renderPass, this.getModelDrawOptions(model, options))) this.setNeedsRedraw();
   }
 

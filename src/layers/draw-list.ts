@@ -31,3 +31,13 @@ export function drawList(kept: Selection, span: number, limit: number): Uint32Ar
   if (kept.count > limit) return spread(kept, limit);
   return kept.count < span * 0.75 ? kept.indices() : undefined;
 }
+
+/** The rows by descending size code, and otherwise in the order that they have. */
+export function largestFirst(rows: Uint32Array, sizeCodes: Uint8Array): Uint32Array {
+  const starts = new Uint32Array(257);
+  for (const row of rows) starts[256 - sizeCodes[row]]++;
+  for (let rank = 1; rank < 256; rank++) starts[rank] += starts[rank - 1];
+  const sorted = new Uint32Array(rows.length);
+  for (const row of rows) sorted[starts[255 - sizeCodes[row]]++] = row;
+  return sorted;
+}

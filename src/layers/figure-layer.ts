@@ -1,5 +1,6 @@
 import {CompositeLayer, type Layer, type LayerProps, type UpdateParameters} from '@deck.gl/core';
 import type {Selection} from '../selection/selection.js';
+import {same} from '../types/same.js';
 import {drawList} from './draw-list.js';
 import type {Figures} from './figures.js';
 import {FillLayer} from './fill-layer.js';
@@ -8,22 +9,29 @@ import {edgesOf, indicesFor, perVertex, segmentTypesOf, trianglesOf} from './mes
 import {SelectionExtension} from './selection-extension.js';
 import {type Attribute, StrokeLayer, strokeData} from './stroke-layer.js';
 
+/** A value for each part of the figures. It is worked out and uploaded again only when its `keys` change. */
+export interface PerPart {
+  keys: readonly unknown[];
+  at(row: number, part: number): number;
+}
+
 export interface FigureLayerProps {
   figures: Figures;
   selection: Selection;
-  /** This and the next four are as in PointLayer, except that a size is a line's width. */
-  colorCodes?: Uint8Array;
-  palette: Uint8Array;
-  sizeCodes?: Uint8Array;
-  size: number;
-  maxSize: number;
+  /** RGBA words. Without them, there are no fills or no edges. */
+  fills?: PerPart;
+  edges?: PerPart;
+  fillOpacity: number;
+  /** An edge's width in pixels is `width`, or that times its entry in `widths`. */
+  width: number;
+  widths?: PerPart;
+  minWidth: number;
   /** Edges are one device pixel wide and not smoothed, which is many times cheaper. */
   hairlines: boolean;
   /** If more rows than this are kept, fills and hairlines are drawn for an evenly spread part of them. */
   limit: number;
 }
 
-const FILL_OPACITY = 0.7;
 /** PathLayer raises `opacity` to the power of 1 / 2.2. */
 const GAMMA = 2.2;
 const SHARED: Pick<LayerProps, 'extensions' | 'parameters'> = {
@@ -36,11 +44,12 @@ interface Derived {
   extent: Extent;
   positions: Attribute<Float64Array>;
   rows: Attribute<Float32Array>;
-  colors: Attribute<Uint8Array>;
-  widths: Attribute<Float32Array>;
+  fillColors: Attribute<Uint8Array> | undefined;
+  edgeColors: Attribute<Uint8Array> | undefined;
+  widths: Attribute<Float32Array> | undefined;
   types: Attribute<Uint8Array>;
   triangles: Uint32Array;
-  edges: Uint32Array;
+  lines: Uint32Array;
   /** The rows that are worth an index list of their own, or null to draw all and let the shader hide some. */
   listedRows: Uint32Array | null;
   keptTriangles: Uint32Array;
@@ -55,6 +64,9 @@ function keptPart(indices: Uint32Array, get: Get): Uint32Array {
   return listed ? indicesFor(listed, indices, get('rows').value) : indices;
 }
 
+const colorsFrom = (figures: Figures, colors: PerPart | undefined): Attribute<Uint8Array> | undefined =>
+  colors && {value: new Uint8Array(perVertex(figures, Uint32Array, colors.at).buffer), size: 4, normalized: true};
+
 const BUILDERS: {[Name in keyof Derived]: (props: FigureLayerProps, get: Get) => Derived[Name]} = {
   extent({figures: {boxes}}) {
     let [left, right] = [0, WORLD];
@@ -66,28 +78,22 @@ const BUILDERS: {[Name in keyof Derived]: (props: FigureLayerProps, get: Get) =>
   },
   positions: ({figures}) => ({value: figures.shapes.xy, size: 2}),
   rows: ({figures}) => ({value: perVertex(figures, Float32Array, row => row), size: 1}),
-  colors({figures, palette, colorCodes}) {
-    const packed = new Uint32Array(palette.slice().buffer);
-    const {buffer} = perVertex(figures, Uint32Array, row => packed[colorCodes ? colorCodes[row] : 0]);
-    return {value: new Uint8Array(buffer), size: 4, normalized: true};
-  },
-  widths({figures, sizeCodes, size, maxSize}) {
-    const widthAt = (row: number): number => size + ((maxSize - size) * (sizeCodes?.[row] ?? 0)) / 255;
-    return {value: perVertex(figures, Float32Array, widthAt), size: 1};
-  },
+  fillColors: ({figures, fills}) => colorsFrom(figures, fills),
+  edgeColors: ({figures, edges}) => colorsFrom(figures, edges),
+  widths: ({figures, widths}) => widths && {value: perVertex(figures, Float32Array, widths.at), size: 1},
   types: ({figures}) => ({value: segmentTypesOf(figures), size: 1}),
   triangles: ({figures}) => trianglesOf(figures),
-  edges: ({figures}) => edgesOf(figures),
+  lines: ({figures}) => edgesOf(figures),
   listedRows: ({selection, limit}) => drawList(selection, selection.length, limit) ?? null,
   keptTriangles: (_, get) => keptPart(get('triangles'), get),
-  keptEdges: (_, get) => keptPart(get('edges'), get),
-  strokes: ({sizeCodes}, get) =>
+  keptEdges: (_, get) => keptPart(get('lines'), get),
+  strokes: (_, get) =>
     strokeData({
       positions: get('positions'),
-      colors: get('colors'),
+      colors: get('edgeColors') as Attribute,
       types: get('types'),
       rows: get('rows'),
-      widths: sizeCodes ? get('widths') : undefined
+      widths: get('widths')
     })
 };
 
@@ -102,14 +108,17 @@ export class FigureLayer extends CompositeLayer<FigureLayerProps> {
       names.some(name => props[name] !== oldProps[name]);
     if (changed('figures')) this.setState({derived: {}});
     const stale: (keyof Derived)[] = [];
-    if (changed('colorCodes', 'palette')) stale.push('colors', 'strokes');
-    if (changed('sizeCodes') || (props.sizeCodes && changed('size', 'maxSize'))) stale.push('widths', 'strokes');
+    const differs = (name: 'fills' | 'edges' | 'widths'): boolean =>
+      !same(props[name]?.keys ?? [], oldProps[name]?.keys ?? []);
+    if (differs('fills')) stale.push('fillColors');
+    if (differs('edges')) stale.push('edgeColors', 'strokes');
+    if (differs('widths')) stale.push('widths', 'strokes');
     if (changed('selection', 'limit')) stale.push('listedRows', 'keptTriangles', 'keptEdges');
     for (const name of stale) delete this.state.derived[name];
   }
 
   override renderLayers(): (Layer | false)[] {
-    const {hairlines, size, opacity, selection} = this.props;
+    const {hairlines, width, minWidth, opacity, fillOpacity, selection, fills, edges} = this.props;
     const {derived} = this.state;
     const get: Get = name => {
       if (!(name in derived)) derived[name] = BUILDERS[name](this.props, get);
@@ -120,21 +129,25 @@ export class FigureLayer extends CompositeLayer<FigureLayerProps> {
       new FillLayer(shared, {
         id: `${this.id}-fill`,
         positions: get('positions').value,
-        colors: get('colors').value,
+        fillColors: get('fillColors')?.value ?? null,
+        edgeColors: get('edgeColors')?.value ?? null,
         rowIndexes: get('rows').value,
-        triangles: get('keptTriangles'),
-        edges: hairlines ? get('keptEdges') : null,
-        fillOpacity: FILL_OPACITY,
+        triangles: fills ? get('keptTriangles') : null,
+        edges: hairlines && edges ? get('keptEdges') : null,
+        fillOpacity,
         edgeOpacity: opacity
       }),
       // Strokes are made when first wanted, and after that only hidden, so that they are uploaded once.
-      (!hairlines || 'types' in derived) &&
+      edges !== undefined &&
+        (!hairlines || 'types' in derived) &&
         new StrokeLayer(shared, {
           id: `${this.id}-paths`,
           data: get('strokes') as never,
           visible: !hairlines,
           opacity: opacity ** GAMMA,
-          getWidth: size
+          getWidth: 1,
+          widthScale: width,
+          widthMinPixels: minWidth
         })
     ];
   }

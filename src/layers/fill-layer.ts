@@ -14,12 +14,13 @@ interface FillLayerProps {
   /** The least and the greatest x. */
   extent: Extent;
   /** RGBA bytes of each vertex. */
-  colors: Uint8Array;
+  fillColors: Uint8Array | null;
+  edgeColors: Uint8Array | null;
   /** The row of each vertex, which SelectionExtension looks up in `selection`. */
   rowIndexes: Float32Array;
   selection: Selection;
   /** Vertices to fill between, in threes. */
-  triangles: Uint32Array;
+  triangles: Uint32Array | null;
   /** Vertices to join with lines one device pixel wide, in pairs. */
   edges: Uint32Array | null;
   fillOpacity: number;
@@ -27,11 +28,11 @@ interface FillLayerProps {
 }
 
 const FORMATS = {positions: 'float32x4', colors: 'unorm8x4', rowIndexes: 'float32'} as const;
-const ATTRIBUTES = ['positions', 'colors', 'rowIndexes'] as const;
+const SHARED = ['positions', 'rowIndexes'] as const;
 /** One for each model, in the order of drawing. */
 const PASSES = [
-  {indices: 'triangles', topology: 'triangle-list', opacity: 'fillOpacity'},
-  {indices: 'edges', topology: 'line-list', opacity: 'edgeOpacity'}
+  {indices: 'triangles', topology: 'triangle-list', colors: 'fillColors', opacity: 'fillOpacity'},
+  {indices: 'edges', topology: 'line-list', colors: 'edgeColors', opacity: 'edgeOpacity'}
 ] as const;
 
 /** Each x and y as the nearest floats, followed by what those are short by. */
@@ -60,7 +61,7 @@ export class FillLayer extends Layer<FillLayerProps> {
           id: `${this.id}-${indices}`,
           topology,
           isInstanced: false,
-          bufferLayout: ATTRIBUTES.map(name => ({name, format: FORMATS[name]}))
+          bufferLayout: Object.entries(FORMATS).map(([name, format]) => ({name, format}))
         })
     );
     this.setState({models, buffers: {}});
@@ -69,14 +70,21 @@ export class FillLayer extends Layer<FillLayerProps> {
   override updateState({props, oldProps}: UpdateParameters<this>): void {
     const {device} = this.context;
     const {models, buffers} = this.state;
-    for (const name of ATTRIBUTES) {
+    for (const name of SHARED) {
       if (props[name] === oldProps[name]) continue;
       const buffer = device.createBuffer({data: name === 'positions' ? splitDoubles(props[name]) : props[name]});
       for (const model of models) model.setAttributes({[name]: buffer});
       buffers[name]?.destroy();
       buffers[name] = buffer;
     }
-    for (const [i, {indices}] of PASSES.entries()) {
+    for (const [i, {indices, colors}] of PASSES.entries()) {
+      const bytes = props[colors];
+      if (bytes && bytes !== oldProps[colors]) {
+        const buffer = device.createBuffer({data: bytes});
+        models[i].setAttributes({colors: buffer});
+        buffers[colors]?.destroy();
+        buffers[colors] = buffer;
+      }
       const data = props[indices];
       if (data === oldProps[indices]) continue;
       const buffer = data?.length ? device.createBuffer({usage: Buffer.INDEX | Buffer.COPY_DST, data}) : undefined;

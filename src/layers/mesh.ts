@@ -99,15 +99,15 @@ export function indicesFor(wanted: Uint32Array, indices: Uint32Array, rows: Floa
   return found.subarray(0, next);
 }
 
-/** Gives each vertex the value of its row. */
+/** Gives each vertex the value of its part. */
 export function perVertex<Values extends Uint32Array | Float32Array>(
   {shapes: {partStarts, ringStarts, xy}, rows}: Figures,
   Values: new (length: number) => Values,
-  valueAt: (row: number) => number
+  valueAt: (row: number, part: number) => number
 ): Values {
   const values = new Values(xy.length / 2);
   for (let part = 0, vertex = 0; part < rows.length; part++) {
-    const value = valueAt(rows[part]);
+    const value = valueAt(rows[part], part);
     for (const end = ringStarts[partStarts[part + 1]]; vertex < end; vertex++) values[vertex] = value;
   }
   return values;

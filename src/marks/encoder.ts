@@ -1,25 +1,48 @@
 import {Bounds} from '../camera/bounds.js';
 import {WHOLE_WORLD} from '../camera/world.js';
 import type {Column} from '../columns/column.js';
+import {readNumbers} from '../columns/numbers.js';
+import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Table} from '../columns/table.js';
-import {isPlainColumn} from '../data/page-summaries.js';
-import {boundsOf, type Placement, toPlacement} from '../data/placement.js';
+import {bulkOf} from '../data/far-rows.js';
+import {boundsOf, channelColumn, positionColumns, toPlacement} from '../data/placement.js';
 import type {Summaries} from '../data/provider.js';
 import type {Rows} from '../data/rows.js';
-import {computedColumn} from '../frame/columns.js';
 import {quantise} from '../scales/codes.js';
 import {type Colors, colorsOf, oneColor} from '../scales/colors.js';
-import type {Sample} from '../scales/sample.js';
-import {channelIn, fitScale, mappingOf, type Scale, type Scaled, type Scales, scaleKey} from '../scales/scale.js';
+import {fitScale} from '../scales/fit.js';
+import {
+  type ContinuousScale,
+  channelIn,
+  classingOf,
+  mappingOf,
+  type Scale,
+  type Scaled,
+  type Scales,
+  scaledChannel,
+  scaleKey
+} from '../scales/scale.js';
 import type {Channel} from '../spec/channels.js';
-import {columnsOf} from '../spec/positions.js';
+import {columnsOf, mayBeRounded} from '../spec/positions.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {lastOf} from '../types/same.js';
-import type {Encoded} from './mark.js';
+import type {Encoded, Sizes} from './mark.js';
+
+type Placed = Pick<Encoded, 'placement' | 'bounds' | 'bulk'>;
+
+/** Gives a channel's column, which stays the same object until what it is made from changes. */
+function columnCache(): (channel: Channel | undefined, table: Table) => Column | undefined {
+  const last = lastOf<Column>();
+  return (channel, table) =>
+    channel &&
+    last([channel.name, channel.key, ...channel.columns.map(name => table.column(name))], () =>
+      channelColumn(channel, table)
+    );
+}
 
 /** One option's column and scale. Each stays the same object until what it is made from changes. */
 class ChannelEncoder {
-  readonly #column = lastOf<Column>();
+  readonly #column = columnCache();
   readonly #fitted = lastOf<Scale>();
   readonly #scale = lastOf<Scale>();
 
@@ -28,71 +51,91 @@ class ChannelEncoder {
     private readonly fixed: Scales
   ) {}
 
-  async encode(layer: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<[Column, Scale] | []> {
-    const channel = channelIn(layer.values, this.option);
+  async encode({values}: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<[Column?, Scale?]> {
+    const {option} = this;
     // With no rows to draw, an engine is spared the query.
-    if (!channel || rows.areWithheld) return [];
-    const column = this.#columnOf(channel, rows.exact);
-    const fixed = this.fixed[scaleKey(this.option, channel)];
-    return [column, fixed ?? this.#fit(await summaries.sample(channel, column), layer)];
+    const column = rows.areWithheld ? undefined : this.#column(channelIn(values, option), rows.exact);
+    const channel = scaledChannel(values, option);
+    if (!column || !channel) return [column];
+    const key = scaleKey(option, values);
+    if (this.fixed[key]) return [column, this.fixed[key]];
+    const basis = await summaries.basis(channel, column, classingOf(option, values));
+    const scale = this.#fitted([basis, key], () => fitScale(option, basis, channel.type, values));
+    return [column, this.#scale([JSON.stringify(scale)], () => scale)];
   }
+}
 
-  #fit(sample: Sample, {values, options}: ResolvedLayer): Scale {
-    const {where: _where, slice: _slice, ...style} = options;
-    const scale = this.#fitted([sample, ...Object.entries(style).flat()], () => fitScale(this.option, sample, values));
-    return this.#scale([JSON.stringify(scale)], () => scale);
-  }
-
-  #columnOf(channel: Channel, table: Table): Column {
-    const {name, expr, params, key} = channel;
-    const columns = channel.columns.map(each => table.column(each));
-    if (isPlainColumn(channel)) return columns[0];
-    return this.#column([name, key, ...columns], () => computedColumn(name, expr, table, params));
-  }
+/** NULL and NaN become 0. */
+function metersIn(column: Column): Float32Array {
+  const meters = new Float32Array(column.length);
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) meters.set(readNumbers(column, start), start);
+  return meters.map(value => (value > 0 && value < Infinity ? value : 0));
 }
 
 /** Turns one layer's columns into positions, colours and sizes, each only when what it reads has changed. */
 export class Encoder {
-  readonly #placed = lastOf<{placement: Placement; bounds: Bounds}>();
+  readonly #placed = lastOf<Placed>();
   readonly #color: ChannelEncoder;
   readonly #size: ChannelEncoder;
+  readonly #labels = columnCache();
   readonly #colors = lastOf<Colors>();
-  readonly #sizeCodes = lastOf<Uint8Array | undefined>();
+  readonly #sizes = lastOf<Sizes | undefined>();
+  readonly #meters = lastOf<Float32Array | undefined>();
 
   /** A scale in `fixed` is used as it is, and not fitted to the data. */
   constructor(
     private readonly defaultColor: string,
-    fixed: Scales
+    readonly fixed: Scales
   ) {
     this.#color = new ChannelEncoder('color', fixed);
     this.#size = new ChannelEncoder('size', fixed);
   }
 
-  place({position}: ResolvedLayer, rows: Rows): Pick<Encoded, 'placement' | 'bounds'> {
+  place({position}: ResolvedLayer, rows: Rows): Placed {
     if (!position) return {bounds: new Bounds()};
-    const columns = columnsOf(position).map(name => rows.drawn.column(name));
     const {only} = rows.source;
-    return this.#placed([position.kind, rows.whole, only, ...columns], () => {
-      const placement = toPlacement(position, columns, rows);
+    const isPlot = position.kind === 'plot';
+    const inputs = isPlot
+      ? position.axes.flatMap(axis => [
+          axis.name,
+          axis.key,
+          axis.scale,
+          ...axis.columns.map(name => rows[mayBeRounded(axis) ? 'drawn' : 'exact'].column(name))
+        ])
+      : columnsOf(position).map(name => rows.drawn.column(name));
+    return this.#placed([position.kind, rows.whole, only, ...inputs], () => {
+      const placement = toPlacement(position, positionColumns(position, rows), rows);
       // A plot's axes are those of all its rows, so those rows span the world square.
-      const spansAll = position.kind === 'plot' && !only;
-      return {placement, bounds: spansAll ? new Bounds().include(...WHOLE_WORLD) : boundsOf(placement, only)};
+      const bounds = isPlot && !only ? new Bounds().include(...WHOLE_WORLD) : boundsOf(placement, only);
+      return {placement, bounds, bulk: isPlot || rows.whole ? undefined : bulkOf(placement, bounds, only)};
     });
   }
 
-  async style(layer: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<Pick<Encoded, 'colors' | 'sizeCodes'>> {
+  async style(layer: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<Omit<Encoded, keyof Placed>> {
     const [[color, colorScale], [size, sizeScale]] = await Promise.all(
       [this.#color, this.#size].map(channel => channel.encode(layer, rows, summaries))
     );
+    const {values} = layer;
     const {only} = rows.source;
-    const plain = typeof layer.values.color === 'string' ? layer.values.color : this.defaultColor;
+    const {numRows} = rows.exact;
+    const plain = [values.color, values.fill].find(each => typeof each === 'string') ?? this.defaultColor;
+    const meters = values.units === 'meters' && (size ?? values.size);
     return {
-      colors: this.#colors([color, colorScale, plain, only], () =>
-        color && colorScale ? colorsOf(color, colorScale, only) : oneColor(plain)
+      colors: this.#colors([color, colorScale, plain, only, values.cmap?.colors.join()], () =>
+        color && colorScale ? colorsOf(color, colorScale, {cmap: values.cmap, only}) : oneColor(plain)
       ),
-      sizeCodes: this.#sizeCodes([size, sizeScale], () =>
-        size && sizeScale && sizeScale.type !== 'ordinal' ? quantise(size, mappingOf(sizeScale), 255, 0) : undefined
-      )
+      sizes: this.#sizes([size, sizeScale], () => {
+        const scale = sizeScale as ContinuousScale | undefined;
+        return size && scale && {codes: quantise(size, mappingOf(scale), 255, 0), scale, column: size};
+      }),
+      meters: this.#meters([meters, numRows], () =>
+        typeof meters === 'number'
+          ? new Float32Array(numRows).fill(meters)
+          : meters && size
+            ? metersIn(size)
+            : undefined
+      ),
+      labels: rows.areWithheld ? undefined : this.#labels(values.label, rows.exact)
     };
   }
 }

@@ -2,25 +2,55 @@
 import type {Layer} from '@deck.gl/core';
 import type {Bounds} from '../camera/bounds.js';
 import type {Probe, View} from '../camera/view.js';
+import type {Column} from '../columns/column.js';
 import type {Aggregate, Grid} from '../data/aggregate.js';
+import type {Bulk} from '../data/far-rows.js';
 import type {Matches} from '../data/provider.js';
 import type {Box} from '../geometry/measures.js';
 import type {Colors} from '../scales/colors.js';
-import type {Legend} from '../scales/legend.js';
+import type {SizeLegend} from '../scales/legend.js';
+import type {ContinuousScale} from '../scales/scale.js';
+import type {Selection} from '../selection/selection.js';
+
+/** The `size` of each row, where that is scaled. */
+export interface Sizes {
+  /** From 0 to 255 along the scale. A diameter goes with the code, and so an area or a line's width with its square. */
+  codes: Uint8Array;
+  scale: ContinuousScale;
+  column: Column;
+}
 
 /** Rows as positions, colours and sizes. */
 export interface Encoded extends Pick<Matches, 'placement'> {
   /** Around all the rows' marks, whatever the clause. */
   bounds: Bounds;
+  /** Present if a few rows lie far from the rest. */
+  bulk?: Bulk;
   colors: Colors;
-  /** For each row, its place from 0 to 255 between the least size and the greatest. */
-  sizeCodes?: Uint8Array;
+  sizes?: Sizes;
+  /** The `size` of each row, where that is in meters. */
+  meters?: Float32Array;
+  labels?: Column;
 }
 
 /** All that one layer shows. */
 export interface Scene extends Matches, Encoded {
   /** Present for a mark that asked for one, once it has been counted. */
   aggregate?: Aggregate<Grid>;
+  /** The counts of every row, for a `context` whose rows are not drawn one by one. */
+  everyRow?: Aggregate<Grid>;
+  /** The rows whose number and crowding set the default size and opacity, if they are not the kept ones. */
+  crowd?: Selection;
+}
+
+/** Where a scene is drawn. */
+export interface DrawContext {
+  /** Starts the ids of deck.gl's layers. */
+  id: string;
+  /** The number of points that there is time for. */
+  budget: number;
+  view: View;
+  isDark: boolean;
 }
 
 /** One scene's part in one frame. */
@@ -44,8 +74,9 @@ export interface Mark {
   box(scene: Scene): Box | undefined;
   /** Of a whole drawing, in points. */
   cost(scene: Scene): number;
-  /** `id` starts the ids of deck.gl's layers. `budget` is the number of points that there is time for. */
-  draw(scene: Scene, id: string, budget: number): Drawing;
-  pick(scene: Scene, probe: Probe): Hit | undefined;
-  legend(scene: Scene): Legend | undefined;
+  draw(scene: Scene, context: DrawContext): Drawing;
+  pick(scene: Scene, probe: Probe, view: View): Hit | undefined;
+  /** Of what it draws, which may be groups and not rows. */
+  colors(scene: Scene): Colors | undefined;
+  sizeLegend?(scene: Scene, view: View): SizeLegend | undefined;
 }

@@ -1,60 +1,92 @@
 /** A dot for each row. */
-import type {Probe} from '../camera/view.js';
+import type {Layer} from '@deck.gl/core';
+import type {Probe, View} from '../camera/view.js';
+import {DiscLayer} from '../layers/disc-layer.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
-import {PointLayer} from '../layers/point-layer.js';
-import type {Hit, Mark, Scene} from './mark.js';
-import {givenSizes, type Sizes, sizeAt, sparseness} from './mark-defaults.js';
+import {PointLayer, type PointLayerProps} from '../layers/point-layer.js';
+import {titleOf} from '../scales/labels.js';
+import type {SizeLegend} from '../scales/legend.js';
+import {sizeSteps} from '../scales/legend-parts.js';
+import type {DrawContext, Hit, Mark, Scene} from './mark.js';
+import {diameters, outlineOf, pointStyle} from './point-style.js';
 
-export function pointSizes(scene: Scene): Sizes {
-  const size = Math.max(2, 7 * sparseness(scene));
-  if (scene.sizeCodes) return {size: Math.min(size, 3), maxSize: size * 3, opacity: 0.7};
-  return givenSizes(scene) ?? {size, maxSize: size, opacity: 0.62 + size / 25};
+/** What differs for each point. There is one of each for each row, unless the points are parts of shapes. */
+export type PointData = Pick<PointLayerProps, 'positions' | 'selection' | 'slice' | 'colorCodes' | 'sizeCodes'> & {
+  meters?: Float32Array;
+};
+
+export function pointLayer(scene: Scene, {id, budget, view, isDark}: DrawContext, data: PointData): Layer {
+  const style = pointStyle(scene, view);
+  const {meters} = data;
+  const props = {
+    ...style,
+    ...data,
+    palette: scene.colors.palette,
+    outline: outlineOf(scene, meters ? Infinity : style.maxSize, isDark)
+  };
+  return meters
+    ? new DiscLayer({...props, meters, id: `${id}-discs`})
+    : new PointLayer({...props, id: `${id}-points`, limit: budget});
 }
 
 /**
  * Of the kept points that cover the probe the topmost, or else the nearest. `rows` has the row of each point, if they
  * are not one for each row. Picking on the CPU needs no second frame, and is exact for any number of rows.
  */
-export function pickPoint(scene: Scene, probe: Probe, fixed: Uint32Array, rows?: Uint32Array): Hit | undefined {
-  const sizes = pointSizes(scene);
+export function pickPoint(
+  scene: Scene,
+  probe: Probe,
+  view: View,
+  fixed: Uint32Array,
+  rows?: Uint32Array
+): Hit | undefined {
+  const {maxSize, smallOnTop} = pointStyle(scene, view);
+  const diameterOf = diameters(scene, view);
   const [x, y] = probe.place.map(at => (at / WORLD) * STEPS);
   const [eastX, eastY, northX, northY] = [...probe.east, ...probe.north].map(pixels => (pixels * WORLD) / STEPS);
   // The furthest east or west that a point can be and still reach the probe, whatever the pitch and the bearing.
-  const reach =
-    ((sizes.maxSize / 2 + probe.slack) * Math.hypot(northX, northY)) / Math.abs(eastX * northY - eastY * northX);
-  let nearest = probe.slack;
+  const radius = scene.meters ? Infinity : maxSize / 2;
+  const reach = ((radius + probe.slack) * Math.hypot(northX, northY)) / Math.abs(eastX * northY - eastY * northX);
+  let [nearest, smallest] = [probe.slack, Infinity];
   let found: number | undefined;
-  for (let i = fixed.length / 2 - 1; i >= 0 && nearest > 0; i--) {
+  for (let i = fixed.length / 2 - 1; i >= 0 && (nearest > 0 || smallOnTop); i--) {
     const dx = fixed[i * 2] - x;
     if (Math.abs(dx) > reach || fixed[i * 2] === NO_POSITION) continue;
     const row = rows ? rows[i] : i;
     if (!scene.kept.has(row)) continue;
     const dy = fixed[i * 2 + 1] - y;
-    const gap = Math.hypot(dx * eastX + dy * northX, dx * eastY + dy * northY) - sizeAt(sizes, scene, row) / 2;
-    if (gap < nearest) [nearest, found] = [gap, row];
+    const diameter = diameterOf(row, probe.place[1]);
+    const gap = Math.max(0, Math.hypot(dx * eastX + dy * northX, dx * eastY + dy * northY) - diameter / 2);
+    if (gap < nearest || (gap === 0 && diameter < smallest)) [nearest, smallest, found] = [gap, diameter, row];
   }
   return found === undefined ? undefined : {row: found};
+}
+
+export function circleLegend(scene: Scene, view: View): SizeLegend | undefined {
+  if (!scene.sizes) return undefined;
+  const {scale, column} = scene.sizes;
+  const {maxSize, minSize} = pointStyle(scene, view);
+  const steps = sizeSteps(scale, column.type, place => Math.max(minSize, maxSize * place));
+  return {title: titleOf(column), shape: 'circle', steps};
 }
 
 export const point: Mark = {
   box: ({bounds}) => bounds.box,
   cost: ({kept}) => kept.count,
-  draw(scene, id, budget) {
-    const {placement, selection, rows, kept, colors, sizeCodes = null} = scene;
-    const drawn = Math.min(kept.count, budget);
-    const layer = new PointLayer({
-      ...pointSizes(scene),
-      id: `${id}-points`,
-      positions: placement?.points?.fixed,
-      selection,
+  draw(scene, context) {
+    const {placement, rows, kept, colors, sizes, meters} = scene;
+    const drawn = meters ? kept.count : Math.min(kept.count, context.budget);
+    const layer = pointLayer(scene, context, {
+      positions: placement?.points?.fixed as Uint32Array,
+      selection: meters ? kept : scene.selection,
       slice: rows.slice,
       colorCodes: colors.codes ?? null,
-      palette: colors.palette,
-      sizeCodes,
-      limit: budget
+      sizeCodes: sizes?.codes ?? null,
+      meters
     });
     return {layers: [layer], drawn, cost: drawn, isWhole: drawn === kept.count};
   },
-  pick: (scene, probe) => scene.placement?.points && pickPoint(scene, probe, scene.placement.points.fixed),
-  legend: ({colors}) => colors.legend
+  pick: (scene, probe, view) => scene.placement?.points && pickPoint(scene, probe, view, scene.placement.points.fixed),
+  colors: ({colors}) => colors,
+  sizeLegend: circleLegend
 };

@@ -1,59 +1,45 @@
 /** Lines, polygons and arcs, and any points that are mixed in with them. */
-import type {Probe} from '../camera/view.js';
+
+import type {Layer} from '@deck.gl/core';
+import type {Probe, View} from '../camera/view.js';
 import type {Placement} from '../data/placement.js';
 import {locate} from '../geometry/locate.js';
 import {POINT, POLYGON} from '../geometry/shapes.js';
 import {FigureLayer} from '../layers/figure-layer.js';
 import type {Figures} from '../layers/figures.js';
-import {PointLayer} from '../layers/point-layer.js';
+import {titleOf} from '../scales/labels.js';
+import {sizeSteps} from '../scales/legend-parts.js';
 import {Selection, wordsFor} from '../selection/selection.js';
-import type {Drawing, Hit, Mark, Scene} from './mark.js';
-import {givenSizes, type Sizes, sizeAt, sparseness} from './mark-defaults.js';
-import {pickPoint, pointSizes} from './point.js';
+import type {DrawContext, Drawing, Hit, Mark, Scene} from './mark.js';
+import {circleLegend, pickPoint, pointLayer} from './point.js';
+import {figuresOf, hasHairlines, shapeStyle, widthsOf} from './shape-style.js';
 
 type Dots = NonNullable<Placement['dots']>;
 
-/** Past this many, edges are hairlines unless a size is asked for. */
-const MAX_SMOOTH_EDGES = 25_000;
 /** An edge takes about as long to draw as this many points. */
 const [HAIRLINE_COST, SMOOTH_COST] = [4, 16];
 /** A preview keeps this many edges on any machine, since a few missing countries are more jarring than a slow frame. */
 const LEAST_EDGES = 30_000;
 
-const figuresOf = ({placement}: Scene): Figures => placement?.figures as Figures;
-
 const edgesPerRow = ({edges, shapes}: Figures): number => edges / (shapes.length || 1);
-
-function edgeSizes(scene: Scene): Sizes & {hairlines: boolean} {
-  const {shapes, edges} = figuresOf(scene);
-  const areOutlines = shapes.kinds.includes(POLYGON);
-  const opacity = areOutlines ? 1 : Math.max(0.25, 0.9 * sparseness(scene) ** 2);
-  // Widths from a column do not depend on the clause, since they are uploaded.
-  const asked = scene.sizeCodes ? {size: 0.75, maxSize: 8, opacity} : givenSizes(scene);
-  if (asked) return {...asked, hairlines: false};
-  const hairlines = edges > MAX_SMOOTH_EDGES;
-  const size = areOutlines || hairlines ? 1 : Math.max(1, 2 * sparseness(scene));
-  return {size, maxSize: size, opacity, hairlines};
-}
 
 function cost(scene: Scene): number {
   const figures = figuresOf(scene);
-  const smooth = edgeSizes(scene).hairlines ? 0 : figures.edges * SMOOTH_COST;
+  const smooth = hasHairlines(scene) ? 0 : figures.edges * SMOOTH_COST;
   const dots = scene.placement?.dots?.rows.length ?? 0;
   return Math.max(smooth, scene.kept.count * edgesPerRow(figures) * HAIRLINE_COST) + dots;
 }
 
-function drawEdges(scene: Scene, id: string, budget: number): Drawing {
-  const {kept, colors, sizeCodes} = scene;
+function drawEdges(scene: Scene, {id, budget, view, isDark}: DrawContext): Drawing {
+  const {kept} = scene;
   const figures = figuresOf(scene);
   const whole = cost(scene);
   if (figures.edges === 0) return {layers: [], drawn: kept.count, cost: whole, isWhole: true};
-  const sizes = edgeSizes(scene);
-  const hairlines = sizes.hairlines || whole > budget;
+  const hairlines = hasHairlines(scene) || whole > budget;
   const drawn = Math.min(kept.count, Math.ceil(Math.max(LEAST_EDGES, budget / HAIRLINE_COST) / edgesPerRow(figures)));
-  const isWhole = hairlines === sizes.hairlines && drawn === kept.count;
+  const isWhole = hairlines === hasHairlines(scene) && drawn === kept.count;
   const own = {id: `${id}-figures`, figures, selection: kept, hairlines, limit: drawn};
-  const layer = new FigureLayer({...sizes, ...own, colorCodes: colors.codes, palette: colors.palette, sizeCodes});
+  const layer = new FigureLayer({...shapeStyle(scene, view, isDark), ...own});
   return {layers: [layer], drawn, cost: isWhole ? whole : drawn * edgesPerRow(figures) * HAIRLINE_COST, isWhole};
 }
 
@@ -67,25 +53,24 @@ function gather<From extends object>(dots: Dots, from: From, take: (from: From) 
   return known.get(from) as From;
 }
 
-function dotLayer(scene: Scene, dots: Dots, id: string, budget: number): PointLayer {
+function dotLayer(scene: Scene, dots: Dots, context: DrawContext): {layer: Layer; count: number} {
   const {rows} = dots;
-  const codesOf = (codes?: Uint8Array): Uint8Array | null =>
-    codes ? gather(dots, codes, () => new Uint8Array(rows.length).map((_, i) => codes[rows[i]])) : null;
+  const forDots = <Values extends Uint8Array | Uint32Array | Float32Array>(values?: Values): Values | undefined =>
+    values &&
+    gather(dots, values, () => (values.constructor as Uint8ArrayConstructor).from(rows, row => values[row]) as Values);
   const selection = gather(dots, scene.kept, kept => {
     const words = new Int32Array(wordsFor(rows.length));
     for (let i = 0; i < rows.length; i++) if (kept.has(rows[i])) words[i >>> 5] |= 1 << i;
     return new Selection(words, rows.length);
   });
-  return new PointLayer({
-    ...pointSizes(scene),
-    id: `${id}-points`,
+  const layer = pointLayer(scene, context, {
     positions: dots.fixed,
     selection,
-    colorCodes: codesOf(scene.colors.codes),
-    palette: scene.colors.palette,
-    sizeCodes: codesOf(scene.sizeCodes),
-    limit: budget
+    colorCodes: forDots(scene.colors.codes) ?? null,
+    sizeCodes: forDots(scene.sizes?.codes) ?? null,
+    meters: forDots(scene.meters)
   });
+  return {layer, count: selection.count};
 }
 
 /** In pixels, from the probe to the nearest edge of a part. */
@@ -107,17 +92,19 @@ function distanceToEdges({shapes: {partStarts, ringStarts, xy}}: Figures, part: 
 }
 
 /** A line near the probe, or else the topmost polygon around it, or else an outline near it. */
-function pickFigure(scene: Scene, probe: Probe): Hit | undefined {
+function pickFigure(scene: Scene, probe: Probe, view: View): Hit | undefined {
   const figures = figuresOf(scene);
   const {shapes, boxes, rows} = figures;
   const [x, y] = probe.place;
-  const sizes = edgeSizes(scene);
-  const reach =
-    (2 * (sizes.maxSize / 2 + probe.slack)) / Math.min(Math.hypot(...probe.east), Math.hypot(...probe.north));
+  const {width, widths, minWidth} = widthsOf(scene, view);
+  const widthAt = (row: number, part: number): number => Math.max(minWidth, width * (widths?.at(row, part) ?? 1));
+  const perPixel = 2 / Math.min(Math.hypot(...probe.east), Math.hypot(...probe.north));
+  const widest = scene.meters ? undefined : (width / 2 + probe.slack) * perPixel;
   const [line, outline]: {gap: number; row?: number}[] = [{gap: probe.slack}, {gap: probe.slack}];
   let around: number | undefined;
   for (let part = rows.length - 1; part >= 0 && line.gap > 0; part--) {
     const at = part * 4;
+    const reach = widest ?? (widthAt(rows[part], part) / 2 + probe.slack) * perPixel;
     const isNear =
       x >= boxes[at] - reach && x <= boxes[at + 1] + reach && y >= boxes[at + 2] - reach && y <= boxes[at + 3] + reach;
     const row = rows[part];
@@ -126,7 +113,7 @@ function pickFigure(scene: Scene, probe: Probe): Hit | undefined {
     if (isPolygon && around === undefined && locate({shapes, row}, x, y) >= 0) around = row;
     if (isPolygon && around !== undefined) continue;
     const best = isPolygon ? outline : line;
-    const gap = distanceToEdges(figures, part, probe) - sizeAt(sizes, scene, row) / 2;
+    const gap = distanceToEdges(figures, part, probe) - widthAt(row, part) / 2;
     if (gap < best.gap) Object.assign(best, {gap, row});
   }
   const row = line.row ?? around ?? outline.row;
@@ -136,17 +123,23 @@ function pickFigure(scene: Scene, probe: Probe): Hit | undefined {
 export const shape: Mark = {
   box: ({bounds}) => bounds.box,
   cost,
-  draw(scene, id, budget) {
-    const drawing = drawEdges(scene, id, budget);
+  draw(scene, context) {
+    const drawing = drawEdges(scene, context);
     const dots = scene.placement?.dots;
     if (!dots) return drawing;
-    const layer = dotLayer(scene, dots, id, budget);
-    const isWhole = drawing.isWhole && (layer.props.selection?.count ?? 0) <= budget;
-    return {...drawing, layers: [...drawing.layers, layer], isWhole};
+    const {layer, count} = dotLayer(scene, dots, context);
+    return {...drawing, layers: [...drawing.layers, layer], isWhole: drawing.isWhole && count <= context.budget};
   },
-  pick(scene, probe) {
+  pick(scene, probe, view) {
     const dots = scene.placement?.dots;
-    return (dots && pickPoint(scene, probe, dots.fixed, dots.rows)) ?? pickFigure(scene, probe);
+    return (dots && pickPoint(scene, probe, view, dots.fixed, dots.rows)) ?? pickFigure(scene, probe, view);
   },
-  legend: ({colors}) => colors.legend
+  colors: ({colors}) => colors,
+  sizeLegend(scene, view) {
+    const {width, widths, minWidth} = widthsOf(scene, view);
+    if (!scene.sizes || !widths || figuresOf(scene).edges === 0) return circleLegend(scene, view);
+    const {scale, column} = scene.sizes;
+    const steps = sizeSteps(scale, column.type, place => Math.max(minWidth, width * place ** 2));
+    return {title: titleOf(column), shape: 'line', steps};
+  }
 };

@@ -1,7 +1,7 @@
 /** The code of each mark in src/spec/marks.ts, and which of them draws a layer. */
 import type {Placement} from '../data/placement.js';
 import type {Rows} from '../data/rows.js';
-import {MARK_CHOICES, type MarkChoice, type MarkName} from '../spec/marks.js';
+import {MARK_CHOICES, MARKS, type MarkChoice, type MarkName} from '../spec/marks.js';
 import type {OptionValues} from '../spec/options.js';
 import type {Mark} from './mark.js';
 import {point} from './point.js';
@@ -20,9 +20,10 @@ const MAX_POINT_ROWS = 2_000_000;
 export const markChoices = (rows: Rows, placement: Placement | undefined): readonly MarkChoice[] =>
   placement?.points && !rows.areWithheld ? MARK_CHOICES : [];
 
-export function markFor(rows: Rows, placement: Placement | undefined, {mark, color, size}: OptionValues): MarkName {
+export function markFor(rows: Rows, placement: Placement | undefined, values: OptionValues): MarkName {
   if (!placement?.points) return placement?.figures ? 'shape' : 'point';
   if (rows.areWithheld) return 'density';
-  const isCrowded = (rows.source.only?.count ?? rows.source.numRows) > MAX_POINT_ROWS && (color ?? size) === undefined;
-  return mark ?? (isCrowded ? 'density' : 'point');
+  const isStyled = ['color', ...MARKS.point.takes].some(name => name in values);
+  const isCrowded = (rows.source.only?.count ?? rows.source.numRows) > MAX_POINT_ROWS && !isStyled;
+  return values.mark ?? (isCrowded ? 'density' : 'point');
 }

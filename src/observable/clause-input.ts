@@ -7,7 +7,7 @@ import {watch} from '../signals/waiting.js';
 import {inScope, withChanges} from '../spec/options.js';
 import {type Display, ViewStore} from '../store/view-store.js';
 import {parameterControls} from '../ui/controls/parameters.js';
-import {STYLE} from '../ui/css/layout.js';
+import {LAYOUT_STYLE} from '../ui/css/layout.js';
 import {PANEL_STYLE} from '../ui/css/panels.js';
 import {TOUCH_STYLE} from '../ui/css/touch.js';
 import {ClauseBox} from '../ui/editor/clause-box.js';
@@ -49,7 +49,7 @@ export function clauseInput(data: Data | PromiseLike<Data>, clauseOptions: Claus
   });
   const parts = [clause.element, parameterControls(editor), clause.messages, html('div', 'footer', {}, status)];
   containEvents(parts);
-  root.append(...parts, html('style', '', {}, STYLE + PANEL_STYLE + TOUCH_STYLE + ALONE));
+  root.append(...parts, html('style', '', {}, LAYOUT_STYLE + PANEL_STYLE + TOUCH_STYLE + ALONE));
   const dispose = (): void => store.dispose();
   invalidation?.then(dispose);
   Object.defineProperties(root, Object.getOwnPropertyDescriptors(membersOf(editor)));

@@ -4,11 +4,31 @@ import type {View} from '../camera/view.js';
 import {WHOLE_WORLD} from '../camera/world.js';
 import {html} from '../dom/elements.js';
 import {degreesAt} from '../layers/mercator.js';
-
-/** True for street tiles from OpenFreeMap, or a MapLibre style, or its URL. */
-export type BasemapStyle = boolean | string | object;
+import {type BasemapOption, isTileUrl, type TileSet} from '../spec/options/view.js';
 
 const STREETS = 'https://tiles.openfreemap.org/styles/';
+
+/** Leaflet's template may also have `{s}` for a subdomain, `{r}` for sharper tiles, and `{-y}` for rows that count up. */
+function rasterStyle({url, attribution, maxZoom = 19}: TileSet): StyleSpecification {
+  const template = url.replace('{r}', '{ratio}').replace('{-y}', '{y}');
+  const tiles = [...new Set([...'abc'].map(subdomain => template.replace('{s}', subdomain)))];
+  const host = /^\w+:\/\/(?:[^/@]*@)?(?:\{s\}\.)?([^/]+)/.exec(url)?.[1];
+  const credit =
+    attribution ??
+    (/(^|\.)openstreetmap\.org$/.test(host ?? '') ? '© OpenStreetMap contributors' : host && `Tiles: ${host}`);
+  const scheme = url.includes('{-y}') ? 'tms' : 'xyz';
+  return {
+    version: 8,
+    sources: {tiles: {type: 'raster', tiles, scheme, tileSize: 256, maxzoom: maxZoom, attribution: credit ?? ''}},
+    layers: [{id: 'tiles', type: 'raster', source: 'tiles'}]
+  };
+}
+
+function styleFor(option: BasemapOption): string | StyleSpecification {
+  if (option === 'light' || option === 'dark') return STREETS + (option === 'dark' ? 'dark' : 'positron');
+  if (typeof option === 'object' && !('layers' in option)) return rasterStyle(option as TileSet);
+  return isTileUrl(option) ? rasterStyle({url: option}) : (option as string | StyleSpecification);
+}
 
 /** A style's attribution is HTML from another site, so only its words and web links are kept. */
 function credits(markup: string): (HTMLElement | string)[] {
@@ -28,17 +48,19 @@ export class Basemap {
   readonly credit = html('div', 'credit');
   /** Tiles are still to be fetched or drawn. */
   readonly isBusy = signal(false);
-  #style?: BasemapStyle;
+  #style?: BasemapOption;
   #map?: MapLibre;
   #view?: View;
   #hasStyle = false;
   #hasLoaded = false;
 
-  /** `isDark` picks the default style. */
-  constructor(private readonly isDark: () => boolean) {}
+  /** By default, `pixelRatio` is the screen's. */
+  constructor(private readonly pixelRatio?: number) {}
 
-  show(style: BasemapStyle | undefined, view: View): void {
-    const wanted = (view.isMap && style) || undefined;
+  /** True stands for the street tiles that suit the theme. */
+  show(option: BasemapOption | undefined, view: View, isDark: boolean): void {
+    const style = option === true ? (isDark ? 'dark' : 'light') : option;
+    const wanted = (view.isMap && style !== 'none' && style) || undefined;
     if (view !== this.#view) {
       this.#view = view;
       this.#follow();
@@ -70,12 +92,13 @@ export class Basemap {
     if (!this.#hasLoaded) this.credit.replaceChildren(`The basemap could not be loaded: ${message}`);
   }
 
-  async #open(style: BasemapStyle): Promise<void> {
+  async #open(style: BasemapOption): Promise<void> {
     const {default: maplibre} = await import('maplibre-gl');
     if (style !== this.#style || this.#map) return;
     const map = new maplibre.Map({
       container: this.element,
-      style: style === true ? STREETS + (this.isDark() ? 'dark' : 'positron') : (style as string | StyleSpecification),
+      style: styleFor(style),
+      pixelRatio: this.pixelRatio,
       interactive: false,
       attributionControl: false,
       renderWorldCopies: false,

@@ -47,10 +47,12 @@ export class DeckCanvas extends Deck<Views> {
   private constructor(
     readonly webgl: WebGLDevice,
     private readonly events: CanvasEvents,
+    useDevicePixels: number | true,
     onLoad: () => void
   ) {
     super({
       device: webgl,
+      useDevicePixels,
       views: [],
       touchAction: 'pan-y',
       _pickable: false,
@@ -61,10 +63,14 @@ export class DeckCanvas extends Deck<Views> {
     this.filter = new GpuFilter(webgl);
   }
 
-  static async open(canvas: HTMLCanvasElement, events: CanvasEvents): Promise<DeckCanvas> {
+  static async open(
+    canvas: HTMLCanvasElement,
+    useDevicePixels: number | true,
+    events: CanvasEvents
+  ): Promise<DeckCanvas> {
     const device = await webgl2Adapter
       .create({
-        createCanvasContext: {canvas, alphaMode: 'premultiplied'},
+        createCanvasContext: {canvas, useDevicePixels, alphaMode: 'premultiplied'},
         webgl: {antialias: false, depth: true},
         ownsHandle: false
       })
@@ -72,7 +78,7 @@ export class DeckCanvas extends Deck<Views> {
         throw new GpuUnavailable('this browser gives no WebGL2');
       });
     return new Promise(resolve => {
-      const made: DeckCanvas = new DeckCanvas(device, events, () => resolve(made));
+      const made: DeckCanvas = new DeckCanvas(device, events, useDevicePixels, () => resolve(made));
       // deck.gl may never load on a context that is taken away at once.
       device.lost.then(() => resolve(made));
     });

@@ -24,7 +24,11 @@ export class GlContext {
   #shortages = 0;
   #isDisposed = false;
 
-  constructor(private readonly parent: HTMLElement) {
+  /** `pixelRatio` is the canvas's pixels for each CSS pixel. By default it is the screen's. */
+  constructor(
+    private readonly parent: HTMLElement,
+    readonly pixelRatio?: number
+  ) {
     this.#sightings = new IntersectionObserver(entries => {
       if (!entries.at(-1)?.isIntersecting) return;
       this.#sightings.disconnect();
@@ -61,7 +65,7 @@ export class GlContext {
   async #create(): Promise<DeckCanvas> {
     this.#canvas = html('canvas', '', {role: 'img', 'aria-label': 'A picture of the matching rows'});
     this.parent.prepend(this.#canvas);
-    const deck: DeckCanvas = await DeckCanvas.open(this.#canvas, {
+    const deck: DeckCanvas = await DeckCanvas.open(this.#canvas, this.pixelRatio ?? true, {
       onMove: camera => this.onMove(camera),
       onMemory: isEnough => {
         this.#shortages = isEnough ? 0 : this.#shortages + 1;

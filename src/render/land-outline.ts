@@ -1,82 +1,98 @@
 import type {View} from '../camera/view.js';
 import {WHOLE_WORLD} from '../camera/world.js';
 import {html, svg} from '../dom/elements.js';
-import {WORLD} from '../layers/fixed-point.js';
+import {boxesMeet} from '../geometry/measures.js';
+import {OUTLINE_PARTS, type Trace} from './outline-data.js';
 
-const DETAIL_ZOOM = 3;
 /** Between these zooms the outline fades, since closer in it would put harbours at sea. */
-const [FADE_ZOOM, LAST_ZOOM] = [7, 9];
+export const [FADE_ZOOM, LAST_ZOOM] = [7, 9];
 
-type Detail = 'coarse' | 'fine';
+type Layer = {kind: string; traces: Trace[]};
 
-const ATLASES = {
-  coarse: () => import('world-atlas/countries-110m.json'),
-  fine: () => import('world-atlas/countries-50m.json')
-};
-const shapes: Partial<Record<Detail, Promise<string[]>>> = {};
-
-/** Natural Earth's countries, as SVG paths on the world square. */
-async function load(detail: Detail): Promise<string[]> {
-  const [{geoMercator, geoPath}, {feature}, atlas] = await Promise.all([
-    import('d3-geo'),
-    import('topojson-client'),
-    ATLASES[detail]()
-  ]);
-  const topology = atlas.default as unknown as Parameters<typeof feature>[0];
-  const countries = feature(topology, topology.objects.countries);
-  const projection = geoMercator()
-    .scale(WORLD / (2 * Math.PI))
-    .translate([WORLD / 2, WORLD / 2])
-    .precision(0);
-  return 'features' in countries ? countries.features.map(country => geoPath(projection)(country) ?? '') : [];
+function pathOf({runs}: Trace, write: (x: number, y: number) => string): string {
+  let path = '';
+  for (const run of runs)
+    for (let i = 0; i < run.length; i += 2) path += (i === 0 ? 'M' : 'L') + write(run[i], run[i + 1]);
+  return path;
 }
 
-/** Land and borders under a map. As SVG they are painted only when the camera moves, never for a filter. */
+const flatPaths = new WeakMap<Trace, string>();
+
+function flatPath(trace: Trace): string {
+  if (!flatPaths.has(trace))
+    flatPaths.set(
+      trace,
+      pathOf(trace, (x, y) => `${x.toFixed(3)},${y.toFixed(3)}`)
+    );
+  return flatPaths.get(trace) as string;
+}
+
+/** Land, borders and lakes under a map. As SVG they are painted only when the camera moves, never for a filter. */
 export class LandOutline {
   readonly #land = svg('g');
-  readonly #sheet = svg('svg', {}, this.#land);
-  readonly element = html('div', 'outline', {'aria-hidden': 'true'}, this.#sheet);
-  #drawn?: string;
+  readonly element = html('div', 'outline', {'aria-hidden': 'true'}, svg('svg', {}, this.#land));
+  /** What the paths were made for. */
+  #drawn?: unknown;
+  #layers: Layer[] = [];
+  #wanted?: string;
   #view?: View;
-  #filled = Promise.resolve();
+  #loaded = Promise.resolve();
 
-  /** Resolves when the countries are there. */
-  show(view: View): Promise<void> {
-    const zoom = view.isMap ? view.camera.zoom[0] : Infinity;
+  /** Resolves when all that this zoom calls for is there. */
+  show(view: View, isOn: boolean): Promise<void> {
+    const zoom = view.isMap && isOn ? view.camera.zoom[0] : Infinity;
     const strength = Math.max(0, Math.min(1, (LAST_ZOOM - zoom) / (LAST_ZOOM - FADE_ZOOM)));
     this.element.style.display = strength > 0 ? '' : 'none';
     if (strength === 0) return Promise.resolve();
     if (view !== this.#view) {
       this.#view = view;
       this.element.style.opacity = String(strength);
-      this.#place(view);
+      this.#draw(view);
     }
-    const detail = zoom < DETAIL_ZOOM ? 'coarse' : 'fine';
-    const copies = view.copiesOf(WHOLE_WORLD);
-    if (`${detail} ${copies}` !== this.#drawn) this.#filled = this.#fill(detail, copies);
-    return this.#filled;
+    const parts = OUTLINE_PARTS.filter(({zooms: [from, to]}) => zoom >= from && zoom < to);
+    const wanted = `${parts.map(part => OUTLINE_PARTS.indexOf(part))}`;
+    if (wanted !== this.#wanted) this.#loaded = this.#load(parts, wanted);
+    return this.#loaded;
   }
 
-  /** The sheet has the ground that is in view, seen from above. CSS then tilts and turns it as the camera does. */
-  #place(view: View): void {
-    const [left, bottom, right, top] = view.area;
-    const scale = 2 ** view.camera.zoom[0];
-    this.#land.setAttribute('transform', `scale(${scale}) translate(${-left} ${top - WORLD})`);
-    this.#land.setAttribute('stroke-width', String(0.7 / scale));
-    const {style} = this.#sheet;
-    [style.width, style.height] = [right - left, top - bottom].map(length => `${length * scale}px`);
-    const {pitch, bearing} = view.camera;
-    style.transform = pitch || bearing ? `matrix3d(${view.groundMatrix([left, top], 1 / scale)})` : '';
+  async #load(parts: readonly (typeof OUTLINE_PARTS)[number][], wanted: string): Promise<void> {
+    this.#wanted = wanted;
+    // The rows are worth showing without it, so a part of the bundle that fails to load is only reported.
+    const layers = await Promise.all(parts.map(async ({kind, load}) => ({kind, traces: await load()}))).catch(
+      reportError
+    );
+    if (!layers || wanted !== this.#wanted) return;
+    [this.#layers, this.#drawn] = [layers, undefined];
+    this.#draw(this.#view as View);
   }
 
-  async #fill(detail: Detail, copies: readonly number[]): Promise<void> {
-    const drawn = `${detail} ${copies}`;
+  /** Seen from above, the paths stay as they are and only their transform changes. Perspective needs new ones. */
+  #draw(view: View): void {
+    const {pitch, zoom, center} = view.camera;
+    const [copies, project] = [view.copiesOf(WHOLE_WORLD), view.projector];
+    const [origin, east, north] = [
+      [0, 0],
+      [1, 0],
+      [0, 1]
+    ].map(([x, y]) => project(center[0] + x, center[1] + y));
+    const [a, b, c, d] = [...east, ...north].map((pixels, i) => pixels - origin[i % 2]);
+    const flat = `translate(${origin}) matrix(${[a, b, c, d, 0, 0]}) translate(${center.map(place => -place)})`;
+    this.#land.setAttribute('transform', pitch ? '' : flat);
+    this.#land.setAttribute('stroke-width', String(0.7 / (pitch ? 1 : 2 ** zoom[0])));
+    const drawn = pitch ? view : `${copies}`;
+    if (drawn === this.#drawn) return;
     this.#drawn = drawn;
-    shapes[detail] ??= load(detail);
-    // The points are worth showing without it, so a part of the bundle that fails to load is only reported.
-    const paths = await shapes[detail].catch(error => reportError(error));
-    if (!paths || drawn !== this.#drawn) return;
-    const copy = (shift: number) => svg('g', {transform: `translate(${shift})`}, ...paths.map(d => svg('path', {d})));
+    const copy = (shift: number): SVGElement => {
+      const isSeen = ({box}: Trace): boolean =>
+        !pitch || boxesMeet([box[0] + shift, box[1], box[2] + shift, box[3]], view.area);
+      const write = (x: number, y: number): string => `${project(x + shift, y).map(at => at.toFixed(1))}`;
+      const paths = this.#layers.flatMap(({kind, traces}) =>
+        traces
+          .filter(isSeen)
+          .map(trace => svg('path', {class: `wheredeck-${kind}`, d: pitch ? pathOf(trace, write) : flatPath(trace)}))
+      );
+      return svg('g', {transform: `translate(${pitch ? 0 : shift})`}, ...paths);
+    };
     this.#land.replaceChildren(...copies.map(copy));
   }
 }

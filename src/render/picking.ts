@@ -16,7 +16,7 @@ export function* hitsAt(
   for (const [layer, scene] of [...scenes.entries()].reverse()) {
     const box = isDrawable(scene) && scene.mark.box(scene);
     for (const probe of box ? view.probesAt(pixel, box, isFinger ? FINGER_SLACK_PX : SLACK_PX) : []) {
-      const hit = scene?.mark.pick(scene, probe);
+      const hit = scene?.mark.pick(scene, probe, view);
       if (!hit) continue;
       yield {layer, hit};
       break;

@@ -3,6 +3,7 @@ import type {View} from '../camera/view.js';
 import {commas} from '../data/status-text.js';
 import {html, isDark, setText} from '../dom/elements.js';
 import {finished} from '../gpu/readback.js';
+import {drawContext} from '../marks/context.js';
 import type {Drawing} from '../marks/mark.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {GESTURE_MS, sleep, track, unlessAborted, watch} from '../signals/waiting.js';
@@ -15,6 +16,7 @@ import type {DeckCanvas} from './deck-canvas.js';
 import {FrameBudget} from './frame-budget.js';
 import type {GlContext} from './gl-context.js';
 import {LandOutline} from './land-outline.js';
+import {Lettering} from './lettering.js';
 
 const DEFAULT_HEIGHT = 460;
 const RETRY_MS = 8;
@@ -46,6 +48,7 @@ interface Frame {
   deck: DeckCanvas;
   view: View;
   scenes: (FilterResult | undefined)[];
+  isDark: boolean;
 }
 
 /** Draws every layer's scene, over an outline or axes, whenever the store has a new one or the camera moves. */
@@ -54,10 +57,12 @@ export class Renderer {
   /** The number of source rows that the latest frame covered. It is set anew for each frame. */
   readonly covered = signal({rows: 0});
   readonly #outline = new LandOutline();
+  readonly #lettering = new Lettering();
   readonly #axes = new Axes();
   readonly basemap: Basemap;
   readonly #partial = signal('');
   readonly #budget = new FrameBudget();
+  #backdrop: Promise<unknown> = Promise.resolve();
   readonly #frames = new Scheduler();
   /** What is on the canvas. It is final if drawing again would add nothing, and whole if every row was drawn. */
   #last?: Omit<Frame, 'deck'> & {deck?: DeckCanvas; isFinal: boolean; isWhole: boolean};
@@ -71,9 +76,15 @@ export class Renderer {
     const {lifetime, layers, camera} = store;
     const note = html('div', 'partial');
     this.element = html('div', 'picture', {}, frame, this.#axes.element);
-    this.basemap = new Basemap(() => isDark(this.element));
+    this.basemap = new Basemap(context.pixelRatio);
     const under = html('div', 'under', {'aria-hidden': 'true'}, this.basemap.element);
-    frame.append(this.#outline.element, under, this.basemap.credit, note);
+    const {places, labels, credit} = this.#lettering;
+    frame.append(this.#outline.element, places, under, labels, credit, this.basemap.credit, note);
+    // The theme is the text's colour, and a transition of that is the one way to hear of it changing.
+    this.element.addEventListener(
+      'transitionend',
+      ({target}) => target === this.element && this.#last && this.#request()
+    );
     context.onMove = moved => camera.move(moved);
 
     watch(lifetime, () => {
@@ -154,11 +165,14 @@ export class Renderer {
       this.#last = undefined;
       return;
     }
-    this.basemap.show(store.shared.basemap ?? undefined, view);
-    const frame = {deck, view, scenes: store.layers.map(({scene}) => [scene.peek()].find(isDrawable))};
+    const scenes = store.layers.map(({scene}) => [scene.peek()].find(isDrawable));
+    const frame = {deck, view, scenes, isDark: isDark(this.element)};
+    this.basemap.show(store.shared.basemap ?? undefined, view, frame.isDark);
     const last = this.#last;
-    const isSame = last?.deck === deck && last.view === view && same(last.scenes, frame.scenes);
-    if (!isSame) await this.#drawFrame(frame, this.#wantsPreview(frame), abort);
+    const isSame =
+      last?.deck === deck && last.view === view && last.isDark === frame.isDark && same(last.scenes, scenes);
+    if (isSame) this.#showBackdrop(frame);
+    else await this.#drawFrame(frame, this.#wantsPreview(frame), abort);
     abort.throwIfAborted();
     store.frame.value = 'preview';
     if (!this.#last?.isFinal) {
@@ -166,7 +180,14 @@ export class Renderer {
       while (store.layers.some(({isFiltering}) => isFiltering.peek()));
       await this.#drawFrame(frame, false, abort);
     }
-    await unlessAborted(this.#outline.show(view), abort);
+    await unlessAborted(this.#backdrop, abort);
+  }
+
+  /** The outline and the lettering load on demand, so a frame does not wait for them. */
+  #showBackdrop({view, scenes}: Frame): void {
+    const {basemap} = this.store.shared;
+    const lettering = this.#lettering.show(scenes.filter(isDrawable), view, !basemap).catch(reportError);
+    this.#backdrop = Promise.all([this.#outline.show(view, basemap !== 'none'), lettering]);
   }
 
   /** New data is never held back by a preview. Otherwise one comes first in a gesture, or if the whole is very slow. */
@@ -187,8 +208,16 @@ export class Renderer {
     const share = Math.ceil(this.#budget.points / scenes.length);
     const drawings = frame.scenes.flatMap((scene, i) => {
       if (!scene) return [];
-      const drawing = scene.mark.draw(scene, `layer${i}`, isPreview || !scene.rows.isComplete ? share : Infinity);
-      return {...drawing, box: scene.mark.box(scene)};
+      const {mark, rows, layer} = scene;
+      const context = {
+        id: `layer${i}`,
+        budget: isPreview || !rows.isComplete ? share : Infinity,
+        view,
+        isDark: frame.isDark
+      };
+      const beneath = layer.values.context ? drawContext(scene, mark, context) : undefined;
+      const drawn = [...(beneath ? [beneath] : []), {...mark.draw(scene, context), box: mark.box(scene)}];
+      return drawn.map(drawing => ({...drawing, isLoading: !rows.isComplete}));
     });
     const isWhole = drawings.every(drawing => drawing.isWhole);
     // Until this frame has been drawn, the canvas is neither the last one nor this.
@@ -203,10 +232,10 @@ export class Renderer {
     };
     // Shaders link in the background, and draw nothing until they have.
     const isDrawn = (await poll(drawNow, LINK_MS, abort)) && !deck.webgl.isLost;
-    const isFinal = !isDrawn || drawings.every((drawing, i) => drawing.isWhole || !scenes[i].rows.isComplete);
+    const isFinal = !isDrawn || drawings.every(drawing => drawing.isWhole || drawing.isLoading);
     this.#last = {...frame, isFinal, isWhole: isDrawn && isWhole && isComplete && deck.hasSize(view.size)};
     if (!isDrawn) return;
-    this.#outline.show(view);
+    this.#showBackdrop(frame);
     this.#partial.value = partialText(drawings, scenes);
     if (!isComplete || isWhole) this.covered.value = {rows: sum(scenes.map(({kept}) => kept.length))};
     const cost = sum(drawings.map(drawing => drawing.cost));

@@ -2,39 +2,69 @@
 import type {Column} from '../columns/column.js';
 import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
+import type {Work} from '../cpu/work.js';
 import type {Selection} from '../selection/selection.js';
-import {type Category, MAX_COLORS, type Mapping} from './scale.js';
+import type {Category, Mapping, OrdinalScale} from './scale.js';
 
 /** The codes of a value that has no place of its own, and of NULL and NaN. */
 export const [OTHER, MISSING] = [254, 255];
 
 /**
- * One byte for each row: `scale` from 0 to `top`, and `missing` for NULL and NaN. The scale is run once for
- * each value that the top half of a float32 can hold, measured from `least`, and the rows look that up.
+ * One byte for each row: `scale` from 0 to `top`, and `missing` for NULL and NaN. The scale is run once for each value
+ * that the top half of a float32 can hold, measured from the scale's origin, and the rows look that up.
  */
 export function quantise(column: Column, scale: Mapping, top: number, missing: number): Uint8Array {
-  const least = scale.invert(0);
-  const span = scale.invert(1) - least || 1;
+  const {origin} = scale;
+  const span = Math.max(scale.invert(1) - origin, origin - scale.invert(0)) || 1;
   const floats = new Float32Array(BLOCK_ROWS);
   const bits = new Uint32Array(floats.buffer);
-  const ONE = 0x3f80;
-  const table = new Uint8Array(1 << 16).fill(Math.round(scale(least) * top));
-  table.fill(Math.round(scale(least + span) * top), ONE, 0x7f81);
-  for (let half = ONE - 64 * 128; half < ONE; half++) {
-    bits[0] = (half << 16) | 0x8000;
-    table[half] = Math.round(scale(least + floats[0] * span) * top);
+  const [ONE, NAN, SIGN] = [0x3f80, 0x7f81, 0x8000];
+  const table = new Uint8Array(1 << 16).fill(Math.round(scale(origin) * top));
+  for (const sign of [0, SIGN]) {
+    table.fill(Math.round(scale(origin + (sign ? -span : span)) * top), sign + ONE, sign + NAN);
+    table.fill(missing, sign + NAN, sign + SIGN);
+    for (let half = sign + ONE - 48 * 128; half < sign + ONE; half++) {
+      bits[0] = (half << 16) | 0x8000;
+      table[half] = Math.round(scale(origin + floats[0] * span) * top);
+    }
   }
-  table.fill(missing, 0x7f81, 0x8000).fill(missing, 0xff81);
 
   const codes = new Uint8Array(column.length);
   const perUnit = 1 / span;
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
     const values = readNumbers(column, start);
     const count = Math.min(BLOCK_ROWS, column.length - start);
-    for (let i = 0; i < count; i++) floats[i] = (values[i] - least) * perUnit;
+    for (let i = 0; i < count; i++) floats[i] = (values[i] - origin) * perUnit;
     for (let i = 0; i < count; i++) codes[start + i] = table[bits[i] >>> 16];
   }
   return codes;
+}
+
+/** For each row, how many of the ascending `given` limits its value has reached. There may be up to 253. */
+export function* rangeCodes(column: Column, given: readonly number[]): Work<Uint8Array> {
+  const limits = new Float64Array(256).fill(Number.NaN);
+  limits.set(given);
+  const widest = 2 ** Math.floor(Math.log2(given.length || 1));
+  const codes = new Uint8Array(column.length);
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+    const values = readNumbers(column, start);
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      let bin = 0;
+      for (let step = widest; step > 0; step >>= 1) bin += step * Number(value >= limits[bin + step - 1]);
+      codes[start + i] = Number.isNaN(value) ? MISSING : bin;
+    }
+    yield;
+  }
+  return codes;
+}
+
+/** The least double that is above a finite one. */
+export function justAbove(value: number): number {
+  if (value === 0) return Number.MIN_VALUE;
+  const double = Float64Array.of(value);
+  new BigInt64Array(double.buffer)[0] += value > 0 ? 1n : -1n;
+  return double[0];
 }
 
 /**
@@ -43,14 +73,14 @@ export function quantise(column: Column, scale: Mapping, top: number, missing: n
  */
 export function categoryCodes(
   column: Column,
-  domain: readonly (Category | null)[],
+  {domain, slots}: OrdinalScale,
   only?: Selection
 ): {codes: Uint8Array; domain: (Category | null)[]} {
   const grown = [...domain];
   const places = new Map(domain.map((value, code) => [value, code]));
   const codeOf = (value: Category | null): number => {
-    if (value === null) return MISSING;
-    if (!places.has(value) && grown.length < MAX_COLORS) places.set(value, grown.push(value) - 1);
+    if (value === null || Number.isNaN(value)) return MISSING;
+    if (!places.has(value) && grown.length < slots) places.set(value, grown.push(value) - 1);
     return places.get(value) ?? OTHER;
   };
   const codes = new Uint8Array(column.length);

@@ -1,102 +1,63 @@
+/** Each row's colour, and the legend for them. */
 import {rgb} from 'd3-color';
-import {interpolateViridis, schemeObservable10, schemeTableau10} from 'd3-scale-chromatic';
 import type {Column} from '../columns/column.js';
+import {BLOCK_ROWS} from '../columns/storage.js';
+import {inOneGo} from '../cpu/work.js';
 import type {Selection} from '../selection/selection.js';
-import type {Type} from '../types/type.js';
-import {wallClock} from './clock.js';
-import {categoryCodes, MISSING, OTHER, quantise} from './codes.js';
-import {labelOf, titleOf} from './labels.js';
-import type {Band, Legend, Swatch} from './legend.js';
+import {type Colormap, isColor} from '../spec/colormaps.js';
+import {categoryCodes, justAbove, MISSING, OTHER, quantise, rangeCodes} from './codes.js';
+import {titleOf} from './labels.js';
+import type {Legend, Swatch} from './legend.js';
+import {classSwatches, rampOf} from './legend-parts.js';
+import {colorsFor} from './palette.js';
 import {inOwnOrder} from './sample.js';
-import {type Category, type ContinuousScale, type Mapping, mappingOf, type Scale} from './scale.js';
-import {evenStops} from './stops.js';
+import {type Category, hasClasses, mappingOf, type Scale} from './scale.js';
 
 export interface Colors {
-  /** For each row, its place in `palette`. Without them, every row has the first colour. */
-  codes?: Uint8Array;
+  /** For each row, its place in `palette`, or else its own RGBA word. Without them, every row has the first colour. */
+  codes?: Uint8Array | Uint32Array;
   /** 256 colours, as RGBA bytes. */
   palette: Uint8Array;
   legend?: Legend;
+  /** With any categories that the rows have added. */
+  scale?: Scale;
 }
 
-const [BANDS, SHADES] = [6, 6];
 const OTHER_SWATCH = {label: 'other', color: '#93a3b8', code: OTHER};
-const MISSING_SWATCH = {label: 'missing', color: '#6f6a66', code: MISSING};
-/** Without the greys, which mean other and missing. */
-const CATEGORIES = [...schemeObservable10.slice(0, 9), schemeTableau10[1], '#0e7c86', '#b5179e'];
-/** Without its ends, which vanish on a dark or a light page. */
-const ramp = (place: number): string => interpolateViridis(0.1 + place * 0.85);
+const MISSING_SWATCH = {label: 'missing', color: '#8f8a85', code: MISSING};
+
+/** A CSS colour's RGBA bytes, as one word. */
+export function packed(color: string): number {
+  const {r, g, b, opacity} = rgb(color);
+  return new Uint32Array(Uint8ClampedArray.of(r, g, b, opacity * 255).buffer)[0];
+}
 
 function paletteOf(colors: readonly string[]): Uint8Array {
-  const palette = new Uint8ClampedArray(256 * 4);
-  const put = (color: string, code: number): void => {
-    const {r, g, b, opacity} = rgb(color);
-    palette.set([r, g, b, opacity * 255], code * 4);
-  };
-  colors.forEach(put);
-  put(OTHER_SWATCH.color, OTHER);
-  put(MISSING_SWATCH.color, MISSING);
-  return new Uint8Array(palette.buffer);
+  const words = new Uint32Array(256);
+  words.set(colors.map(packed));
+  for (const {color, code} of [OTHER_SWATCH, MISSING_SWATCH]) words[code] = packed(color);
+  return new Uint8Array(words.buffer);
 }
 
-/** The colour of a layer that is given none. */
-export const layerColor = (index: number): string => CATEGORIES[index % CATEGORIES.length];
+export const oneColor = (color: string): Colors => ({palette: paletteOf([color])});
 
-export function oneColor(color: string = CATEGORIES[0]): Colors {
-  return {palette: paletteOf([color])};
+/** Gives each row's RGBA word. */
+export function colorReader({codes, palette}: Colors): (row: number) => number {
+  const words = new Uint32Array(palette.buffer);
+  return codes instanceof Uint32Array ? row => codes[row] : codes ? row => words[codes[row]] : () => words[0];
 }
 
-const shadesOf = (band: number): string[] =>
-  Array.from({length: SHADES}, (_, shade) => ramp((band * SHADES + shade) / (BANDS * SHADES - 1)));
-
-/** Their edges are the nearest round values, since a click writes them into the clause. */
-function bandsOf(scale: Mapping, type: Type): Band[] {
-  const at = (band: number): number => wallClock(scale.invert(band / BANDS), type);
-  const edges = Array.from({length: BANDS + 1}, (_, band) => {
-    if (band % BANDS === 0) return band ? Infinity : -Infinity;
-    const stops = evenStops([at(band - 0.25), at(band + 0.25)], type, 3);
-    const nearest = stops.sort((a, b) => Math.abs(a - at(band)) - Math.abs(b - at(band)))[0] ?? at(band);
-    return type.kind === 'int' ? Math.ceil(nearest) : nearest;
-  });
-  return edges.slice(1).map((to, band) => {
-    const from = edges[band];
-    const [low, high] = [from, to].map(edge => (Number.isFinite(edge) ? labelOf(edge, type, at(BANDS) - at(0)) : ''));
-    const label = [low && `from ${low}`, high && `under ${high}`].filter(Boolean).join(', ');
-    return {colors: shadesOf(band), range: from < to ? [from, to] : undefined, label};
-  });
-}
-
-let ramped: Uint8Array | undefined;
-
-function rampPalette(): Uint8Array {
-  ramped ??= paletteOf(Array.from({length: OTHER}, (_, code) => ramp(code / (OTHER - 1))));
-  return ramped;
-}
-
-/** From a cell's count to its RGBA word, by the logarithm, so that one row and a million can both be seen. */
-export function densityColors(most: number): (count: number) => number {
-  const [palette, perLog] = [new Uint32Array(rampPalette().buffer), (OTHER - 1) / Math.log(Math.max(most, 2))];
-  return count => palette[Math.round(Math.log(count) * perLog)];
-}
-
-export function densityLegend(most: number): Legend {
-  const top = Math.max(most, 2);
-  const labels = [1, Math.sqrt(top), top].map(count =>
-    count.toLocaleString('en-US', {maximumFractionDigits: top < 9 ? 1 : 0})
-  );
-  const bands = Array.from({length: BANDS}, (_, band) => ({colors: shadesOf(band)}));
-  return {title: 'rows in a cell', ramp: {bands, labels}, swatches: []};
-}
-
-function rampOf(scale: ContinuousScale, type: Type): Legend['ramp'] {
-  if (!scale.domain) return undefined;
-  const mapping = mappingOf(scale);
-  const span = scale.domain[1] - scale.domain[0];
-  const labels = [0, 0.5, 1].map(place => labelOf(wallClock(mapping.invert(place), type), type, span));
-  if (labels[1] === labels[0] || labels[1] === labels[2]) labels[1] = '';
-  if (scale.overflows?.[0]) labels[0] = `≤ ${labels[0]}`;
-  if (scale.overflows?.[1]) labels[2] = `≥ ${labels[2]}`;
-  return {bands: bandsOf(mapping, type), labels};
+/** Text that is no colour gets the colour for "other". */
+function ownColors(column: Column): Uint32Array {
+  const known = new Map<unknown, number>([[null, packed(MISSING_SWATCH.color)]]);
+  const words = new Uint32Array(column.length);
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) {
+    column.values(start, Math.min(start + BLOCK_ROWS, column.length)).forEach((text, i) => {
+      if (!known.has(text)) known.set(text, packed(isColor(text) ? text : OTHER_SWATCH.color));
+      words[start + i] = known.get(text) as number;
+    });
+  }
+  return words;
 }
 
 function extraSwatches(codes: Uint8Array, except: Category[] = []): Swatch[] {
@@ -106,24 +67,38 @@ function extraSwatches(codes: Uint8Array, except: Category[] = []): Swatch[] {
   ];
 }
 
-/** Rows outside `only` are never drawn, so their categories stay out of the legend. */
-export function colorsOf(column: Column, scale: Scale, only?: Selection): Colors {
-  const title = titleOf(column);
+export interface Coloring {
+  cmap?: Colormap;
+  /** The ramp to use if there is no `cmap`. */
+  fallback?: Colormap;
+  /** Other rows are never drawn, so their categories stay out of the legend. */
+  only?: Selection;
+}
+
+export function colorsOf(column: Column, scale: Scale, {cmap, fallback, only}: Coloring = {}): Colors {
+  const colors = colorsFor(scale, cmap, undefined, fallback);
+  const [title, palette] = [titleOf(column), paletteOf(colors)];
+  if (scale.type === 'identity') return {codes: ownColors(column), palette, scale};
+  if (hasClasses(scale)) {
+    const codes = inOneGo(rangeCodes(column, scale.domain.map(justAbove)));
+    const swatches = [...classSwatches(scale, column.type, colors), ...extraSwatches(codes)];
+    return {codes, palette, scale, legend: {title, swatches}};
+  }
   if (scale.type !== 'ordinal') {
     const codes = quantise(column, mappingOf(scale), OTHER - 1, MISSING);
-    const legend = {title, ramp: rampOf(scale, column.type), swatches: extraSwatches(codes)};
-    return {codes, palette: rampPalette(), legend};
+    const legend = {title, ramp: rampOf(scale, column.type, colors), swatches: extraSwatches(codes)};
+    return {codes, palette, scale, legend};
   }
-  const {codes, domain} = categoryCodes(column, scale.domain, only);
+  const {codes, domain} = categoryCodes(column, scale, only);
   const named = domain.flatMap((entry, code) =>
-    entry === null ? [] : {label: String(entry), color: CATEGORIES[code], entry, code}
+    entry === null ? [] : {label: String(entry), color: colors[code], entry, code}
   );
   const swatches = [
-    ...inOwnOrder(named, column.type, ({entry}) => entry),
+    ...(cmap?.categories ? named : inOwnOrder(named, column.type, ({entry}) => entry)),
     ...extraSwatches(
       codes,
       named.map(({entry}) => entry)
     )
   ];
-  return {codes, palette: paletteOf(CATEGORIES), legend: {title, swatches}};
+  return {codes, palette, scale: {...scale, domain}, legend: {title, swatches}};
 }

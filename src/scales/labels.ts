@@ -5,7 +5,7 @@ import type {Extent} from '../layers/fixed-point.js';
 import type {Field, Type} from '../types/type.js';
 import {instant, isMoment, wallClock, zoneOf} from './clock.js';
 
-export function titleOf({name, type}: Field): string {
+export function titleOf({name, type}: Pick<Field, 'name' | 'type'>): string {
   return zoneOf(type) ? `${name} (${zoneOf(type)})` : type.kind === 'duration' ? `${name} (ms)` : name;
 }
 

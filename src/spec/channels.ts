@@ -19,13 +19,15 @@ export interface Subject {
   key: string;
 }
 
-/** What colour or size is taken from. */
+/** What a colour, a size, a label or an axis is taken from. */
 export interface Channel extends Subject {
   /** The column's exact name, or the expression as it was written. */
   name: string;
 }
 
 export const isChannel = (value: unknown): value is Channel => 'expr' in Object(value);
+
+export const isPlainColumn = ({expr: {node}}: Subject): boolean => node.kind === 'column' && node.path.length === 1;
 
 export const pickParams = (params: Params, names: readonly string[]): Params =>
   Object.fromEntries(names.map(name => [name, params[name]]));

@@ -1,7 +1,8 @@
 /** Options as they are given, and how an update changes them. */
 import {closest, WhereError} from '../predicate/diagnostics.js';
 import type {OptionDef, Scope} from './option-def.js';
-import {checkParams, OPTIONS} from './option-table.js';
+import {OPTIONS} from './option-table.js';
+import {checkParams} from './options/rows.js';
 
 type Table = typeof OPTIONS;
 export type OptionName = keyof Table;
@@ -15,6 +16,17 @@ export type OptionValues = {[Name in OptionName]?: ReturnType<Table[Name]['resol
 export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 
 export const optionDef = (name: OptionName): OptionDef<unknown, unknown> => OPTIONS[name];
+
+/** In Python, options are in snake case. */
+export const pythonName = (name: string): string => name.replace(/[A-Z]/g, char => `_${char.toLowerCase()}`);
+
+/** The option that Python calls `name`. Any other name stays as it is. */
+const fromPythonName = (name: string): string => OPTION_NAMES.find(each => pythonName(each) === name) ?? name;
+
+export const renamed = (options: object, rename: (name: string) => string): Options =>
+  Object.fromEntries(Object.entries(options).map(([name, value]) => [rename(name), value]));
+
+export const optionsFromPython = (options: object): Options => renamed(options, fromPythonName);
 
 /** Those of the options that have one scope. */
 export function inScope(scope: Scope, options: Options): Options {
@@ -37,5 +49,9 @@ export function withChanges(options: Options, changes: Options): Options {
     if (given !== undefined) next[name] = Array.isArray(given) ? [...given] : given;
   }
   if (changes.params) next.params = {...checkParams(changes.params).value};
+  const hasMoved = OPTION_NAMES.some(
+    name => optionDef(name).placing && (next[name] ?? null) !== (options[name] ?? null)
+  );
+  if (hasMoved && changes.camera === undefined && next.camera) next.camera = null;
   return next;
 }

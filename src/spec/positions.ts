@@ -1,6 +1,12 @@
 import {findField} from '../binder/names.js';
 import {WhereError} from '../predicate/diagnostics.js';
+import type {Params} from '../predicate/expr.js';
 import {type Field, isNumeric, isSpatial, type Type, typeName} from '../types/type.js';
+import {type Channel, channelOf, isPlainColumn} from './channels.js';
+import {OptionRefused} from './option-refused.js';
+
+export const AXIS_SCALES = ['linear', 'log', 'symlog'] as const;
+export type AxisScale = (typeof AXIS_SCALES)[number];
 
 export interface PositionOptions {
   lon?: string | null;
@@ -11,20 +17,28 @@ export interface PositionOptions {
   geometry?: string | null;
   x?: string | null;
   y?: string | null;
+  xScale?: AxisScale | null;
+  yScale?: AxisScale | null;
 }
 
-/** Exact column names. On a map, `x` is the longitude. */
-export interface PointPosition {
-  kind: 'map' | 'plot';
-  x: string;
-  y: string;
+/** What goes across a plot, or up it. Text has a band for each category. */
+export interface Axis extends Channel {
+  scale: AxisScale | 'band';
 }
 
+/** A column that is drawn as it is needs no more digits than the picture has. */
+export const mayBeRounded = (axis: Axis): boolean => axis.scale === 'linear' && isPlainColumn(axis);
+
+/** Exact column names, or on a plot what its axes are called. On a map, `x` is the longitude. */
 export type Position =
-  PointPosition | {kind: 'arc'; x: string; y: string; x2: string; y2: string} | {kind: 'geometry'; column: string};
+  | {kind: 'map'; x: string; y: string}
+  | {kind: 'plot'; x: string; y: string; axes: readonly Axis[]}
+  | {kind: 'arc'; x: string; y: string; x2: string; y2: string}
+  | {kind: 'geometry'; column: string};
 
 export function columnsOf(position: Position): string[] {
   if (position.kind === 'geometry') return [position.column];
+  if (position.kind === 'plot') return position.axes.flatMap(({columns}) => columns);
   return position.kind === 'arc' ? [position.x, position.y, position.x2, position.y2] : [position.x, position.y];
 }
 
@@ -90,73 +104,93 @@ function defaultGeometry(fields: readonly Field[]): string | undefined {
 function columnFor(
   fields: readonly Field[],
   options: PositionOptions,
-  option: keyof PositionOptions
+  option: 'geometry' | 'lon' | 'lat' | 'lon2' | 'lat2'
 ): string | undefined {
   const given = options[option];
   if (given == null) return undefined;
   if (typeof given !== 'string') throw new WhereError('type', `${option} is the name of a column.`);
   const {name, type} = findField(fields, given);
-  const [fits, needs] =
-    option === 'geometry'
-      ? [isSpatial(type), 'geometry']
-      : option === 'x' || option === 'y'
-        ? [isContinuous(type) || type.kind === 'boolean', 'numbers or times']
-        : [holdsDegrees(type), 'numbers'];
+  const [fits, needs] = option === 'geometry' ? [isSpatial(type), 'geometry'] : [holdsDegrees(type), 'numbers'];
   if (fits) return name;
   throw new WhereError('type', `${option} needs ${needs}, and ${name} is ${typeName(type)}.`);
+}
+
+function axisFor(
+  fields: readonly Field[],
+  options: PositionOptions,
+  option: 'x' | 'y',
+  params: Params
+): Axis | undefined {
+  const [given, scale] = [options[option], options[`${option}Scale`] ?? 'linear'];
+  if (given == null) return undefined;
+  if (typeof given !== 'string') throw new WhereError('type', `${option} is a column or an expression.`);
+  const channel = channelOf(fields, given, params);
+  const {name, type} = channel;
+  if (!isContinuous(type) && type.kind !== 'boolean' && type.kind !== 'text')
+    throw new WhereError('type', `${option} needs numbers, times or text, and ${name} is ${typeName(type)}.`);
+  if (scale !== 'linear' && !isNumeric(type))
+    throw new OptionRefused(`${option}Scale`, `A ${scale} scale needs numbers, and ${name} is ${typeName(type)}.`);
+  return {...channel, scale: type.kind === 'text' ? 'band' : scale};
+}
+
+/** An axis that was not given takes the first column of numbers, or else of times, that the other does not use. */
+function choosePlot(fields: readonly Field[], options: PositionOptions, params: Params): Position | undefined {
+  const given = (['x', 'y'] as const).map(option => axisFor(fields, options, option, params));
+  const used = given.flatMap(axis => axis?.columns ?? []);
+  const others = fields.filter(({name, type}) => isContinuous(type) && !used.includes(name));
+  const spare = [...others.filter(({type}) => isNumeric(type)), ...others.filter(({type}) => !isNumeric(type))];
+  const [across, up] = (['x', 'y'] as const).map(
+    (option, i) => given[i] ?? axisFor(fields, {...options, [option]: spare.shift()?.name}, option, params)
+  );
+  if (across && up) return {kind: 'plot', x: across.name, y: up.name, axes: [across, up]};
+  if (used.length > 0) throw new WhereError('type', `A plot needs ${across ? 'y' : 'x'} as well.`);
+  return undefined;
 }
 
 /**
  * Nothing if the table has too few columns to draw, or has coordinates that cannot be used: see `whyNoMap`.
  * Throws a WhereError for options that cannot be met.
  */
-export function choosePosition(fields: readonly Field[], options: PositionOptions): Position | undefined {
-  const [geometry, ...numbers] = (['geometry', 'lon', 'lat', 'lon2', 'lat2', 'x', 'y'] as const).map(option =>
+export function choosePosition(
+  fields: readonly Field[],
+  options: PositionOptions,
+  params: Params = {}
+): Position | undefined {
+  const [geometry, lon, lat, x2, y2] = (['geometry', 'lon', 'lat', 'lon2', 'lat2'] as const).map(option =>
     columnFor(fields, options, option)
   );
-  const [lon, lat, x2, y2, x, y] = numbers;
-  if (numbers.every(name => name === undefined)) {
-    const column = geometry ?? defaultGeometry(fields);
-    if (column !== undefined) return {kind: 'geometry', column};
-  } else if (geometry !== undefined) {
+  const [wantsMap, wantsPlot] = [(lon ?? lat ?? x2 ?? y2) !== undefined, (options.x ?? options.y) != null];
+  if (geometry !== undefined && (wantsMap || wantsPlot))
     throw new WhereError('type', 'Give geometry, or columns of coordinates, not both.');
-  }
-  if ((x2 ?? y2) === undefined) return choosePoints(fields, [lon, lat, x, y]);
+  if (wantsMap && wantsPlot)
+    throw new WhereError('type', 'Give lon and lat for a map, or x and y for a plot, not both.');
+  if (wantsPlot) return choosePlot(fields, options, params);
+  const column = wantsMap ? undefined : (geometry ?? defaultGeometry(fields));
+  if (column !== undefined) return {kind: 'geometry', column};
+  if ((x2 ?? y2) === undefined)
+    return chooseMap(fields, lon, lat) ?? (whyNoMap(fields) ? undefined : choosePlot(fields, options, params));
   if (x2 === undefined || y2 === undefined) {
     throw new WhereError('type', `An arc needs ${x2 === undefined ? 'lon2' : 'lat2'} as well.`);
   }
-  const start = choosePoints(
+  const start = chooseMap(
     fields.filter(({name}) => name !== x2 && name !== y2),
-    [lon, lat, x, y]
+    lon,
+    lat
   );
-  if (start?.kind !== 'map') throw new WhereError('type', 'An arc needs lon and lat as well.');
+  if (!start) throw new WhereError('type', 'An arc needs lon and lat as well.');
   return {...start, kind: 'arc', x2, y2};
 }
 
-function choosePoints(fields: readonly Field[], [lon, lat, x, y]: (string | undefined)[]): PointPosition | undefined {
+function chooseMap(fields: readonly Field[], lon?: string, lat?: string): (Position & {kind: 'map'}) | undefined {
   const wantsMap = (lon ?? lat) !== undefined;
-  const wantsPlot = (x ?? y) !== undefined;
-  if (wantsMap && wantsPlot)
-    throw new WhereError('type', 'Give lon and lat for a map, or x and y for a plot, not both.');
-
-  if (!wantsPlot) {
-    const usable = fields.filter(({type}) => holdsDegrees(type));
-    const pair = coordinatePairs(usable).find(
-      ([east, north]) => (lon ?? east.name) === east.name && (lat ?? north.name) === north.name
-    );
-    const bare = (pattern: RegExp): Field | undefined => (wantsMap ? byAffixes(usable, pattern).get(BARE) : undefined);
-    const east = lon ?? (pair?.[0] ?? bare(LONGITUDE))?.name;
-    const north = lat ?? (pair?.[1] ?? bare(LATITUDE))?.name;
-    if (east !== undefined && north !== undefined) return {kind: 'map', x: east, y: north};
-    if (wantsMap) throw new WhereError('type', `A map needs ${east === undefined ? 'lon' : 'lat'} as well.`);
-    if (whyNoMap(fields)) return undefined;
-  }
-
-  const others = fields.filter(({name, type}) => isContinuous(type) && name !== x && name !== y);
-  const spare = [...others.filter(({type}) => isNumeric(type)), ...others.filter(({type}) => !isNumeric(type))];
-  const across = x ?? spare.shift()?.name;
-  const up = y ?? spare.shift()?.name;
-  if (across !== undefined && up !== undefined) return {kind: 'plot', x: across, y: up};
-  if (wantsPlot) throw new WhereError('type', `A plot needs ${across === undefined ? 'x' : 'y'} as well.`);
+  const usable = fields.filter(({type}) => holdsDegrees(type));
+  const pair = coordinatePairs(usable).find(
+    ([east, north]) => (lon ?? east.name) === east.name && (lat ?? north.name) === north.name
+  );
+  const bare = (pattern: RegExp): Field | undefined => (wantsMap ? byAffixes(usable, pattern).get(BARE) : undefined);
+  const east = lon ?? (pair?.[0] ?? bare(LONGITUDE))?.name;
+  const north = lat ?? (pair?.[1] ?? bare(LATITUDE))?.name;
+  if (east !== undefined && north !== undefined) return {kind: 'map', x: east, y: north};
+  if (wantsMap) throw new WhereError('type', `A map needs ${east === undefined ? 'lon' : 'lat'} as well.`);
   return undefined;
 }

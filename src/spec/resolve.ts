@@ -4,10 +4,13 @@ import {WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
 import {type Field, isSpatial} from '../types/type.js';
 import {type Need, readable} from './fields.js';
-import type {Resolved} from './option-def.js';
-import {checkParams, OPTIONS} from './option-table.js';
+import type {MarkChoice} from './marks.js';
+import {type Resolved, using} from './option-def.js';
+import {OPTIONS} from './option-table.js';
+import {checkParams} from './options/rows.js';
 import {inScope, OPTION_NAMES, type OptionName, type Options, type OptionValues, optionDef} from './options.js';
-import {choosePosition, columnsOf, type Position} from './positions.js';
+import {choosePosition, columnsOf, mayBeRounded, type Position} from './positions.js';
+import {checkInUse, kindsAt} from './refusals.js';
 
 /** One layer's options, checked against its table and the view's parameters. */
 export interface ResolvedLayer {
@@ -39,17 +42,24 @@ export function resolveLayer(fields: readonly Field[], options: Options, drawsNo
   const params = checkParams(options.params ?? NO_PARAMS).value;
   // The clause goes first, since its mistakes are the likeliest.
   const where = OPTIONS.where.resolve(options.where ?? '', {fields, params, position: undefined});
-  const position = drawsNothing ? undefined : choosePosition(fields, options);
+  const position = drawsNothing ? undefined : choosePosition(fields, options, params);
   const resolved: [OptionName, Resolved<unknown>][] = [['where', where]];
+  // The table has `mark` before the options that depend on it, so it is checked first.
+  const context = {fields, params, position, mark: (options.mark ?? undefined) as MarkChoice | undefined};
   for (const name of OPTION_NAMES) {
     const given = options[name];
-    if (given != null && name !== 'where')
-      resolved.push([name, optionDef(name).resolve(given, {fields, params, position})]);
+    if (given != null && name !== 'where') resolved.push([name, optionDef(name).resolve(given, context)]);
   }
   const own = resolved.filter(([name]) => optionDef(name).scope === 'layer');
   const values: OptionValues = Object.fromEntries(own.map(([name, {value}]) => [name, value]));
+  checkInUse({values, position, kinds: kindsAt(position)});
+  const axes = position?.kind === 'plot' ? position.axes : [];
+  for (const [i, axis] of axes.entries()) {
+    if (!mayBeRounded(axis)) resolved.push([i === 0 ? 'x' : 'y', using(axis)]);
+  }
   const exact = [...new Set(resolved.flatMap(([, {columns}]) => columns ?? []))];
-  const drawn = position ? [...new Set(columnsOf(position))] : [];
+  const rounded = axes.filter(mayBeRounded).map(({name}) => name);
+  const drawn = [...new Set(position && position.kind !== 'plot' ? columnsOf(position) : rounded)];
   return {
     options: inScope('layer', options),
     params,

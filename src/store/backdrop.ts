@@ -35,8 +35,7 @@ function longitudesOf({rows, layer, placement}: FilterResult, position: Position
 export function backdropOf(result: FilterResult, view: View): Backdrop | undefined {
   const {position} = result.layer;
   if (position?.kind === 'plot') {
-    const points = result.placement?.points;
-    return {view, axes: points?.columns.map(({name, type}, i) => ({name, type, extent: points.extents[i]}))};
+    return {view, axes: result.placement?.points?.axes};
   }
   if (!position) return undefined;
   const geometry = geometryAt(position, result.rows.source.fields);

@@ -92,6 +92,14 @@ function withValues(clause: string, subject: Expr, {values, except}: Listed): st
   return setCondition(clause, term => writtenOut(term, subject) !== undefined, condition);
 }
 
+/** The filter that keeps just these categories of `subject`. With none, it stays as it is. */
+export function withCategories(filter: Filter, subject: Expr, values: Category[]): Filter {
+  const {name, isList, except} = listedIn(filter, subject) ?? {};
+  if (values.length === 0) return filter;
+  if (name && isList && !except) return {...filter, params: {...filter.params, [name]: values}};
+  return {...filter, clause: withValues(filter.clause, subject, {values})};
+}
+
 const toggled = (values: Scalar[], value: Scalar): Scalar[] =>
   values.includes(value) ? values.filter(each => each !== value) : [...values, value];
 

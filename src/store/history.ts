@@ -2,7 +2,7 @@
 import {batch} from '@preact/signals-core';
 import type {Where} from '../dialect/parse.js';
 import type {Params} from '../predicate/expr.js';
-import type {Slice} from '../spec/option-table.js';
+import type {Slice} from '../spec/options/rows.js';
 import type {ViewStore} from './view-store.js';
 
 export interface LayerState {

@@ -10,7 +10,7 @@ import type {Range} from '../scales/legend.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {sleep, unlessAborted} from '../signals/waiting.js';
 import type {Subject} from '../spec/channels.js';
-import type {Slice} from '../spec/option-table.js';
+import type {Slice} from '../spec/options/rows.js';
 import type {Options} from '../spec/options.js';
 import {whyNoMap} from '../spec/positions.js';
 import {librariesLoading} from '../types/on-demand.js';

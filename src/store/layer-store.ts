@@ -2,6 +2,7 @@ import {batch, computed, type ReadonlySignal, signal, untracked} from '@preact/s
 import type {View} from '../camera/view.js';
 import {gridFor} from '../data/cells.js';
 import {PageProvider} from '../data/page-provider.js';
+import {kindsOf} from '../data/placement.js';
 import {isEngineSource, type Outcome, type Provider} from '../data/provider.js';
 import type {Rows} from '../data/rows.js';
 import type {Source} from '../data/source.js';
@@ -17,6 +18,7 @@ import {Selection} from '../selection/selection.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {track, until, watch} from '../signals/waiting.js';
 import {MARKS} from '../spec/marks.js';
+import {checkInUse} from '../spec/refusals.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {librariesLoading} from '../types/on-demand.js';
 import {same} from '../types/same.js';
@@ -85,7 +87,7 @@ export class LayerStore {
 
   constructor(
     readonly entry: ReadonlySignal<LayerEntry>,
-    private readonly encoder: Encoder,
+    readonly encoder: Encoder,
     private readonly host: LayerHost
   ) {}
 
@@ -194,6 +196,7 @@ export class LayerStore {
     const libraries = librariesLoading();
     if (libraries) await libraries;
     const placed = this.encoder.place(layer, rows);
+    checkInUse({...layer, kinds: rows.areWithheld ? undefined : kindsOf(placed.placement)});
     const markName = markFor(rows, placed.placement, layer.values);
     const last = this.#lastOn(rows);
     const reused = last?.kept.length === exact.numRows && sameClause(last.layer, layer) ? last : undefined;
@@ -248,24 +251,30 @@ export class LayerStore {
   /** Until a new aggregate has been counted, the old scene stays and follows the camera. */
   #stage(result: FilterResult | undefined, view: View | undefined): void {
     const keys = view && result?.mark.aggregate?.(view);
-    if (!result || !keys) {
+    const countsContext = result?.layer.values.context && (result.mark.aggregate || result.rows.whole);
+    const contextKeys = view && countsContext ? gridFor(view) : undefined;
+    if (!result || !(keys || contextKeys)) {
       this.#counting.cancel();
       this.scene.value = result;
       return;
     }
+    // Rows do not wait for their context.
+    if (!keys && this.scene.peek()?.kept !== result.kept)
+      this.scene.value = {...result, everyRow: this.scene.peek()?.everyRow};
     this.#counting.run(async () => {
       const last = this.scene.peek();
       const isSame =
         last?.kept === result.kept && last.placement === result.placement && last.rows.source === result.rows.source;
       const known =
         isSame && JSON.stringify(last.aggregate?.keys) === JSON.stringify(keys) ? last.aggregate : undefined;
-      const aggregate = known ?? (await this.provider.aggregate(keys, result));
-      if (
-        !this.result.peek()?.mark.aggregate ||
-        (last?.layer === result.layer && isSame && last.aggregate === aggregate)
-      )
-        return;
-      this.scene.value = {...result, aggregate};
+      const aggregate = keys && (known ?? (await this.provider.aggregate(keys, result)));
+      const everyRow = contextKeys && ((await this.provider.everyRow(contextKeys, result)) ?? last?.everyRow);
+      const isNews =
+        last?.layer !== result.layer || !isSame || last.aggregate !== aggregate || last.everyRow !== everyRow;
+      const latest = this.result.peek();
+      // An overtaken aggregate is still worth showing, but not over newer rows.
+      if (isNews && (latest === result || (keys && latest?.mark.aggregate)))
+        this.scene.value = {...result, aggregate, everyRow};
     });
   }
 

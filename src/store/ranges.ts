@@ -54,7 +54,7 @@ const limitsOf = (clause: string, subject: Expr): Limit[] =>
   termsOf(splitAlternatives(clause, subject).main).flatMap(term => limitsIn(term, subject));
 
 /** What the filter's comparisons leave of `subject`, if it has any. */
-export function rangeOf({clause, params}: Filter, subject: Expr, type: Type): Range | undefined {
+export function rangeOf({clause, params}: Filter, subject: Expr, type: Type): Extent | undefined {
   const limits = limitsOf(clause, subject);
   if (limits.length === 0) return undefined;
   const placesOn = (side: number): number[] =>
@@ -72,15 +72,18 @@ export function isRangePicked(filter: Filter, subject: Expr, type: Type, range: 
   const kept = rangeOf(filter, subject, type);
   const isOpen = (side: number): boolean =>
     limitsOf(filter.clause, subject).every(limit => limit.side !== side || paramName(limit.operand));
-  return kept !== undefined && range.every((end, side) => (Number.isFinite(end) ? kept[side] === end : isOpen(side)));
+  return (
+    kept !== undefined &&
+    [0, 1].every(side => (Number.isFinite(range[side]) ? kept[side] === range[side] : isOpen(side)))
+  );
 }
 
-function rangeTest(subject: Expr, type: Type, [from, to]: Range): Expr | undefined {
+function rangeTest(subject: Expr, type: Type, [from, to, kind]: Range): Expr | undefined {
   if (type.kind === 'int' && Number.isSafeInteger(from) && Number.isSafeInteger(to))
     return to - from === 1 ? subject.eq(from) : subject.between(from, to - 1);
   const tests = [
-    ...(from > -Infinity ? [subject.ge(scalarAt(from, type))] : []),
-    ...(to < Infinity ? [subject.lt(scalarAt(to, type))] : [])
+    ...(from > -Infinity ? [subject[kind ? 'gt' : 'ge'](scalarAt(from, type))] : []),
+    ...(to < Infinity ? [subject[kind ? 'le' : 'lt'](scalarAt(to, type))] : [])
   ];
   return tests.length > 0 ? and(...tests) : undefined;
 }
@@ -105,13 +108,14 @@ export function openEnd({side, isStrict}: End, type: Type, extent: Extent): numb
 
 /** Keeps a range, or with none lets go. It moves the parameters that limit `subject`, and writes out any other end. */
 export function pickRange(filter: Filter, subject: Expr, {type, extent}: Axis, range: Range = OPEN): Filter {
+  const ends = [range[0], range[1]];
   const placeFor = (limit: Limit): number | undefined =>
-    Number.isFinite(range[limit.side])
-      ? range[limit.side] - shiftOf(limit, type)
+    Number.isFinite(ends[limit.side])
+      ? ends[limit.side] - shiftOf(limit, type)
       : extent && openEnd(limit, type, extent);
   return withMainTest(filter, subject, ({clause, params}) => {
     const moved: Record<string, ParamValue> = {};
-    const unmet: [number, number] = [...range];
+    const unmet: [...Range] = [...range];
     for (const term of termsOf(clause).filter(hasParams)) {
       const limits = limitsIn(term, subject);
       const isEquality = limits[0]?.operand === limits[1]?.operand;

@@ -8,25 +8,20 @@ import {parse} from '../dialect/parse.js';
 import {outerBoundary} from '../geometry/outer-boundary.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
 import {degreesAt, placeOfDegrees} from '../layers/mercator.js';
-import {call, col, type Expr, type Params, param} from '../predicate/expr.js';
+import {call, type Expr, type Params, param} from '../predicate/expr.js';
+import {drawnExpr, fromDrawn, type PlotAxis} from '../scales/axis.js';
 import {isMoment, wallClock} from '../scales/clock.js';
 import {paramsIn} from '../spec/controls.js';
-import {isNumeric, type Type} from '../types/type.js';
 import {type Filter, sameExpr} from './column-tests.js';
+import {withCategories} from './conditions.js';
 import {pickRange} from './ranges.js';
-
-export interface PlotAxis {
-  name: string;
-  type: Type;
-  extent: Extent;
-}
 
 /** How a layer's data lies under the picture. It has `map` or `axes`. */
 export interface Backdrop {
   view: View;
   /** `longitudes` gives the range that the data's own run over, such as 0 to 360. */
   map?: {geometry: Expr; longitudes(): Extent};
-  axes?: PlotAxis[];
+  axes?: readonly PlotAxis[];
 }
 
 export interface Rewrite {
@@ -43,8 +38,8 @@ const unitOf = ({type}: PlotAxis): number => (isMoment(type) || type.kind === 'd
 
 function geometryOf({map, axes = []}: Backdrop): Expr {
   const coordinate = (axis: PlotAxis): Expr => {
-    if (unitOf(axis) > 1) return call('epoch', col(axis.name));
-    return isNumeric(axis.type) ? col(axis.name) : col(axis.name).cast('INTEGER');
+    if (unitOf(axis) > 1) return call('epoch', axis.expr);
+    return axis.type.kind === 'boolean' ? axis.expr.cast('INTEGER') : drawnExpr(axis);
   };
   return map?.geometry ?? call('st_point', ...axes.map(coordinate));
 }
@@ -82,14 +77,23 @@ function withShape(clause: string, geometry: Expr, name: string): string {
 }
 
 /** A plot's axes need not be lengths, so a box there is plainer as two ranges. */
-function boxOnPlot(axes: PlotAxis[], ring: Ring): Rewrite {
+function boxOnPlot(axes: readonly PlotAxis[], ring: Ring): Rewrite {
   const narrow = (filter: Filter, axis: PlotAxis, i: number): Filter => {
-    const values = ring.map(corner => wallClock(corner[i] * unitOf(axis), axis.type));
+    const drawn = ring.map(corner => corner[i]);
+    if (axis.bands) {
+      const within = (_: unknown, place: number): boolean => place >= Math.min(...drawn) && place <= Math.max(...drawn);
+      return withCategories(filter, axis.expr, axis.bands.filter(within));
+    }
+    const toValue = (place: number): number =>
+      axis.scale === 'linear'
+        ? wallClock(place * unitOf(axis), axis.type)
+        : Number(fromDrawn(axis, place).toPrecision(4));
+    const values = drawn.map(toValue);
     const step = axis.type.kind === 'int' ? 1 : axis.type.kind === 'date' ? 86_400_000 : 0;
     const [from, to] = [Math.min(...values), Math.max(...values)].map(value =>
       step ? Math.ceil(value / step) * step : value
     );
-    return pickRange(filter, col(axis.name), {type: axis.type}, [from, to]);
+    return pickRange(filter, axis.expr, {type: axis.type}, [from, to]);
   };
   return {change: filter => axes.reduce(narrow, filter)};
 }

@@ -2,9 +2,9 @@
 import {setCondition} from '../dialect/edit.js';
 import {format} from '../dialect/format.js';
 import {parse} from '../dialect/parse.js';
-import {col, lit} from '../predicate/expr.js';
+import {and, call, col, lit} from '../predicate/expr.js';
 import {degreesIn} from '../spec/degrees.js';
-import {columnsOf, type Position} from '../spec/positions.js';
+import {type Axis, columnsOf, type Position} from '../spec/positions.js';
 import {toText} from '../types/to-text.js';
 import {type Field, isSpatial, type Type, type Value} from '../types/type.js';
 import {sameExpr} from './column-tests.js';
@@ -33,18 +33,25 @@ export function valueConditions({name, type}: Field, value: Value): {keep: strin
     : {keep: `${column} = ${literal}`, drop: `${column} IS DISTINCT FROM ${literal}`};
 }
 
+function onAxis({expr, type, scale}: Axis): string {
+  const tests = [type.kind === 'float' && call('isfinite', expr), scale === 'log' && expr.gt(0)].filter(test => !!test);
+  return format(tests.length > 0 ? and(...tests) : expr.isNotNull());
+}
+
 /** The condition that keeps the rows that have no position. */
 export function unplacedCondition(position: Position, fields: readonly Field[]): string {
-  const tests = columnsOf(position).map((name, i) => {
-    const field = fields.find(each => each.name === name) as Field;
-    const {type} = field;
-    const column = format(col(name));
-    if (position.kind === 'plot') return type.kind === 'float' ? `isfinite(${column})` : `${column} IS NOT NULL`;
-    if (position.kind !== 'geometry')
-      return format(i % 2 === 0 ? degreesIn(field).between(-360, 360) : degreesIn(field).between(-90, 90));
-    const shape = type.kind === 'geography' ? `${column}::GEOMETRY` : column;
-    const inDegrees = 'crs' in type && type.crs ? `ST_Transform(${shape}, 'EPSG:4326')` : shape;
-    return `ST_Intersects(${inDegrees}, ST_MakeEnvelope(-360, -90, 360, 90))`;
-  });
+  const tests =
+    position.kind === 'plot'
+      ? position.axes.map(onAxis)
+      : columnsOf(position).map((name, i) => {
+          const field = fields.find(each => each.name === name) as Field;
+          const {type} = field;
+          const column = format(col(name));
+          if (position.kind !== 'geometry')
+            return format(i % 2 === 0 ? degreesIn(field).between(-360, 360) : degreesIn(field).between(-90, 90));
+          const shape = type.kind === 'geography' ? `${column}::GEOMETRY` : column;
+          const inDegrees = 'crs' in type && type.crs ? `ST_Transform(${shape}, 'EPSG:4326')` : shape;
+          return `ST_Intersects(${inDegrees}, ST_MakeEnvelope(-360, -90, 360, 90))`;
+        });
   return `${tests.length > 1 ? `(${tests.join(' AND ')})` : tests[0]} IS NOT TRUE`;
 }

@@ -1,7 +1,8 @@
 /** Where one row is drawn. */
 import type {Bounds} from '../camera/bounds.js';
 import {Column} from '../columns/column.js';
-import {boundsOf, type Placement, toPlacement} from '../data/placement.js';
+import {Table} from '../columns/table.js';
+import {boundsOf, type Placement, positionColumns, toPlacement} from '../data/placement.js';
 import {columnsOf} from '../spec/positions.js';
 import type {LayerStore} from './layer-store.js';
 import type {RowRef} from './selected-row.js';
@@ -17,9 +18,16 @@ export function markOf(store: LayerStore, {rows, row}: RowRef): {placement: Plac
   const result = store.result.value;
   const position = result?.layer.position;
   const names = position ? columnsOf(position) : [];
-  if (!position || !names.every(name => rows.drawn.fields.some(field => field.name === name))) return undefined;
-  const columns = names.map(name => oneRowOf(rows.drawn.column(name), row));
-  const whole = {bounds: result.bounds, axes: result.placement?.points?.extents};
+  const has = (name: string): boolean =>
+    [rows.drawn, rows.exact].some(({fields}) => fields.some(field => field.name === name));
+  if (!position || !names.every(has)) return undefined;
+  const oneRow = ({columns}: Table): Table =>
+    new Table(
+      columns.flatMap(column => (names.includes(column.name) ? oneRowOf(column, row) : [])),
+      1
+    );
+  const columns = positionColumns(position, {exact: oneRow(rows.exact), drawn: oneRow(rows.drawn)});
+  const whole = {bounds: result.bounds, axes: result.placement?.points?.axes};
   const placement = toPlacement(position, columns, {...rows, whole});
   const bounds = boundsOf(placement);
   return bounds.box && {placement, bounds};

@@ -4,9 +4,10 @@ import {isEngineSource} from '../data/provider.js';
 import type {Source} from '../data/source.js';
 import type {GpuFilter} from '../gpu/filter.js';
 import {Encoder} from '../marks/encoder.js';
-import {layerColor} from '../scales/colors.js';
+import {layerColor} from '../scales/palette.js';
 import type {Scales} from '../scales/scale.js';
 import {until} from '../signals/waiting.js';
+import {checkCamera} from '../spec/options/view.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
 import {checkOnMap, checkSelected, resolveLayer} from '../spec/resolve.js';
 import {uncheckedLayer} from '../spec/unchecked.js';
@@ -17,7 +18,7 @@ import type {FilterResult} from './result.js';
 
 /** Everything that an explorer was asked to show. It is replaced whole, so no change is ever half made. */
 export interface Spec {
-  /** The options that all the layers share. */
+  /** The options that all the layers share, apart from the camera. */
   shared: Options;
   layers: readonly LayerEntry[];
   /** Each layer's `selected`. */
@@ -70,10 +71,14 @@ export class ViewStore {
   /** Throws a WhereError for options that cannot be shown. */
   constructor(
     given: readonly GivenLayer[],
-    shared: Options,
+    {camera, ...shared}: Options,
     private readonly display: Display
   ) {
-    const layers = given.map(({source, options}, i) => this.#resolve(source, {...options, ...shared}, i, given.length));
+    const layers = given.map(({source, options}, i) =>
+      this.#resolve(source, {...options, ...shared, camera}, i, given.length)
+    );
+    checkCamera(camera, layers[0].layer.position);
+    this.camera.set(camera ?? null);
     this.spec = signal({shared, layers, selections: given.map(({source, options}) => selectionIn(options, source))});
     const isDrawing = computed(() => this.frame.value === 'drawing');
     this.layers = given.map(({scales = {}}, index) => {
@@ -100,7 +105,21 @@ export class ViewStore {
   }
 
   optionsOf(index: number): Options {
-    return {...this.layers[index].layer.options, ...this.shared, ...this.spec.value.selections[index]};
+    const camera = this.camera.option.value;
+    const {options} = this.layers[index].layer;
+    return {...options, ...this.shared, ...(camera !== undefined && {camera}), ...this.spec.value.selections[index]};
+  }
+
+  /** What another store needs to show the same. */
+  given(): [GivenLayer[], Options] {
+    const {layers, shared} = this.spec.peek();
+    const camera = this.camera.isFitted ? this.camera.option.peek() : this.camera.current;
+    const each = layers.map(({source, layer}, i) => ({
+      source,
+      options: layer.options,
+      scales: this.layers[i].encoder.fixed
+    }));
+    return [each, {...shared, camera}];
   }
 
   /** The parameters that are in use, apart from in one layer's clause. */
@@ -120,8 +139,9 @@ export class ViewStore {
     const {source: oldSource, layer: oldLayer} = before.layers[index];
     const isStale = source !== oldSource && !oldSource.hasNoSchema && before.selections[index].selected != null;
     const selection = isStale ? {selected: null} : before.selections[index];
-    const options = withChanges({...oldLayer.options, ...before.shared, ...selection}, changes);
-    const shared = inScope('view', options);
+    const oldCamera = this.camera.option.peek();
+    const options = withChanges({...oldLayer.options, ...before.shared, ...selection, camera: oldCamera}, changes);
+    const {camera, ...shared} = inScope('view', options);
     const hasNewParams = shared.params !== before.shared.params;
     const count = before.layers.length;
     const layers = before.layers.map((old, i) => {
@@ -132,11 +152,13 @@ export class ViewStore {
         ? entry
         : old;
     });
+    checkCamera(changes.camera, layers[index].layer.position);
     const affected = this.layers.filter((_, i) => i === index || hasNewParams);
     // A change that needs no run, such as to the height, is good as soon as it is checked.
     const spec = {shared, layers, selections: before.selections.with(index, selectionIn(options, source))};
     if (this.#lastGood === before && same(layers, before.layers)) this.#lastGood = spec;
     this.#adopt(spec, affected);
+    if (changes.camera !== undefined || camera !== oldCamera) this.camera.set(camera ?? null);
     return this.#settled(affected);
   }
 
@@ -151,6 +173,7 @@ export class ViewStore {
     this.#ending.abort();
     for (const waiting of this.#waiting.keys()) waiting.abort();
     for (const layer of this.layers) layer.dispose();
+    this.camera.dispose();
     this.#lastGood = undefined;
     this.#followed = [];
   }

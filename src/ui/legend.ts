@@ -1,8 +1,9 @@
 import {computed} from '@preact/signals-core';
+import type {View} from '../camera/view.js';
 import {inOneGo} from '../cpu/work.js';
 import {countCodes} from '../data/bins.js';
-import {html} from '../dom/elements.js';
-import type {Band, Legend, Swatch} from '../scales/legend.js';
+import {html, svg} from '../dom/elements.js';
+import type {Entry, Legend, Range, SizeLegend, Swatch} from '../scales/legend.js';
 import {channelIn} from '../scales/scale.js';
 import {track, watch} from '../signals/waiting.js';
 import type {Channel} from '../spec/channels.js';
@@ -22,66 +23,103 @@ interface Toggle {
   toggle(editor: LayerEditor): void;
 }
 
-function painted(part: string, background: string): HTMLElement {
+function painted(part: string, background: string, opacity = 1): HTMLElement {
   const element = html('span', part);
+  if (opacity < 1) element.style.opacity = String(opacity);
   element.style.background = background;
   return element;
 }
 
-function swatchToggle({label, color, entry}: Swatch, {expr}: Channel): Toggle {
+function entryToggle(button: HTMLElement, entry: Entry, {expr}: Channel): Toggle {
   return {
-    button: html('button', 'swatch', {type: 'button', title: label}, painted('dot', color), label || '(empty)'),
+    button,
     isOn: filter => pickedEntries(filter, expr)(entry),
     toggle: editor => editor.pick(filter => toggleEntry(filter, expr, entry))
   };
 }
 
-function bandToggle({range, label = ''}: Band, channel: Channel, shades: HTMLElement[]): Toggle {
-  const {expr, type} = channel;
-  const isOn = (filter: Filter): boolean => range !== undefined && isRangePicked(filter, expr, type, range);
-  return {
-    button: html('button', 'band', {type: 'button', title: label, 'aria-label': label}, ...shades),
-    isOn,
-    toggle: editor => editor.pickRange(channel, isOn(editor.filter.peek()) ? undefined : range)
-  };
+function rangeToggle(button: HTMLElement, range: Range, channel: Channel): Toggle {
+  const isOn = (filter: Filter): boolean => isRangePicked(filter, channel.expr, channel.type, range);
+  return {button, isOn, toggle: editor => editor.pickRange(channel, isOn(editor.filter.peek()) ? undefined : range)};
 }
 
 function build(legend: Legend | undefined, scene: FilterResult | undefined): {parts: HTMLElement[]; toggles: Toggle[]} {
-  // Colour and size apply to rows, so they say nothing of an aggregate.
-  const values = scene && !scene.aggregate ? scene.layer.values : {};
-  const [color, size] = [channelIn(values, 'color'), channelIn(values, 'size')];
   const toggles: Toggle[] = [];
-  const added = (toggle: Toggle): HTMLElement => toggles[toggles.push(toggle) - 1].button;
-  const bandOf = (band: Band): HTMLElement => {
-    const shades = band.colors.map(shade => painted('', shade));
-    return color && band.range ? added(bandToggle(band, color, shades)) : html('span', 'band', {}, ...shades);
+  const values = scene?.layer.values ?? {};
+  if (!legend || values.legend === false) return {parts: [], toggles};
+  // An aggregate's colours are not those of any row, so no condition stands for them.
+  const channel = scene?.aggregate ? undefined : channelIn(values, 'color');
+  const entryOf = (
+    part: string,
+    {label, range, entry}: Partial<Swatch>,
+    ...content: (HTMLElement | string)[]
+  ): HTMLElement => {
+    if (!channel || ((range ?? entry) === undefined && entry !== null)) return html('span', part, {}, ...content);
+    const button = html(
+      'button',
+      part,
+      {type: 'button', title: label ?? '', ...(part === 'band' && {'aria-label': label})},
+      ...content
+    );
+    toggles.push(range ? rangeToggle(button, range, channel) : entryToggle(button, entry as Entry, channel));
+    return button;
   };
-  const {title, ramp, swatches = []} = legend ?? {};
-  const labels = ramp?.labels.map(label => html('span', '', {}, label)) ?? [];
+  const shade = (part: string, color: string): HTMLElement => painted(part, color, values.opacity);
+  const {ramp, swatches} = legend;
+  const bands = ramp?.bands.map(band => entryOf('band', band, ...band.colors.map(color => shade('', color))));
+  const ticks = ramp?.ticks.map(({place, label}) => {
+    const tick = html('span', '', {}, label);
+    // Those at the ends stay within the bar.
+    tick.style.cssText = `left: ${place * 100}%; translate: ${place < 0.06 ? 0 : place > 0.94 ? -100 : -50}%`;
+    return tick;
+  });
   const parts = [
-    title !== undefined && html('span', 'title', {}, title),
-    ramp && html('span', 'ramp', {}, html('span', 'bar', {}, ...ramp.bands.map(bandOf)), ...labels),
-    ...swatches.map(swatch => color && added(swatchToggle(swatch, color))),
-    size && html('span', 'sized', {}, 'sized by ', html('span', 'title', {}, size.name))
+    html('span', 'title', {}, typeof values.legend === 'string' ? values.legend : legend.title),
+    ...(bands && ticks ? [html('span', 'ramp', {}, html('span', 'bar', {}, ...bands), ...ticks)] : []),
+    ...swatches.map(each =>
+      entryOf('swatch', each, shade(each.range ? 'chip' : 'dot', each.color), each.label || '(empty)')
+    )
   ];
-  return {parts: parts.filter(part => !!part), toggles};
+  return {parts, toggles};
 }
 
-/** What the colours mean. A click on an entry keeps its rows, and another lets go. */
+function sizeLegendOf(scene: FilterResult | undefined, view: View | undefined): SizeLegend | undefined {
+  const {legend: title} = scene?.layer.values ?? {};
+  const legend = view && title !== false ? scene?.mark.sizeLegend?.(scene, view) : undefined;
+  return legend && typeof title === 'string' && !scene?.mark.colors(scene)?.legend ? {...legend, title} : legend;
+}
+
+function sizeKey({title, shape, steps}: SizeLegend): HTMLElement {
+  const samples = steps.map(({label, pixels}) => {
+    const [width, height, radius] = [shape === 'line' ? 22 : pixels + 2, pixels + 2, pixels / 2];
+    const d = shape === 'line' ? `M0 1h22v${pixels}H0z` : `M${radius + 1} 1a${radius} ${radius} 0 1 0 .01 0z`;
+    return html('span', '', {}, svg('svg', {width, height, 'aria-hidden': 'true'}, svg('path', {d})), label);
+  });
+  return html('span', 'sized', {'data-shape': shape}, html('span', 'title', {}, title), ...samples);
+}
+
+/** What the colours and sizes mean. A click on a colour keeps its rows, and another lets go. */
 export function legendOf(editor: LayerEditor): HTMLElement {
   const {scene} = editor.store;
-  const {lifetime} = editor.view;
+  const {lifetime, camera} = editor.view;
   const element = html('div', 'legend');
-  const legend = computed(() => scene.value?.mark.legend(scene.value));
-  const sizedBy = computed(() => !scene.value?.aggregate && channelIn(scene.value?.layer.values ?? {}, 'size')?.name);
+  const legend = computed(() => scene.value?.mark.colors(scene.value)?.legend);
+  const look = computed(() => JSON.stringify([scene.value?.layer.values.legend, scene.value?.layer.values.opacity]));
   const built = computed(() => {
-    track(sizedBy);
+    track(look);
     return build(legend.value, scene.peek());
   });
+  // As text, so that it is made again only when it would differ.
+  const sizes = computed(() => JSON.stringify(sizeLegendOf(scene.value, camera.view.value)));
+  let key: HTMLElement | undefined;
   watch(lifetime, () => {
     const {parts, toggles} = built.value;
     for (const {button, toggle} of toggles) button.addEventListener('click', () => toggle(editor));
-    element.replaceChildren(...parts);
+    element.replaceChildren(...parts, ...(key ? [key] : []));
+  });
+  watch(lifetime, () => {
+    key?.remove();
+    key = sizes.value ? element.appendChild(sizeKey(JSON.parse(sizes.value))) : undefined;
   });
   watch(lifetime, () => {
     const filter = editor.filter.value;
@@ -93,9 +131,12 @@ export function legendOf(editor: LayerEditor): HTMLElement {
 }
 
 /** The legend for a saved picture. It names no category that the clause leaves out. */
-export function savedLegend(scene: FilterResult | undefined): HTMLElement {
-  const legend = scene?.mark.legend(scene);
-  const counts = legend?.swatches.length && scene?.colors.codes && inOneGo(countCodes(scene.colors.codes, scene.kept));
-  const shown = legend && counts ? {...legend, swatches: legend.swatches.filter(({code}) => counts[code] > 0)} : legend;
-  return html('div', 'legend', {}, ...build(shown, scene).parts);
+export function savedLegend(scene: FilterResult | undefined, view: View | undefined): HTMLElement {
+  const {legend, codes} = scene?.mark.colors(scene) ?? {};
+  const areRows = scene && legend?.swatches.length && codes === scene.colors.codes;
+  const counts = areRows ? inOneGo(countCodes(codes as Uint8Array, scene.kept)) : undefined;
+  const isShown = ({code, range}: Swatch): boolean => !counts || range !== undefined || counts[code] > 0;
+  const sizes = sizeLegendOf(scene, view);
+  const {parts} = build(legend && {...legend, swatches: legend.swatches.filter(isShown)}, scene);
+  return html('div', 'legend', {}, ...parts, ...(sizes ? [sizeKey(sizes)] : []));
 }

@@ -25,20 +25,25 @@ function hasAllRows(layer: LayerStore): boolean {
 }
 
 function paint(store: ViewStore, picture: HTMLElement): Promise<Blob> {
-  const legends = store.layers.map(({scene}) => savedLegend(scene.peek()));
+  const title = html('div', 'heading', {}, store.shared.title ?? '');
+  const legends = store.layers.map(({scene}) => savedLegend(scene.peek(), store.camera.view.peek()));
   // They are laid out by the page's own rules, and are gone again before it is next painted.
-  const holder = html('div', '', {}, ...legends);
-  holder.style.cssText = 'position: absolute; width: 100%';
+  const holder = html('div', '', {}, title, ...legends);
+  holder.style.cssText = `position: absolute; width: ${picture.offsetWidth}px`;
   picture.after(holder);
   try {
-    return toPng([picture, ...legends], isDark(picture) ? '#111' : '#fff');
+    return toPng([title, picture, ...legends], isDark(picture) ? '#111' : '#fff');
   } finally {
     holder.remove();
   }
 }
 
-/** The finished picture and its legends, as a PNG. It rejects rather than give one with anything missing. */
-export async function snapshot(store: ViewStore, renderer: Renderer): Promise<Blob> {
+/** Calls `use` at a moment when the picture is finished. It rejects rather than go on with anything missing. */
+export async function whenWhole<Result>(
+  store: ViewStore,
+  renderer: Renderer,
+  use: () => Result
+): Promise<Awaited<Result>> {
   const isAtRest = (): boolean => store.layers.every(hasAllRows) && store.frame.value === 'done';
   for (let tries = 0; tries < TRIES; ) {
     await until(isAtRest, store.lifetime);
@@ -48,8 +53,12 @@ export async function snapshot(store: ViewStore, renderer: Renderer): Promise<Bl
       throw new Error('The basemap is still loading. Try again.');
     });
     if (!isAtRest()) continue;
-    if (renderer.isWhole) return paint(store, renderer.element);
+    if (renderer.isWhole) return await use();
     if (++tries < TRIES) renderer.redraw();
   }
   throw new Error('The picture could not be drawn. Bring it into view, and try again.');
 }
+
+/** The finished picture as it is on screen, with its title and legends. */
+export const snapshot = (store: ViewStore, renderer: Renderer): Promise<Blob> =>
+  whenWhole(store, renderer, () => paint(store, renderer.element));

@@ -9,16 +9,17 @@ export function viewButtons(root: HTMLElement, editor: LayerEditor): HTMLElement
   const {view} = editor;
   /** The style that the switch turns on: the last that was used. */
   let style: Options['basemap'] = true;
-  const streets = iconButton('map', 'Street map', () => editor.edit({basemap: view.shared.basemap ? false : style}));
+  const hasTiles = (): boolean => Boolean(view.shared.basemap) && view.shared.basemap !== 'none';
+  const streets = iconButton('map', 'Street map', () => editor.edit({basemap: hasTiles() ? false : style}));
   const fullScreen = iconButton('expand', 'Full screen', () =>
     root.matches(':fullscreen') ? document.exitFullscreen() : root.requestFullscreen()
   );
   fullScreen.hidden = !document.fullscreenEnabled;
   watch(view.lifetime, () => {
     const {basemap} = view.shared;
-    style = basemap || style;
+    style = hasTiles() ? basemap : style;
     streets.hidden = editor.store.layer.position?.kind === 'plot';
-    streets.ariaPressed = String(Boolean(basemap));
+    streets.ariaPressed = String(hasTiles());
   });
   return html(
     'div',
@@ -26,7 +27,7 @@ export function viewButtons(root: HTMLElement, editor: LayerEditor): HTMLElement
     {},
     iconButton('plus', 'Zoom in', () => view.camera.zoomBy(1)),
     iconButton('minus', 'Zoom out', () => view.camera.zoomBy(-1)),
-    iconButton('home', 'Fit to the data', () => view.camera.move(undefined)),
+    iconButton('home', 'Fit to the data', () => view.camera.fitAll()),
     iconButton('target', 'Zoom to the matches', () => view.zoomToMatches()),
     streets,
     fullScreen

@@ -23,12 +23,16 @@ test.each([
   ['to_lon to_lat from_lon from_lat', {lon2: 'to_lon', lat2: 'to_lat'}, 'arc from_lon from_lat to_lon to_lat'],
   ['name price', {}, '']
 ])('%s with %j', (names, options, expected) => {
-  expect(Object.values(choosePosition(fields(names), options) ?? {}).join(' ')).toBe(expected);
+  expect(
+    Object.values(choosePosition(fields(names), options) ?? {})
+      .filter(part => typeof part === 'string')
+      .join(' ')
+  ).toBe(expected);
 });
 
 test.each([
   [{lon: 'a'}, /needs lat/],
-  [{x: 'name', y: 'a'}, /x needs numbers or times, and name is text/],
+  [{x: 'name', y: 'a', xScale: 'log'}, /A log scale needs numbers, and name is text/],
   [{geometry: 'a'}, /geometry needs geometry, and a is float64/],
   [{lon2: 'a'}, /needs lat2/],
   [{lon2: 'a', lat2: 'b'}, /needs lon and lat/],

@@ -5,6 +5,7 @@ import {statsOf} from '../../src/data/column-stats.js';
 import {RowOrder} from '../../src/data/row-order.js';
 import {DataFrame} from '../../src/index.js';
 import {Selection} from '../../src/selection/selection.js';
+import {choosePosition} from '../../src/spec/positions.js';
 import {including, unplacedCondition, valueConditions} from '../../src/store/row-conditions.js';
 import {orderOf} from '../../src/types/order.js';
 import {generator} from '../support/random.js';
@@ -71,9 +72,11 @@ test('the rows with no position are those that are NULL, NaN, empty or off the E
     [359, -90],
     [-361, 0]
   ].map(([x, y]) => ({x, y, text: x === null ? 'n/a' : `${x},0`}));
+  const plot = scales => choosePosition(DataFrame.from(rows).table.fields, {x: 'x', y: 'y', ...scales});
   expect(await unplaced(rows, {kind: 'map', x: 'x', y: 'y'})).toEqual([1, 2, 3, 5]);
   expect(await unplaced(rows, {kind: 'map', x: 'text', y: 'y'})).toEqual([1, 2, 3, 5]);
-  expect(await unplaced(rows, {kind: 'plot', x: 'x', y: 'y'})).toEqual([1, 2]);
+  expect(await unplaced(rows, plot({}))).toEqual([1, 2]);
+  expect(await unplaced(rows, plot({yScale: 'log'}))).toEqual([1, 2, 4, 5]);
   const shapes = [
     {type: 'Point', coordinates: [1, 2]},
     null,

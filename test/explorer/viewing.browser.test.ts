@@ -116,7 +116,7 @@ test('density counts just the matching rows, and is the default for a very large
   const page = await show(TABLE, {mark: 'density', where: 'id % 4 <> 0'});
   await hover(0.5005, 0.499);
   await poll(tooltip).toEqual(['rows in this cell', '75']);
-  expect(await part('ramp').locator('> span').allTextContents()).toEqual(['', '1', '9', '75']);
+  expect(await part('ramp').locator('> span').allTextContents()).toEqual(['', '1', '3', '10', '20', '60']);
   await page.evaluate(async () => {
     const x = new Float32Array(2_000_001).map((_, i) => i % 2);
     await view.setData(wd.arrow.makeTable({x, y: x}), {mark: null, where: 'x = 1'});

@@ -1,11 +1,11 @@
 // Writes what comes from the table of options. Run vitest with -u to write the files again.
 import {expect, test} from 'vitest';
-import {OPTION_NAMES, optionDef} from '../../src/spec/options.js';
+import {OPTION_NAMES, optionDef, pythonName} from '../../src/spec/options.js';
 
 const COMMAND = 'npx vitest run test/spec/generated.test.ts -u';
 const ALL = OPTION_NAMES.map(name => ({
   name,
-  python: name.replace(/[A-Z]/g, char => `_${char.toLowerCase()}`),
+  python: pythonName(name),
   def: optionDef(name)
 }));
 
@@ -33,7 +33,7 @@ test('docs/options.md is what the table says', async () => {
     '',
     ...table('view'),
     '',
-    `This page is generated from \`src/spec/option-table.ts\` by \`${COMMAND}\`.`,
+    `This page is generated from \`src/spec/options\` by \`${COMMAND}\`.`,
     ''
   ];
   await expect(page.join('\n')).toMatchFileSnapshot('../../docs/options.md');
@@ -56,11 +56,12 @@ test("Python's options are what the table says", async () => {
   const module = [
     '"""An explorer\'s options, as keywords and as traits.',
     '',
-    `Generated from src/spec/option-table.ts by \`${COMMAND}\`.`,
+    `Generated from src/spec/options by \`${COMMAND}\`.`,
     '"""',
     '',
     'import builtins',
-    'from collections.abc import Mapping',
+    'import datetime',
+    'from collections.abc import Callable, Iterable, Mapping, Sequence',
     'from typing import Any, Literal, TypedDict',
     '',
     'import traitlets',

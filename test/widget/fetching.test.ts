@@ -169,6 +169,6 @@ test.each(['fare', 'kind'])('the colours of %s are those of the whole table, whe
   await update({where: "kind = 'van' AND fare > 90"});
   expect([legends[1], layer().result.value.colors.legend]).toEqual([legends[0], legends[0]]);
   if (color === 'kind') expect(legends[0].swatches.map(({label}) => label)).toEqual(['bus', 'cab', 'van']);
-  else expect(Number.parseFloat(legends[0].ramp.labels[1])).toBeCloseTo(50, -0.5);
+  else expect(legends[0].ramp.ticks.map(({label}) => label)).toEqual(['0', '20', '40', '60', '80', '100']);
   expect(take().filter(kind => kind === 'sample' || kind === 'categories').length).toBeLessThanOrEqual(2);
 });

@@ -54,7 +54,7 @@ def test_a_bad_clause_has_a_caret_and_changes_nothing(show, towns):
     [
         ({"colour": "name"}, "Did you mean color"),
         ({"color": "nme"}, "Did you mean name"),
-        ({"x": "name"}, "x needs numbers"),
+        ({"x": "name", "y": "people", "x_scale": "log"}, "log scale needs numbers"),
         ({"slice": (3, 1)}, "start <= end"),
         ({"height": float("nan")}, "height cannot be nan"),
         ({"where": 5}, "where is a clause as text"),

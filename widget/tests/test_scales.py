@@ -41,5 +41,5 @@ def test_a_ramp_is_the_same_whichever_rows_are_exported(source, tmp_path):
 def test_a_category_keeps_its_place_and_nothing_else_is_named(source, tmp_path):
     m = wd.explore(source, "n % 3 = 2 AND n < 100", color="kind", size="late", budget=1000)
     scales = scales_in(m, tmp_path / "page.html")
-    assert scales == {"color": {"type": "ordinal", "domain": [None, None, "van"]}}
+    assert scales == {"color": {"type": "ordinal", "domain": [None, None, "van"], "slots": 12, "isRamp": False}}
     assert "987" not in json.dumps(scales)

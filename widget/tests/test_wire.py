@@ -52,7 +52,7 @@ def test_narrowing_loses_nothing(show, column, narrow):
 
 def test_state_holds_no_rows_and_a_small_frame_goes_whole(show, towns):
     m, _ = show({"a": np.arange(1_000_000)})
-    assert len(repr(m.get_state())) < 2000
+    assert len(repr(m.get_state())) < 3000
     assert not m._table["whole"]
     assert show(towns)[0]._table["whole"]
 

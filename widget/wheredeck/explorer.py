@@ -10,14 +10,16 @@ from typing import Any, Literal
 import ipywidgets
 import traitlets
 
-from . import core, export
+from . import core, export, png, scales
 from .atomic_write import replacing
 from .jupyter import reruns
 from .jupyter.bound_controls import split_controls
 from .jupyter.hosts import VERSION
 from .jupyter.internals import hold_weakly
+from .jupyter.page_picture import write_when_drawn
 from .jupyter.synced_state import KEYS, SyncedState
 from .jupyter.traits import Computed
+from .option_values import plain
 from .sources.dataset import Dataset
 from .sources.frames import Mask
 from .sources.inputs import BUDGET, checked_budget
@@ -171,16 +173,58 @@ class Explorer(SyncedState):
         path: str | os.PathLike[str],
         rows: Literal["matching", "all"] = "matching",
         columns: str | Iterable[str] = (),
-    ) -> None:
+        title: str | None = None,
+    ) -> export.Note:
         """Writes one file that opens offline, with the matching rows and the columns in use of every layer.
 
-        `rows="all"` keeps the other rows too. `columns` names more columns to keep, or is "all".
+        `rows="all"` keeps the other rows too. `columns` names more columns to keep, or is "all". It returns the page's
+        note of what it holds and what it leaves out.
         """
-        with self._lock:
-            states = [each._state for each in self.layers]
-        page = export.page(states, rows, columns).encode()
+        if not isinstance(title, str | None):
+            raise TypeError(f"title is text, not {type(title).__name__}.")
+        page, note = export.page(self._states(), rows, columns, self.title if title is None else title)
         with replacing(path) as draft:
-            draft.write_bytes(page)
+            draft.write_bytes(page.encode())
+        return note
+
+    def to_png(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        scale: float | None = None,
+        theme: Literal["light", "dark"] = "light",
+    ) -> png.Png | None:
+        """Draws the picture with its title, legends, scale bar and credit. With no `path`, it returns the PNG.
+
+        It is 1,600 by 1,000 pixels by default, and at most 4,096 on a side. Text and marks grow with it, unless `scale`
+        gives the image's pixels for each of the screen's. A headless browser draws it, or else the open page.
+        """
+        given = {"width": width, "height": height, "scale": scale, "theme": theme}
+        options = {name: plain(name, value, 0) for name, value in given.items() if value is not None}
+        try:
+            picture = png.draw(self._states(), options)
+        except png.NoBrowserError:
+            first = self.layers[0]
+            if path is None or not first._report:
+                raise
+            request, drawn = first._pictures.request(options)
+            first.send(request)
+            write_when_drawn(drawn, path)
+            return None
+        if path is None:
+            return picture
+        with replacing(path) as draft:
+            draft.write_bytes(picture)
+        return None
+
+    def scale(self, option: Literal["color", "size"]) -> dict[str, Any] | None:
+        """The `type`, `domain` and `range` of an option's scale, or None if it has none. It needs no browser."""
+        return scales.describe(self._state, option)
+
+    def _states(self) -> list[State]:
+        with self._lock:
+            return [each._state for each in self.layers]
 
     def to_file(self, path: str | os.PathLike[str], columns: str | Iterable[str] | None = None) -> None:
         """Writes this layer's matching rows, in their own coordinate system, with every column or just `columns`.

@@ -20,12 +20,13 @@ from .wire.column_server import ipc_stream
 
 #: Of what a page stores. widget/src/hosts/page.ts reads it.
 VERSION = 1
+_MOST_NAMED = 50
 
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>wheredeck</title>
+<title>{title}</title>
 <link rel="icon" href="data:,">
 <style>:root {{color-scheme: light dark; font: 13px/1.5 system-ui, sans-serif}} body {{margin: 16px}}</style>
 <main>This page needs JavaScript. Under a Content-Security-Policy, it needs
@@ -69,7 +70,18 @@ def _extra_columns(states: Sequence[State], columns: str | Iterable[str]) -> set
     return names
 
 
-def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
+    more = f", and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+class Note(str):
+    """What an exported page says that it holds. A notebook shows it as plain text."""
+
+    __repr__ = str.__str__
+
+
+def page(states: Sequence[State], rows: str, columns: str | Iterable[str], title: str | None) -> tuple[str, Note]:
     if rows not in ("matching", "all"):
         raise ValueError(f'rows is "matching" or "all", not {rows!r}.')
     extra = _extra_columns(states, columns)
@@ -83,8 +95,10 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         kept = np.arange(dataset.num_rows) if rows == "all" else np.flatnonzero(state.mask)
         options = {name: state.json(name) for name in state.options}
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
+        options["title"] = title
+        has_context = options["context"]
         if rows != "all":
-            options["slice"] = None
+            options["slice"] = options["context"] = None
         if (selected := options["selected"]) is not None:
             options["selected"] = next(iter(np.flatnonzero(kept == selected).tolist()), None)
         tables = _tables(
@@ -93,11 +107,18 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str]) -> st
         layers.append({"options": options, "scales": scales_for(whole, state, kept), **tables})
         holder = "This file" if len(states) == 1 else options["name"] or f"Layer {number}"
         which = f"all {len(kept):,} rows" if rows == "all" else f"only the {len(kept):,} rows that matched"
-        notes.append(f"{holder} holds {which}, and these columns: {', '.join(names)}.")
+        note = f"{holder} holds {which}, and these columns: {', '.join(names)}."
+        if left_out := [name for name in whole.dataset.positions if name not in names]:
+            note += f" It leaves out {_listed(left_out)}, which columns= would keep."
+        if has_context and rows != "all":
+            note += ' The context is not drawn, since it needs rows="all".'
+        notes.append(note)
     modules = {name: b64encode(code).decode() for name, code in bundles.modules().items()}
-    return _PAGE.format(
+    text = _PAGE.format(
+        title=escape(title or "wheredeck"),
         notes="".join(f"<p>{escape(note)}</p>" for note in notes),
         data=_in_script({"version": VERSION, "layers": layers}),
         code=_in_script(modules),
         script=bundles.script("page.js"),
     )
+    return text, Note("\n".join(notes))

@@ -1,4 +1,4 @@
-"""The colour and size scales of a whole table, for a page that holds only some of its rows.
+"""The colour and size scales of a whole table, as a page fits them.
 
 The core fits them, in widget/src/kernel/scales.ts. This file fetches the values that it asks for.
 """
@@ -6,6 +6,7 @@ The core fits them, in widget/src/kernel/scales.ts. This file fetches the values
 from math import isfinite
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,17 +24,31 @@ def _answer(state: State, needed: dict[str, Any]) -> list[list[Any]]:
     values = evaluate(state.dataset, needed["values"])
     if "rows" in needed:
         return [_as_json(values.take(pa.array(needed["rows"], pa.int64())))]
+    if "ranks" in needed:
+        numbers = values[: needed["among"]].drop_null().to_numpy()
+        finite = numbers[np.isfinite(numbers)]
+        return [[len(finite)], np.sort(finite)[needed["ranks"]].tolist() if needed["ranks"] else []]
     return [_as_json(pc.unique(values.drop_null())[: needed["distinct"]])]
+
+
+def _fitted(state: State) -> list[dict[str, Any]]:
+    first_rows = None if state.pushdown else state.dataset.frame.num_rows
+    request: dict[str, Any] = {"rows": state.dataset.num_rows, "firstRows": first_rows, "answers": []}
+    while "needed" in (step := state.fit_scales(request)):
+        request["answers"].append(_answer(state, step["needed"]))
+    return list(step["fitted"])
+
+
+def describe(state: State, option: str) -> dict[str, Any] | None:
+    if option not in ("color", "size"):
+        raise ValueError(f'There are scales for "color" and "size", not {option!r}.')
+    return next((each["description"] for each in _fitted(state) if each["option"] == option), None)
 
 
 def scales_for(whole: State, exported: State, rows: Any) -> dict[str, Any]:
     """The scales of `whole`, naming only the categories that these `rows` of `exported` have."""
-    first_rows = None if whole.pushdown else whole.dataset.frame.num_rows
-    request: dict[str, Any] = {"rows": whole.dataset.num_rows, "firstRows": first_rows, "answers": []}
-    while "needed" in (step := whole.fit_scales(request)):
-        request["answers"].append(_answer(whole, step["needed"]))
     scales = {}
-    for fitted in step["fitted"]:
+    for fitted in _fitted(whole):
         scale, values = fitted["scale"], evaluate(exported.dataset, fitted["values"]).take(rows).drop_null()
         if len(values) == 0:
             continue

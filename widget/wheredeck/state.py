@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from .engines import Job
 from .engines.pushdown import Pushdown
 from .errors import WhereError
 from .matching import count_matches, match
+from .option_values import plain
 from .params import Params
 from .sources.dataset import Dataset
 from .sources.frames import Mask
@@ -23,24 +23,6 @@ from .wire.column_server import PART_BYTES, ColumnServer
 from .wire.query_server import QueryServer
 
 _HELD_BYTES = 64 << 20
-
-
-def _plain(name: str, value: Any, num_rows: int) -> Any:
-    """An option as JSON. The core decides whether it is a good one."""
-    if name == "slice" and isinstance(value, slice | range) and value.step in (None, 1):
-        start, end, _ = slice(value.start, value.stop).indices(num_rows)
-        return [start, max(start, end)]
-    if isinstance(value, tuple | list):
-        return [_plain(name, item, num_rows) for item in value]
-    if isinstance(value, Mapping):
-        return {str(key): _plain(name, item, num_rows) for key, item in value.items()}
-    if value is None or isinstance(value, str | bool):
-        return value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real) and np.isfinite(float(value)):
-        return float(value)
-    raise WhereError(f"{name} cannot be {value!r}.", "type")
 
 
 class State:
@@ -58,6 +40,8 @@ class State:
         if self.params.held_bytes > _HELD_BYTES:
             raise WhereError("The limit is 64 MiB for the lists and geometries in params together.", "limit")
         answer = self._ask(before, changes)
+        if answer["needsKinds"] and not dataset.engine:
+            self._ask(before, changes, kinds=dataset.kinds(answer["needsKinds"]))
         self._columns: list[str] = answer["columns"]
         #: The columns and parameters that the options name.
         self.uses: dict[str, Any] = answer["uses"]
@@ -77,12 +61,12 @@ class State:
         self._counted: tuple[int, int] | None = None
 
     def _ask(self, before: Mapping[str, Any], changes: Mapping[str, Any], **request: Any) -> dict[str, Any]:
-        def plain(options: Mapping[str, Any]) -> dict[str, Any]:
+        def as_json(options: Mapping[str, Any]) -> dict[str, Any]:
             others = {name: value for name, value in options.items() if name not in ("where", "params")}
-            return {name: _plain(name, value, self.dataset.num_rows) for name, value in others.items()}
+            return {name: plain(name, value, self.dataset.num_rows) for name, value in others.items()}
 
-        options = {**plain(before), "where": self.where, "params": self.params.encoded}
-        request |= {"options": options, "changes": plain(changes)}
+        options = {**as_json(before), "where": self.where, "params": self.params.encoded}
+        request |= {"options": options, "changes": as_json(changes)}
         if self.dataset.engine:
             return Pushdown(self.dataset, self.dataset.engine).ask(self.where, rows=None, **request)
         return ask_about(self.dataset, self.where, None, rows=self.dataset.num_rows, **request)
@@ -111,7 +95,7 @@ class State:
         return zones.pop() if len(zones) == 1 else None
 
     def json(self, name: str) -> Any:
-        return self.params.encoded if name == "params" else _plain(name, self.options[name], 0)
+        return self.params.encoded if name == "params" else plain(name, self.options[name], 0)
 
     def sent(self, name: str) -> Any:
         """An option as the widget's state has it."""

@@ -1,5 +1,5 @@
 /** Every colour is mixed from the host's text colour, so light and dark follow the page with no script. */
-export const STYLE = `
+export const LAYOUT_STYLE = `
 .wheredeck {
   --wd-line: color-mix(in srgb, currentColor 18%, transparent);
   --wd-faint: color-mix(in srgb, currentColor 7%, transparent);
@@ -74,7 +74,7 @@ export const STYLE = `
 .wheredeck progress::-webkit-progress-value { background: var(--wd-accent); }
 .wheredeck progress::-moz-progress-bar { background: var(--wd-accent); }
 
-.wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; }
+.wheredeck .wheredeck-picture { position: relative; --wd-inset: 0; transition: color 1ms; }
 .wheredeck .wheredeck-picture[data-kind=plot] { --wd-above-plot: 28px; --wd-inset: var(--wd-above-plot) 16px 40px 68px; }
 .wheredeck .wheredeck-picture[data-kind=none] { display: none; }
 /* On a narrow picture the selected row's card would cover its mark and the buttons, so it goes below. */
@@ -88,8 +88,6 @@ export const STYLE = `
 .wheredeck .wheredeck-frame { position: absolute; inset: var(--wd-inset); z-index: 1; -webkit-user-select: none; user-select: none; }
 .wheredeck .wheredeck-under { position: absolute; inset: 0; z-index: -1; overflow: hidden; }
 .wheredeck canvas, .wheredeck .wheredeck-outline { position: absolute; inset: 0; width: 100%; height: 100%; max-width: none; outline: 0; }
-.wheredeck .wheredeck-outline { z-index: -1; fill: var(--wd-faint); stroke: var(--wd-line); stroke-linejoin: round; overflow: hidden; will-change: opacity; }
-.wheredeck .wheredeck-outline svg { position: absolute; left: 0; top: 0; max-width: none; transform-origin: 0 0; }
 .wheredeck .wheredeck-axes { position: absolute; inset: var(--wd-inset); width: 1px; height: 1px; overflow: visible; }
 .wheredeck .wheredeck-axes line { stroke: var(--wd-faint); }
 .wheredeck .wheredeck-axes text { fill: var(--wd-muted); font-size: 11px; font-variant-numeric: tabular-nums; }
@@ -99,7 +97,7 @@ export const STYLE = `
 .wheredeck [data-kind=plot] .wheredeck-buttons { inset: calc(1px - var(--wd-above-plot)) 0 auto auto; display: flex; border: 0; background: none; }
 .wheredeck [data-kind=plot] .wheredeck-buttons[data-tools] { right: calc(5 * var(--wd-icon) + 12px); display: flex; }
 .wheredeck :is(.wheredeck-tip, .wheredeck-partial) { position: absolute; bottom: 8px; padding: 2px 8px; border-radius: 4px; pointer-events: none; }
-.wheredeck .wheredeck-partial { left: 8px; animation: wheredeck-appear .2s step-end; }
+.wheredeck .wheredeck-partial { left: 50%; translate: -50%; animation: wheredeck-appear .2s step-end; }
 @keyframes wheredeck-appear { from { opacity: 0; } }
 .wheredeck .wheredeck-basemap { position: absolute; inset: 0; pointer-events: none; }
 .wheredeck .wheredeck-credit { position: absolute; right: 0; bottom: 0; max-width: 100%; padding: 0 6px; font-size: 11px; }
@@ -118,14 +116,6 @@ export const STYLE = `
 .wheredeck :is(.wheredeck-legend, .wheredeck-footer) {
   display: flex; flex-wrap: wrap; align-items: center; gap: 2px 14px; padding: 4px 12px; border-top: 1px solid var(--wd-line);
 }
-.wheredeck .wheredeck-swatch { max-width: 16em; height: 24px; margin: 0 -6px; padding: 0 6px; border-radius: 5px; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.wheredeck .wheredeck-dot { display: inline-block; width: 9px; height: 9px; margin-right: 5px; border-radius: 50%; }
-.wheredeck .wheredeck-ramp { display: flex; flex-wrap: wrap; justify-content: space-between; width: 320px; max-width: 100%; font-size: 11px; }
-.wheredeck .wheredeck-bar { display: flex; width: 100%; height: 12px; margin-top: 4px; border-radius: 3px; overflow: hidden; }
-.wheredeck :is(.wheredeck-band, .wheredeck-band > *) { flex: 1; display: flex; height: 100%; }
-.wheredeck .wheredeck-bar:has([aria-pressed=true]) > [aria-pressed=false] { opacity: .3; }
-.wheredeck button.wheredeck-band:is(:hover, :focus-visible) { opacity: .7; }
-.wheredeck .wheredeck-sized { margin-left: auto; }
 .wheredeck .wheredeck-status { flex: 1 1 auto; font-size: 13px; font-variant-numeric: tabular-nums; }
 .wheredeck .wheredeck-status[data-stale] { opacity: .55; transition: opacity 0s .2s; }
 .wheredeck .wheredeck-status[data-long] { flex-basis: 80%; }

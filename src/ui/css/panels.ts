@@ -61,7 +61,10 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .wheredeck .wheredeck-tabs button { height: 24px; padding: 0 8px; border-radius: 5px; }
 .wheredeck .wheredeck-form { display: flex; flex-direction: column; gap: 5px; padding: 12px; }
 .wheredeck .wheredeck-form > * { flex: none; }
-.wheredeck .wheredeck-form .wheredeck-title:not(:first-child) { margin-top: 8px; }
+.wheredeck .wheredeck-setting { display: grid; grid-template-columns: 6.6em minmax(0, 1fr); align-items: center; gap: 4px 6px; }
+.wheredeck .wheredeck-setting > :is(input[type=text], select) { grid-column: 2; width: 100%; min-width: 0; }
+.wheredeck .wheredeck-setting[data-control=switch] { grid-template-columns: 1fr auto; }
+.wheredeck .wheredeck-setting .wheredeck-mistake { grid-column: 1 / -1; }
 .wheredeck .wheredeck-action { height: 28px; text-align: left; }
 .wheredeck .wheredeck-mistake { color: var(--wd-bad); overflow-wrap: anywhere; }
 .wheredeck pre { margin: 0; padding: 8px 12px; border: 0; overflow: auto; background: none; color: inherit; font: 12px/1.5 var(--wd-mono); }

@@ -7,6 +7,7 @@ import {arrowFile} from '../../export/arrow.js';
 import {asPython, asSql} from '../../export/code.js';
 import {csvParts} from '../../export/csv.js';
 import {geoJsonParts} from '../../export/geojson.js';
+import {inScope} from '../../spec/options.js';
 import type {PanelProps} from './props.js';
 
 /** Without it, Excel reads UTF-8 as the system's code page. */
@@ -41,7 +42,8 @@ export function ExportPanel({editor, snapshot}: PanelProps): VNode {
   const rows = () => store.provider.matchingRows(() => store.outcome);
   const actions: Record<string, () => Promise<string>> = {
     'Copy as SQL': () => copy(() => asSql(store.layer)),
-    'Copy as Python': () => copy(() => asPython(store.layer, view.shared, store.provider.source.variable)),
+    'Copy as Python': () =>
+      copy(() => asPython(store.layer, inScope('view', view.optionsOf(editor.index)), store.provider.source.variable)),
     'Save picture as PNG': async () => download(await snapshot(), 'wheredeck.png'),
     async 'Download rows as CSV'() {
       const parts = await inSlices(csvParts(...(await rows())));

@@ -1,9 +1,21 @@
-/** A control for each option that declares one in the table of options. */
+/** A control for each option that declares one in the table of options, and that the layer could use. */
 import {useSignal} from '@preact/signals';
 import type {VNode} from 'preact';
+import {useId} from 'preact/hooks';
+import {kindsOf} from '../../data/placement.js';
 import {markChoices} from '../../marks/table.js';
-import type {ChannelControl, ControlContext, ListControl} from '../../spec/option-def.js';
-import {OPTION_NAMES, optionDef} from '../../spec/options.js';
+import type {
+  ChannelControl,
+  Control,
+  ControlContext,
+  ListControl,
+  SwitchControl,
+  TextControl
+} from '../../spec/option-def.js';
+import {OptionRefused} from '../../spec/option-refused.js';
+import {OPTION_NAMES, type OptionName, type Options, optionDef} from '../../spec/options.js';
+import {kindsAt, refusalOf} from '../../spec/refusals.js';
+import type {LayerEditor} from '../../store/layer-editor.js';
 import type {PanelProps} from './props.js';
 
 interface ControlProps<Of> {
@@ -14,13 +26,49 @@ interface ControlProps<Of> {
   set(value: unknown, others?: object): void;
 }
 
+function shown(value: unknown): string {
+  if (typeof value !== 'object') return value === false ? 'none' : String(value ?? '');
+  return value === null ? '' : Array.isArray(value) ? value.join(', ') : JSON.stringify(value);
+}
+
+/** It keeps what is being typed until the option's value changes. */
+function TextInput({control, value, isWrong, set}: Omit<ControlProps<Omit<TextControl, 'kind'>>, 'context'>): VNode {
+  const {label, placeholder, suggestions, parse = text => text} = control;
+  const draft = useSignal<{text: string; over: string} | undefined>(undefined);
+  const [text, list] = [shown(value), useId()];
+  if (draft.value && draft.value.over !== text) draft.value = undefined;
+  return (
+    <>
+      <input
+        type="text"
+        spellcheck={false}
+        aria-label={label}
+        aria-invalid={isWrong}
+        placeholder={placeholder}
+        list={suggestions && (list as never)}
+        value={draft.value?.text ?? text}
+        onInput={({currentTarget}) => {
+          draft.value = {text: currentTarget.value, over: text};
+        }}
+        onChange={({currentTarget}) => set(currentTarget.value.trim() ? parse(currentTarget.value.trim()) : null)}
+      />
+      {suggestions && (
+        <datalist id={list}>
+          {suggestions.map(each => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      )}
+    </>
+  );
+}
+
 function ChannelInput({control, context, value, isWrong, set}: ControlProps<ChannelControl>): VNode {
-  const {label, placeholder, fits, parse = text => text} = control;
+  const {label, fits} = control;
   const names = context.fields.filter(fits).map(({name}) => name);
   const chosen = names.indexOf(value as string);
   return (
     <>
-      <span class="wheredeck-title">{label}</span>
       <select
         aria-label={`${label} by column`}
         onChange={({currentTarget}) => set(names[currentTarget.selectedIndex - 1] ?? null)}
@@ -32,63 +80,50 @@ function ChannelInput({control, context, value, isWrong, set}: ControlProps<Chan
         ))}
       </select>
       <TextInput
-        label={`${label} by expression`}
-        placeholder={placeholder}
-        value={chosen < 0 ? String(value ?? '') : ''}
+        control={{...control, label: `${label} by expression`}}
+        value={chosen < 0 ? value : ''}
         isWrong={isWrong}
-        onCommit={text => set(text ? parse(text) : null)}
+        set={set}
       />
     </>
   );
 }
 
-interface TextProps {
-  label: string;
-  placeholder: string;
-  value: string;
-  isWrong: boolean;
-  onCommit(text: string): void;
+function ListInput({control, context, value, set}: ControlProps<ListControl>): VNode {
+  return (
+    <select
+      aria-label={control.label}
+      value={control.chosen ? control.chosen(context) : shown(value)}
+      onChange={({currentTarget}) => set(currentTarget.value || null, control.keeps?.(context))}
+    >
+      {!control.chosen && <option value="">automatic</option>}
+      {control.choices(context).map(choice => (
+        <option key={choice} value={choice}>
+          {choice}
+        </option>
+      ))}
+    </select>
+  );
 }
 
-/** It keeps what is being typed until the option's value changes. */
-function TextInput({label, placeholder, value, isWrong, onCommit}: TextProps): VNode {
-  const draft = useSignal<{text: string; over: string} | undefined>(undefined);
-  if (draft.value && draft.value.over !== value) draft.value = undefined;
+function SwitchInput({control, value, set}: ControlProps<SwitchControl>): VNode {
   return (
     <input
-      type="text"
-      spellcheck={false}
-      aria-label={label}
-      aria-invalid={isWrong}
-      placeholder={placeholder}
-      value={draft.value?.text ?? value}
-      onInput={({currentTarget}) => {
-        draft.value = {text: currentTarget.value, over: value};
-      }}
-      onChange={({currentTarget}) => onCommit(currentTarget.value.trim())}
+      type="checkbox"
+      aria-label={control.label}
+      checked={value === true}
+      onChange={({currentTarget}) => set(currentTarget.checked || null)}
     />
   );
 }
 
-function ListInput({control, context, set}: ControlProps<ListControl>): VNode | null {
-  const choices = control.choices(context);
-  if (choices.length === 0) return null;
-  return (
-    <>
-      <span class="wheredeck-title">{control.label}</span>
-      <select
-        aria-label={control.label}
-        value={control.chosen(context)}
-        onChange={({currentTarget}) => set(currentTarget.value, control.keeps?.(context))}
-      >
-        {choices.map(choice => (
-          <option key={choice} value={choice}>
-            {choice}
-          </option>
-        ))}
-      </select>
-    </>
-  );
+const INPUTS = {text: TextInput, channel: ChannelInput, list: ListInput, switch: SwitchInput};
+
+/** Options that a change leaves with no use, such as a scheme once the colour is a category, are unset with it. */
+async function change(editor: LayerEditor, changes: Options): Promise<Error | undefined> {
+  const error = await editor.attempt(changes);
+  const isInTheWay = error instanceof OptionRefused && !(error.option in changes);
+  return isInTheWay ? change(editor, {...changes, [error.option]: null}) : error;
 }
 
 export function StylePanel({editor}: PanelProps): VNode {
@@ -101,22 +136,30 @@ export function StylePanel({editor}: PanelProps): VNode {
     mark: result.value?.markName,
     marks: result.value ? markChoices(result.value.rows, result.value.placement) : []
   };
+  const kinds =
+    kindsAt(layer.position) ?? (result.value?.rows.areWithheld ? undefined : kindsOf(result.value?.placement));
+  const isOffered = (name: OptionName, control: Control): boolean =>
+    (control.kind !== 'list' || control.choices(context).length > 0) && !refusalOf(name, {...layer, kinds});
   const controls = OPTION_NAMES.map(name => {
     const {control} = optionDef(name);
+    if (!control || !isOffered(name, control)) return null;
     const set = async (value: unknown, others?: object): Promise<void> => {
-      const error = await editor.attempt({...others, [name]: value});
+      const error = await change(editor, {...others, [name]: value});
       mistake.value = error && {name, message: error.message};
     };
-    const props = {context, value: options[name], isWrong: mistake.value?.name === name, set};
-    if (control?.kind === 'channel') return <ChannelInput key={name} control={control} {...props} />;
-    return control && <ListInput key={name} control={control} {...props} />;
-  });
-  return (
-    <div class="wheredeck-form">
-      {controls}
-      <div class="wheredeck-mistake" role="alert">
-        {mistake.value?.message}
+    const Input = INPUTS[control.kind] as (props: ControlProps<Control>) => VNode;
+    const isWrong = mistake.value?.name === name;
+    return (
+      <div key={name} class="wheredeck-setting" data-control={control.kind}>
+        <span class="wheredeck-title">{control.label}</span>
+        <Input control={control} context={context} value={options[name]} isWrong={isWrong} set={set} />
+        {isWrong && (
+          <div class="wheredeck-mistake" role="alert">
+            {mistake.value?.message}
+          </div>
+        )}
       </div>
-    </div>
-  );
+    );
+  });
+  return <div class="wheredeck-form">{controls}</div>;
 }

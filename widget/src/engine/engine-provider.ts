@@ -18,12 +18,13 @@ import {Scheduler} from '../../../src/signals/scheduler.js';
 import {GESTURE_MS, sleep, track, until} from '../../../src/signals/waiting.js';
 import {readable} from '../../../src/spec/fields.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
+import {lastOf} from '../../../src/types/same.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import type {Manifest} from '../wire/protocol.js';
 import {ask, type EngineTable, openQuery} from './client.js';
 import {ColumnCounts} from './column-counts.js';
 import {enginePlan, restingText} from './engine-status.js';
-import {boundsAround} from './extent.js';
+import {boundsAround, densityOf} from './extent.js';
 import {filterKey, filterOf} from './extract.js';
 import {type Fetch, FetchPlanner} from './fetch-planner.js';
 import {termsOf} from './questions.js';
@@ -59,6 +60,7 @@ export class EngineProvider implements Provider {
   /** Of the fetch that is running or has failed. One that has failed is not tried again until another is wanted. */
   #fetchKey?: string;
   #gridKey?: string;
+  readonly #everyRow = lastOf<Promise<Aggregate<Grid> | undefined>>();
   /** Charts' counts of all the rows, and of those that the latest filter keeps. */
   readonly #allCounts: ColumnCounts;
   #matchingCounts?: {filter: string; counts: ColumnCounts};
@@ -115,6 +117,16 @@ export class EngineProvider implements Provider {
     }
     const counts = await engine?.count(keys);
     return counts && {keys, counts};
+  }
+
+  /** A gesture goes on for a while, so only the grid that it ends on is asked for. */
+  everyRow(grid: Grid): Promise<Aggregate<Grid> | undefined> {
+    const placing = this.#planner.fetched.peek()?.extent.placing;
+    return this.#everyRow([JSON.stringify(grid), placing], async () => {
+      await sleep(GESTURE_MS, this.#lifetime.signal);
+      if (!placing || JSON.stringify(grid) !== this.#gridKey) return undefined;
+      return (await densityOf(this.table, {placing, onlyInView: true}, grid, this.#lifetime)).aggregate;
+    });
   }
 
   async stats(column: string, matches: Matches, signal: AbortSignal): Promise<Stats | undefined> {

@@ -4,10 +4,13 @@ import {placeOfValue} from '../../../src/camera/camera.js';
 import {WHOLE_WORLD} from '../../../src/camera/world.js';
 import {type Aggregate, areaOf, type Grid} from '../../../src/data/aggregate.js';
 import {nonEmpty} from '../../../src/data/point-positions.js';
+import type {Summaries} from '../../../src/data/provider.js';
 import type {TableExtent} from '../../../src/data/rows.js';
+import {format} from '../../../src/dialect/format.js';
 import {WORLD} from '../../../src/layers/fixed-point.js';
 import {placeOfDegrees} from '../../../src/layers/mercator.js';
-import type {Position, PositionOptions} from '../../../src/spec/positions.js';
+import {drawnExpr, withBands} from '../../../src/scales/axis.js';
+import {type Axis, mayBeRounded, type Position, type PositionOptions} from '../../../src/spec/positions.js';
 import {ask, type EngineTable, type QueryControl} from './client.js';
 import {ELSEWHERE, NOWHERE, type Placing, type RowFilter} from './questions.js';
 
@@ -22,8 +25,7 @@ const NOT_NUMBERS = 'There is no map, because no row has a position that can be 
 function optionsFor(position: Position): PositionOptions {
   if (position.kind === 'geometry') return {geometry: position.column};
   const {x, y} = position;
-  if (position.kind === 'arc') return {lon: x, lat: y, lon2: position.x2, lat2: position.y2};
-  return position.kind === 'map' ? {lon: x, lat: y} : {x, y};
+  return position.kind === 'arc' ? {lon: x, lat: y, lon2: position.x2, lat2: position.y2} : {lon: x, lat: y};
 }
 
 async function measure(table: EngineTable, placing: Placing, filter: RowFilter, control: QueryControl) {
@@ -48,16 +50,42 @@ function boundsOf({sides, hemispheres}: Awaited<ReturnType<typeof measure>>, {ex
   return bounds;
 }
 
-export async function extentOf(table: EngineTable, position: Position, control: QueryControl): Promise<Extent> {
+/** The engine is given each axis as the expression of its drawn number, so to it every plot is linear. */
+async function plotExtent(
+  table: EngineTable,
+  given: readonly Axis[],
+  summaries: Summaries,
+  control: QueryControl
+): Promise<Extent> {
+  const banded = await Promise.all(
+    given.map(async axis => (axis.scale === 'band' ? withBands(axis, await summaries.categories(axis)) : axis))
+  );
+  const [x, y] = banded.map(axis => (mayBeRounded(axis) ? axis.name : format(drawnExpr(axis))));
+  const placing = {position: {x, y}, params: {...given[0].params, ...given[1].params}};
+  const {sides} = await measure(table, placing, {}, control);
+  const axes = banded.map((axis, i) => ({
+    extent: nonEmpty(Number.isNaN(sides[i]) ? [1, 0] : [sides[i], sides[i + 2]]),
+    ...axis
+  }));
+  return {
+    placing: {...placing, extents: axes.map(({extent}) => extent)},
+    bounds: new Bounds().include(...WHOLE_WORLD),
+    axes
+  };
+}
+
+export async function extentOf(
+  table: EngineTable,
+  position: Position,
+  summaries: Summaries,
+  control: QueryControl
+): Promise<Extent> {
+  if (position.kind === 'plot') return plotExtent(table, position.axes, summaries, control);
   const options = optionsFor(position);
   const measured = await measure(table, {position: options, wraps: true}, {}, control);
-  const {sides, wraps, problem} = measured;
-  if (position.kind !== 'plot') {
-    const placing = {position: options, wraps};
-    return {placing, bounds: boundsOf(measured, placing), exceeds180: wraps, problem};
-  }
-  const axes = [0, 1].map(axis => nonEmpty(Number.isNaN(sides[axis]) ? [1, 0] : [sides[axis], sides[axis + 2]]));
-  return {placing: {position: options, extents: axes}, bounds: new Bounds().include(...WHOLE_WORLD), axes};
+  const {wraps, problem} = measured;
+  const placing = {position: options, wraps};
+  return {placing, bounds: boundsOf(measured, placing), exceeds180: wraps, problem};
 }
 
 export async function boundsAround(

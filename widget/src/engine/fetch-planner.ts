@@ -5,7 +5,8 @@ import {Table} from '../../../src/columns/table.js';
 import type {Aggregate, Grid} from '../../../src/data/aggregate.js';
 import {PageProvider} from '../../../src/data/page-provider.js';
 import type {Source} from '../../../src/data/source.js';
-import {channelIn, SCALED} from '../../../src/scales/scale.js';
+import type {Classing} from '../../../src/scales/classes.js';
+import {classingOf, SCALED, scaledChannel} from '../../../src/scales/scale.js';
 import {unlessAborted} from '../../../src/signals/waiting.js';
 import type {Channel} from '../../../src/spec/channels.js';
 import {columnsIn, readable} from '../../../src/spec/fields.js';
@@ -85,7 +86,7 @@ export class FetchPlanner {
     const [place, filter, extent] = [JSON.stringify(position), filterKey(layer), this.#extentFor(layer)];
     if (!extent) {
       const run = async (control: QueryControl): Promise<void> => {
-        if (position) this.#extents.set(place, await extentOf(this.table, position, control));
+        if (position) this.#extents.set(place, await extentOf(this.table, position, this.summaries, control));
       };
       return {key: place, run};
     }
@@ -130,9 +131,12 @@ export class FetchPlanner {
     const unscaled = this.#unscaled(layer);
     if (unscaled.length > 0) {
       const run = async ({signal}: QueryControl): Promise<void> => {
-        await unlessAborted(Promise.all(unscaled.map(channel => this.summaries.sample(channel))), signal);
+        await unlessAborted(
+          Promise.all(unscaled.map(({channel, classing}) => this.summaries.basis(channel, undefined, classing))),
+          signal
+        );
       };
-      return {key: `scales ${unscaled.map(({key}) => key)}`, run};
+      return {key: `scales ${JSON.stringify(unscaled.map(({channel, classing}) => [channel.key, classing]))}`, run};
     }
     const filter = filterKey(layer);
     if (!extract.area || this.counted.peek()?.filter === filter) return undefined;
@@ -140,8 +144,11 @@ export class FetchPlanner {
   }
 
   /** Scales are of the whole table, so that a value has the same colour in any rows that are fetched. */
-  #unscaled({values}: ResolvedLayer): Channel[] {
-    return SCALED.flatMap(option => channelIn(values, option) ?? []).filter(each => !this.summaries.hasSample(each));
+  #unscaled({values}: ResolvedLayer): {channel: Channel; classing?: Classing}[] {
+    return SCALED.flatMap(option => {
+      const [channel, classing] = [scaledChannel(values, option), classingOf(option, values)];
+      return channel && !this.summaries.hasBasis(channel, classing) ? {channel, classing} : [];
+    });
   }
 
   #extentFor({position}: ResolvedLayer): Extent | undefined {

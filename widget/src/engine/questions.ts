@@ -6,7 +6,7 @@ import type {Box} from '../../../src/geometry/measures.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
 import type {Params} from '../../../src/predicate/expr.js';
 import type {Category} from '../../../src/scales/sample.js';
-import type {Slice} from '../../../src/spec/option-table.js';
+import type {Slice} from '../../../src/spec/options/rows.js';
 import type {PositionOptions} from '../../../src/spec/positions.js';
 
 /** The rows that a question is about. By default, all. */
@@ -19,6 +19,8 @@ export interface RowFilter {
 /** How rows are placed on the world square. */
 export interface Placing {
   position: PositionOptions;
+  /** Those that a plot's axes use. */
+  params?: Params;
   /** Of a plot's axes. */
   extents?: readonly Extent[];
   /** Some longitudes are beyond 180 degrees. */
@@ -53,7 +55,7 @@ export type Question = RowFilter &
     | {kind: 'range'; subject: string}
     | {kind: 'stats'; subject: string}
     | {kind: 'sample' | 'categories'; subject: string; share: number}
-    | {kind: 'histogram'; subject: string; limits: readonly number[]}
+    | {kind: 'histogram' | 'order'; subject: string; limits: readonly number[]}
     | {kind: 'tally'; subject: string; values: readonly Category[]}
   );
 

@@ -2,13 +2,15 @@
 import type {Summaries} from '../../../src/data/provider.js';
 import {format} from '../../../src/dialect/format.js';
 import type {Expr} from '../../../src/predicate/expr.js';
+import type {Classing} from '../../../src/scales/classes.js';
 import {wallClock} from '../../../src/scales/clock.js';
-import type {Category, Sample} from '../../../src/scales/sample.js';
+import type {Basis} from '../../../src/scales/fit.js';
+import type {Category} from '../../../src/scales/sample.js';
 import type {Spread} from '../../../src/scales/stops.js';
 import type {Subject} from '../../../src/spec/channels.js';
 import {isContinuous} from '../../../src/spec/positions.js';
 import {ask, type EngineTable, type QueryControl} from './client.js';
-import {askCategories, askRange, askSample, type Inquiry} from './sampling.js';
+import {askBasis, askCategories, askRange, type Inquiry} from './sampling.js';
 
 /** A failure is forgotten, so that it can be tried again. */
 export function remembered<Result>(
@@ -22,8 +24,10 @@ export function remembered<Result>(
   return found;
 }
 
+const keyOf = ({key}: Subject, classing?: Classing): string => JSON.stringify([key, classing]);
+
 export class EngineSummaries implements Summaries {
-  readonly #samples = new Map<string, Promise<Sample>>();
+  readonly #bases = new Map<string, Promise<Basis>>();
   readonly #spreads = new Map<string, Promise<Spread>>();
   readonly #listedNumbers = new Map<string, Promise<Category[]>>();
   readonly #arrived = new Set<string>();
@@ -33,21 +37,22 @@ export class EngineSummaries implements Summaries {
     private readonly control: QueryControl
   ) {}
 
-  /** Whether `sample` would answer at once. */
-  hasSample({key}: Subject): boolean {
-    return this.#arrived.has(key);
+  /** Whether `basis` would answer at once. */
+  hasBasis(subject: Subject, classing?: Classing): boolean {
+    return this.#arrived.has(keyOf(subject, classing));
   }
 
-  sample(subject: Subject): Promise<Sample> {
-    return remembered(this.#samples, subject.key, async () => {
-      const sample = await this.#put(askSample(subject, this.table.manifest.rows));
-      this.#arrived.add(subject.key);
-      return sample;
+  basis(subject: Subject, _?: unknown, classing?: Classing): Promise<Basis> {
+    const key = keyOf(subject, classing);
+    return remembered(this.#bases, key, async () => {
+      const basis = await this.#put(askBasis(subject, this.table.manifest.rows, classing));
+      this.#arrived.add(key);
+      return basis;
     });
   }
 
   categories(subject: Subject): Promise<Category[]> {
-    if (!isContinuous(subject.type)) return this.sample(subject) as Promise<Category[]>;
+    if (!isContinuous(subject.type)) return this.basis(subject) as Promise<Category[]>;
     return remembered(this.#listedNumbers, subject.key, () =>
       this.#put(askCategories(subject, this.table.manifest.rows))
     );
@@ -64,7 +69,7 @@ export class EngineSummaries implements Summaries {
     return remembered(this.#spreads, subject.key, async () => {
       const [least, greatest] = (await this.#put(askRange(subject))).map(end => wallClock(end, type));
       if (least === undefined) return {type, extent: [0, 1], sample: new Float64Array()};
-      const sample = ((await this.sample(subject)) as Float64Array).map(value => wallClock(value, type)).sort();
+      const sample = ((await this.basis(subject)) as Float64Array).map(value => wallClock(value, type)).sort();
       return {type, extent: [least, greatest], sample};
     });
   }

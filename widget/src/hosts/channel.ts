@@ -1,5 +1,5 @@
 import {Edits} from '../wire/edits.js';
-import type {State} from '../wire/protocol.js';
+import type {PrintRequest, State} from '../wire/protocol.js';
 import type {Wire} from '../wire/wire.js';
 import type {AnyModel, Listener} from './any-model.js';
 import {kernelOf, sendToMainShell, whenGone} from './lab-kernel.js';
@@ -8,6 +8,8 @@ import {kernelOf, sendToMainShell, whenGone} from './lab-kernel.js';
 export class Channel {
   /** Every layer of the picture, this one included. */
   layers: readonly Channel[] = [this];
+  /** Called when the kernel asks for a picture. */
+  onPrint?: (request: PrintRequest) => void;
   readonly #edits = new Edits((message, buffers) => this.#sendInTurn(message, buffers));
   /** The keys that an edit of another layer has set. */
   readonly #shared = new Set<string>();
@@ -26,6 +28,7 @@ export class Channel {
     listeners.set('msg:custom', (reply, buffers) => {
       wire.receive(reply, buffers?.[0]);
       this.#edits.receive(reply);
+      if (reply?.type === 'print') this.onPrint?.(reply);
     });
     for (const [event, listener] of listeners) model.on(event, listener);
     const stopWatching = whenGone(kernelOf(model.widget_manager), () => wire.disconnected());

@@ -86,10 +86,13 @@ export class Mount {
     for (const link of this.#links) link.take();
     const explorer = explore(this.#links.map(({source, synced}) => layer(source as Source, synced)));
     explorer.addEventListener('change', event => this.#send(explorer, (event as CustomEvent).detail.layer));
+    explorer.addEventListener('camera', () => this.#send(explorer, 0));
     explorer.addEventListener('input', () => {
       clearTimeout(this.#reporting);
       this.#reporting = setTimeout(() => this.#report(explorer), REPORT_MS);
     });
+    const [{remote}] = this.#links;
+    remote.channel.onPrint = ({id, options}) => remote.sendPicture(id, explorer.toPNG(options));
     this.explorer = explorer;
     this.element.replaceChildren(explorer);
   }

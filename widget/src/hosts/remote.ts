@@ -1,4 +1,4 @@
-import type {Options} from '../../../src/spec/options.js';
+import {type Options, optionsFromPython} from '../../../src/spec/options.js';
 import {EngineSource} from '../engine/engine-source.js';
 import {decompress} from '../wire/decompress.js';
 import {HeldParams, sentJson} from '../wire/held-params.js';
@@ -6,6 +6,7 @@ import {KernelSource} from '../wire/kernel-source.js';
 import {MAX_UPWARD_BYTES, type Manifest, type State} from '../wire/protocol.js';
 import {Wire} from '../wire/wire.js';
 import type {AnyModel} from './any-model.js';
+import {fromBase64} from './base64.js';
 import {Channel} from './channel.js';
 
 /** One layer in the kernel, and the columns that have arrived from it. */
@@ -39,7 +40,7 @@ export class Remote {
 
   /** The kernel lists the options, with the key of each in the state. */
   get #keys(): Record<string, string> {
-    return this.channel.get('_options') as Record<string, string>;
+    return optionsFromPython(this.channel.get('_options') as object) as Record<string, string>;
   }
 
   get #sent(): Options {
@@ -60,7 +61,7 @@ export class Remote {
   get #manifest(): Manifest {
     const manifest = this.channel.get('_table') as Manifest;
     const {base64} = Object(this.held.inFull(manifest.wholeSchema));
-    return base64 ? {...manifest, schema: Uint8Array.from(atob(base64), byte => byte.charCodeAt(0))} : manifest;
+    return base64 ? {...manifest, schema: fromBase64(base64)} : manifest;
   }
 
   /** The same object for as long as rows are only appended. */
@@ -93,6 +94,19 @@ export class Remote {
   /** Takes options that another layer's edit gives to the kernel. */
   follow(changes: Options): void {
     this.channel.share(Object.keys(changes).map(name => this.#keys[name]));
+  }
+
+  /** Sends a picture that the kernel asked for, or why there is none. */
+  async sendPicture(id: string, picture: Promise<Blob>): Promise<void> {
+    const header = {type: 'picture', id, client: Math.random().toString(36).slice(2)};
+    this.model.send(header);
+    try {
+      const bytes = await (await picture).arrayBuffer();
+      for (let at = 0; at < bytes.byteLength; at += MAX_UPWARD_BYTES)
+        this.model.send({...header, size: bytes.byteLength}, undefined, [bytes.slice(at, at + MAX_UPWARD_BYTES)]);
+    } catch (error) {
+      this.model.send({...header, error: (error as Error).message});
+    }
   }
 
   /** Tells the kernel the figures of a run, for `explain(analyze=True)`. */

@@ -6,6 +6,7 @@ import {Scheduler} from '../../../src/signals/scheduler.js';
 import {sleep, unlessAborted} from '../../../src/signals/waiting.js';
 import {paramsIn} from '../../../src/spec/controls.js';
 import {NothingToDraw} from '../../../src/ui/snapshot.js';
+import {dataUrl} from './base64.js';
 import {STILL, type Still, VIEW} from './stored-stills.js';
 
 const MAX_SHOWN = 2000;
@@ -13,14 +14,6 @@ const MAX_SHOWN = 2000;
 const STILL_MS = 1000;
 
 const cut = (text: string): string => (text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text);
-
-function dataUrl(blob: Blob): Promise<string> {
-  return new Promise(resolve => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result as string);
-    reader.readAsDataURL(blob);
-  });
-}
 
 function captionOf({where, params, slice, count}: ExplorerLayer): HTMLElement {
   const lines = [
@@ -61,7 +54,7 @@ export class StillTaker {
     private readonly explorer: () => Explorer | undefined
   ) {
     element.classList.add(VIEW);
-    for (const type of ['input', 'change', 'pointerup', 'keyup', 'wheel']) {
+    for (const type of ['input', 'change', 'camera', 'pointerup', 'keyup', 'wheel']) {
       element.addEventListener(type, () => this.request(), {capture: true, passive: true});
     }
     this.#sightings.observe(element);

@@ -33,7 +33,12 @@ const shaped =
 
 const area = numbers(4, (left, bottom, right, top) => left < right && bottom < top);
 const extent = numbers(2, (from, to) => from < to);
-const placing = shaped({position: record, extents: maybe(list(extent, 2, 2)), wraps: maybe(flag)});
+const placing = shaped({
+  position: record,
+  params: maybe(record),
+  extents: maybe(list(extent, 2, 2)),
+  wraps: maybe(flag)
+});
 const scope = shaped({without: maybe(list(text)), area: maybe(area)});
 const share: Test = value => typeof value === 'number' && value > 0;
 const cells = numbers(
@@ -64,6 +69,7 @@ const KINDS: Record<Question['kind'], Record<string, Test>> = {
   sample: {subject: text, share},
   categories: {subject: text, share},
   histogram: {subject: text, limits: list(Number.isFinite, 0, MAX_BINS)},
+  order: {subject: text, limits: list(Number.isFinite, 0, 4 * MAX_BINS)},
   tally: {subject: text, values: list(value => text(value) || flag(value), 0, MAX_BINS)}
 };
 

@@ -7,7 +7,17 @@ import {typeOfField} from '../../../src/columns/spatial-fields.js';
 import {hasAggregate} from '../../../src/predicate/expr.js';
 import {isChannel} from '../../../src/spec/channels.js';
 import {columnsIn} from '../../../src/spec/fields.js';
-import {type Options, withChanges} from '../../../src/spec/options.js';
+import type {GeometryKind} from '../../../src/spec/marks.js';
+import {checkCamera} from '../../../src/spec/options/view.js';
+import {
+  OPTION_NAMES,
+  type Options,
+  optionsFromPython,
+  pythonName,
+  renamed,
+  withChanges
+} from '../../../src/spec/options.js';
+import {checkInUse, dependsOnKinds} from '../../../src/spec/refusals.js';
 import {checkOnMap, checkSelected, resolveLayer} from '../../../src/spec/resolve.js';
 import {fitScales, type ScaleRequest} from './scales.js';
 import '../../../src/functions/preload.js';
@@ -30,6 +40,8 @@ const PRINTERS: Record<string, Print> = {
   spark: toSparkSql
 };
 
+const TWO_WORD_OPTION = new RegExp(`\\b(${OPTION_NAMES.filter(name => name !== pythonName(name)).join('|')})\\b`, 'g');
+
 interface Schema {
   fields: {name: string; type: ArrowType; metadata: [string, string][]; problem: string | null}[];
 }
@@ -44,8 +56,11 @@ interface EngineRequest extends Schema {
 }
 
 interface Request extends Schema {
+  /** These two are under their names in Python. */
   options: Options;
   changes: Options;
+  /** What the geometry column holds. It is sent if an answer has `needsKinds`. */
+  kinds?: GeometryKind[];
   /** How many the table has, or null if they stay in an engine. */
   rows: number | null;
   /** Its number, if it is one of several layers. */
@@ -76,8 +91,14 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     return compose(question, {fields: fieldsOf(request), print: PRINTERS[dialect], budget, prefix});
   }
   const {fields, options, changes, rows, layer, stored, scales, printing} = request;
-  const merged = withChanges(options, changes);
+  for (const name of Object.keys(changes)) {
+    if (name !== pythonName(name) && OPTION_NAMES.some(each => each === name))
+      throw new WhereError('unsupported', 'In Python, options are in snake case.', undefined, pythonName(name));
+  }
+  const merged = withChanges(optionsFromPython(options), optionsFromPython(changes));
   const resolved = resolveLayer(fieldsOf(request), merged);
+  checkCamera(changes.camera, resolved.position);
+  if (request.kinds) checkInUse({...resolved, kinds: request.kinds});
   if (layer) checkOnMap(resolved, layer);
   if (merged.selected != null) checkSelected(merged.selected, rows);
   if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
@@ -91,17 +112,21 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
       layoutOf(within(stored[name], path), within(declared.get(name) as ArrowType, path));
     return {plan: explainPlan(makePlan(root, layoutAt, 'gpu'))};
   }
+  const {position} = resolved;
   const {where: _where, params: _params, ...others} = merged;
   return {
     uses: {
       position: resolved.position ?? null,
       columns: [...columnsIn(resolved.need), ...(resolved.values.tooltip ?? [])],
       params: Object.values(resolved.paramsUsed).flat(),
-      categories: [resolved.clause, ...Object.values(resolved.values).filter(isChannel)].flatMap(
-        user => user.categories
-      )
+      categories: [
+        resolved.clause,
+        ...Object.values(resolved.values).filter(isChannel),
+        ...(position?.kind === 'plot' ? position.axes : [])
+      ].flatMap(user => user.categories)
     },
-    options: others,
+    options: renamed(others, pythonName),
+    needsKinds: position?.kind === 'geometry' && dependsOnKinds(resolved.values) ? position.column : null,
     columns,
     sql: printing ? toSparkSql(root, printing) : toSql(root),
     runnable: runnable(root, PRINTERS.duckdb)
@@ -142,7 +167,8 @@ function answer(request: string): string {
   } catch (error) {
     if (!(error instanceof WhereError)) throw error;
     const {code, message, span, suggestion} = error;
-    return JSON.stringify({error: {code, message, span, suggestion}});
+    const inPython = (text?: string): string | undefined => (span ? text : text?.replace(TWO_WORD_OPTION, pythonName));
+    return JSON.stringify({error: {code, message: inPython(message), span, suggestion: inPython(suggestion)}});
   }
 }
 

@@ -53,11 +53,12 @@ export class Places {
     private readonly statement: Statement,
     private readonly placing: Placing
   ) {
-    const position = choosePosition(statement.fields, placing.position);
+    const position = choosePosition(statement.fields, placing.position, placing.params);
     if (!position) throw new WhereError('type', 'The table has no position.');
     this.#position = position;
     this.#isMap = position.kind !== 'plot';
-    this.#axes = (['x', 'y'] as const).map(axis => {
+    this.#axes = (['x', 'y'] as const).map((axis, i) => {
+      if (position.kind === 'plot') return drawn(statement, position.axes[i].expr, placing.params);
       if (position.kind !== 'geometry') return drawn(statement, degreesIn(findField(statement.fields, position[axis])));
       const centre = statement.call({op: `centre_${axis}`, args: [{column: position.column}]}, 'float');
       return {sql: `coalesce(${axis}${statement.numberOf(position.column)}, ${centre})`, unit: 1};

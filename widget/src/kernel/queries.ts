@@ -119,6 +119,13 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
       const code = `CASE WHEN value IS NULL OR isnan(value) THEN ${MISSING} ELSE ${bin} END`;
       return grouped(code, select([`${sql} AS value`]));
     }
+    case 'order': {
+      const {sql, unit} = drawn(statement, parse(question.subject), question.params);
+      const bin = binSql(question.limits.map(limit => statement.double(limit)));
+      const values = select([`${sql} * ${unit} AS value`], [...statement.all(termsOf(root)), isFiniteSql(sql)]);
+      const figures = named(['count(*)', 'min(value)', 'max(value)']).join(', ');
+      return `SELECT ${figures} FROM (SELECT value, ${bin} AS bin FROM (${values}) kept) binned GROUP BY bin ORDER BY 2`;
+    }
     case 'tally': {
       const subject = parse(question.subject);
       const cases = question.values.map((value, code) => ` WHEN ${sqlOf(subject.eq(value))} THEN ${code}`);

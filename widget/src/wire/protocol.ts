@@ -103,7 +103,16 @@ export interface Envelope {
 
 export type Request = (AnyPull | {type: 'ping'}) & Envelope;
 export type Reply =
-  ((({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | Refusal) & Envelope) | {type: 'ready'; id: string};
+  | ((({type: 'chunk'} & ChunkHeader) | {type: 'pong'} | Refusal) & Envelope)
+  | {type: 'ready'; id: string}
+  | PrintRequest;
+
+/** The kernel asks a page for a PNG, which comes back as `picture` messages. */
+export interface PrintRequest {
+  type: 'print';
+  id: string;
+  options: object;
+}
 
 /** `dropped` is set if the kernel has freed the rows that a question found. */
 export interface Refusal {

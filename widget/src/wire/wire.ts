@@ -61,7 +61,13 @@ export class Wire {
       this.onReady.get(reply.id)?.();
       return;
     }
-    if (reply?.client !== this.#client || !Number.isInteger(reply.serial) || reply.serial >= this.#serial) return;
+    if (
+      reply?.type === 'print' ||
+      reply?.client !== this.#client ||
+      !Number.isInteger(reply.serial) ||
+      reply.serial >= this.#serial
+    )
+      return;
     for (const [serial, pending] of [...this.#pending]) {
       if (serial > reply.serial) break;
       this.#pending.delete(serial);

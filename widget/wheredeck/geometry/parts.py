@@ -96,3 +96,13 @@ def with_parts_merged(shapes: Shapes, wanted: Callable[[], Any] = lambda: True) 
             areas = parts[shapely.get_type_id(parts) == POLYGON]
             shapes[row] = shapely.union_all(areas if len(areas) else parts)
     return shapes
+
+
+def kinds_in(shapes: Any) -> list[str]:
+    """Which of points, lines and polygons there are, in collections too."""
+    found: set[int] = set()
+    while len(shapes):
+        is_collection = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
+        found.update(np.unique(shapely.get_dimensions(shapes[~is_collection & ~shapely.is_empty(shapes)])).tolist())
+        shapes = shapely.get_parts(shapes[is_collection])
+    return [kind for dimension, kind in enumerate(["point", "line", "polygon"]) if dimension in found]

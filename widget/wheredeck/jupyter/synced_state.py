@@ -84,7 +84,9 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
         if len(self._layers) > 1:
             new.check_on_map(self._layers.index(self) + 1)
         states: dict[SyncedState, State] = {self: new}
-        if shared := {name: new.options[name] for name in SHARED if name in changes}:
+        # A change of position resets the camera.
+        changed = {*changes, *(["camera"] if new.options["camera"] != old.options["camera"] else [])}
+        if shared := {name: new.options[name] for name in SHARED if name in changed}:
             others = [(layer, layer._state) for layer in self._layers if layer is not self]
             states |= {layer: State(state.dataset, state.options, shared) for layer, state in others}
         for layer, state in states.items():

@@ -69,6 +69,7 @@ class Dataset:
         self.aggregates: dict[str, str | None] = {}
         self._converted: dict[str, pa.ChunkedArray] = {}
         self._shapes: dict[tuple[str, bool], Any] = {}
+        self._kinds: dict[tuple[str, int], list[str]] = {}
         self._in_degrees: dict[str, pa.ChunkedArray] = {}
         self._appended: tuple[AppendedRows, ...] = ()
         self._describe([self._field(name) for name in self.positions])
@@ -120,6 +121,15 @@ class Dataset:
             known = np.concatenate([known, added]) if len(known) else added
             self._shapes = self._shapes | {(name, in_degrees): known}
         return known
+
+    def kinds(self, name: str) -> list[str]:
+        """Which of points, lines and polygons a geometry column has."""
+        from ..geometry.parts import kinds_in
+
+        key = name, self.num_rows
+        if key not in self._kinds:
+            self._kinds = self._kinds | {key: kinds_in(self.shapes(name))}
+        return self._kinds[key]
 
     def in_degrees(self, name: str) -> pa.ChunkedArray:
         """A column that `is_reprojected`, as WKB in longitude and latitude. It is made once."""

@@ -7,12 +7,12 @@ from weakref import WeakMethod
 import ipywidgets
 import traitlets
 
-from ..errors import RowsDroppedError
 from ..jupyter.traits import Computed
 from ..state import State
-from .column_server import ColumnServer, part_of
+from .answers import Answer, answer, reply_to
+from .column_server import ColumnServer
 from .edits import EditLog, postponed
-from .held_schema import held_schema
+from .pictures import Pictures
 from .query_server import QueryServer
 
 
@@ -27,6 +27,7 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
         #: What a browser last ran.
         self._report: dict[str, Any] = {}
         self._edit_log = EditLog()
+        self._pictures = Pictures()
         # ipykernel moves a widget's messages to the subshell that last wrote to it, where they race the cells.
         # So where there are subshells, edits come to this other widget, which is never written to.
         self._mailbox = ipywidgets.Layout()
@@ -65,31 +66,18 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
     def _receive(self, content: Any, buffers: list[memoryview]) -> None:
         if not isinstance(content, dict):
             return
-        envelope = {name: content.get(name) for name in ("client", "serial")}
+        if reply := reply_to(content, self._answer):
+            self.send(*reply)
         match content.get("type"):
-            case "pull" | "param" | "code" | "ask" | "poll" | "forget":
-                try:
-                    header, part = self._answer(content)
-                except Exception as error:  # Without a reply the browser would ask for ever.
-                    dropped = isinstance(error, RowsDroppedError)
-                    self.send({"type": "refused", "reason": str(error), "dropped": dropped, **envelope})
-                else:
-                    self.send({"type": "chunk", **header, **envelope}, [part])
-            case "ping":
-                self.send({"type": "pong", **envelope})
+            case "picture":
+                self._pictures.receive(content, buffers)
             case "report":
                 self._report = content
             case "edit":
                 self._receive_edit(content, buffers)
 
-    def _answer(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
-        if request["type"] == "param":
-            digest, dataset = request.get("digest"), self._state.dataset
-            held = held_schema(dataset) if digest == dataset.id else self._state.params.held(digest)
-            return part_of({}, held, request.get("part"))
-        if request["type"] != "pull" and isinstance(self._server, ColumnServer):
-            raise ValueError("The data has been replaced.")
-        return self._server.chunk(request)
+    def _answer(self, request: dict[str, Any]) -> Answer:
+        return answer(self._state, self._server, request)
 
     def _receive_edit(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         sent = self._edit_log.state_of(message, buffers)
