@@ -26,7 +26,7 @@ def states() -> geopandas.GeoDataFrame:
     """The share of adults with obesity in 1995, from the U.S. Centers for Disease Control and Prevention."""
     rates = pd.read_json(VEGA / "obesity.json").drop_duplicates("id")
     shapes = _topojson("us-10m.json", "states").astype({"id": int})
-    return shapes.merge(rates.assign(rate=rates["rate"] * 100), on="id").query("state not in ('Alaska', 'Hawaii')")
+    return shapes.merge(rates.assign(rate=rates["rate"] * 100), on="id").query("state not in ('AK', 'HI')")
 
 
 def cities(least: int = 15000) -> pd.DataFrame:

@@ -166,7 +166,7 @@ test("a saved picture's legend names no category that the clause leaves out", as
     CanvasRenderingContext2D.prototype.fillText = fillText;
     return written;
   });
-  expect(texts.slice(-3)).toEqual(['net', 'ak', 'hv']);
+  expect(written.slice(-3)).toEqual(['net', 'ak', 'hv']);
 });
 
 test('coordinates held as text are drawn and lassoed as numbers, or the view says why there is no map', async () => {

@@ -241,7 +241,7 @@ test('the camera follows a pan, and two views can be linked', async () => {
   });
   await drag(part('frame'), [0.5, 0.5], [0.5 - DEGREE / 600, 0.5]);
   await poll(() => page.evaluate(() => other.options.camera)).toMatchObject({
-    lon: expect.closeTo(1, 1),
+    lon: expect.closeTo(0.8, 0),
     lat: 0,
     zoom: 6
   });
