@@ -97,6 +97,23 @@ test('the page of the docs that loads CSV, GeoJSON and Parquet counts the rows o
   expect(errors).toEqual([]);
 });
 
+test('H3 ids and projected columns are drawn, and an option that fails as it runs is undone', async () => {
+  const {page, errors} = await open('/empty.html');
+  const message = await page.evaluate(`(async () => {
+    const {explore} = await import('./wheredeck.js');
+    const cells = ['831f91fffffffff', '831e80fffffffff', '83194afffffffff'];
+    const rows = cells.map((cell, i) => ({cell, x: i * 1e6, y: i * 1e6}));
+    globalThis.view = document.body.appendChild(explore(rows, {where: 'x > 0'}));
+    await view.update({});
+    return view.update({crs: 27700}).catch(error => error.message);
+  })()`);
+  expect(message).toContain('a PROJ string or WKT');
+  await expectPoints(page, 2);
+  await page.evaluate(`view.update({crs: 3857, where: 'ST_X(geometry) > 1e6'})`);
+  await expectPoints(page, 1);
+  expect(errors).toEqual([]);
+});
+
 test('the plain page of the docs draws and filters, and asks for no other file', async () => {
   const {page, errors, requests} = await open('/plain.html');
   await expectPoints(page, 2);

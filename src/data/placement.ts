@@ -78,7 +78,7 @@ function placePoints(points: Points): Placement {
 function placeGeometry(column: Column, rows: Rows): Placement {
   const {name, type} = column;
   if ('crs' in type && type.crs) return {problem: `${name} is in ${type.crs.slice(0, 80)}. ${REMEDY}`};
-  const problem = `${name} has coordinates that cannot be degrees, and no CRS. ${REMEDY}`;
+  const problem = `${name} has coordinates that cannot be degrees, and no CRS. Give its system as crs, or convert it to longitude and latitude (EPSG:4326).`;
   const lone = pointsOf(column);
   if (lone) {
     const points = toPoints([lone.x, lone.y], rows);

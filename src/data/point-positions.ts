@@ -37,7 +37,7 @@ function notDegrees(columns: readonly Column[]): string {
   const remedy =
     within(across, 90) && within(up, 360)
       ? 'They look swapped: exchange lon and lat.'
-      : 'If they are projected, convert them to longitude and latitude (EPSG:4326), or pass them as x and y for a plot.';
+      : 'If they are projected, give their system as crs, convert them to longitude and latitude (EPSG:4326), or pass them as x and y for a plot.';
   const [x, y] = columns.map(({name}) => name);
   return `${x} (${range(across)}) and ${y} (${range(up)}) cannot be degrees of longitude and latitude. ${remedy}`;
 }

@@ -1,6 +1,7 @@
 import type {Table} from '../columns/table.js';
 import type {Selection} from '../selection/selection.js';
 import type {Need} from '../spec/fields.js';
+import type {PositionOptions} from '../spec/positions.js';
 import type {Field} from '../types/type.js';
 
 export type {Need};
@@ -28,6 +29,8 @@ export interface Source {
   readonly variable?: string;
   /** Why nothing is arriving, in words for the user. */
   readonly stalled?: string;
+  /** The same rows, with the geometry that these options call for. A kernel's source has been given that already. */
+  placedBy?(options: PositionOptions): Source;
   /** Starts fetching whatever of `need` is missing, and gives the rows that all of it has so far. */
   load(need: Need): Loaded;
   /** The least and greatest finite value of a column as drawn, if that is known before it has loaded. */

@@ -23,11 +23,18 @@ export interface ViewOptions extends Changes {
   findParams?(text: string): Promise<Params>;
 }
 
+let adapt = (source: Source, _table: Table): Source => source;
+
+/** The package's entry point sets this. A notebook's kernel converts its own columns, so its pages are spared the code. */
+export function adaptTablesWith(given: typeof adapt): void {
+  adapt = given;
+}
+
 /** An empty array or FeatureCollection says nothing of the columns that rows would have. */
 function sourceOf(table: Table, only?: Source['only']): Source {
   const source = tableSource(table, only);
   const hasNoSchema = table.numRows === 0 && table.fields.every(({type}) => type.kind === 'null' || isSpatial(type));
-  return hasNoSchema ? {...source, fields: [], hasNoSchema} : source;
+  return hasNoSchema ? {...source, fields: [], hasNoSchema} : adapt(source, table);
 }
 
 export function toSource(data: Data): Source {

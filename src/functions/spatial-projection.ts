@@ -22,6 +22,7 @@ function converterOf({system}: SpatialType): {forward: Move; inverse: Move} | un
   const {proj, check} = system.definition;
   try {
     const converter = proj4(proj);
+    if (!check) return converter;
     const [x, y] = converter.forward(check.slice(0, 2));
     return Math.hypot(x - check[2], y - check[3]) <= TOLERANCE ? converter : undefined;
   } catch {

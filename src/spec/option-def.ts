@@ -95,7 +95,7 @@ export interface OptionDef<Given, Value> {
   /** The key that carries it in a widget's state, if its own name means something else there. */
   widgetKey?: string;
   /** Options that place rows in one way. Setting any of them unsets those of the other ways. */
-  placing?: 'degrees' | 'geometry' | 'plot';
+  placing?: 'degrees' | 'geometry' | 'h3' | 'plot';
   control?: Control;
   /** Throws a WhereError for a bad value. It is not called for null or undefined. */
   resolve(given: Given, context: OptionContext): Resolved<Value>;

@@ -50,7 +50,7 @@ export function withChanges(options: Options, changes: Options): Options {
   }
   if (changes.params) next.params = {...checkParams(changes.params).value};
   const hasMoved = OPTION_NAMES.some(
-    name => optionDef(name).placing && (next[name] ?? null) !== (options[name] ?? null)
+    name => (optionDef(name).placing || name === 'crs') && (next[name] ?? null) !== (options[name] ?? null)
   );
   if (hasMoved && changes.camera === undefined && next.camera) next.camera = null;
   return next;

@@ -15,6 +15,8 @@ export interface PositionOptions {
   lon2?: string | null;
   lat2?: string | null;
   geometry?: string | null;
+  h3?: string | null;
+  crs?: string | number | null;
   x?: string | null;
   y?: string | null;
   xScale?: AxisScale | null;
@@ -46,8 +48,8 @@ export function isContinuous(type: Type): boolean {
   return isNumeric(type) || ['date', 'time', 'timestamp', 'duration'].includes(type.kind);
 }
 
-const LONGITUDE = /^(.*[\s_.]|decimal|)(?:longitude|long|lon|lng)(_deg|_dd|)$/i;
-const LATITUDE = /^(.*[\s_.]|decimal|)(?:latitude|lat)(_deg|_dd|)$/i;
+const LONGITUDE = /^(.*[\s_.]|decimal|[xy]|)(?:longitude|long|lon|lng)(_deg|_dd|_?wgs_?84|[\s_.][xy]| ?\([xy]\)|)$/i;
+const LATITUDE = /^(.*[\s_.]|decimal|[xy]|)(?:latitude|lat)(_deg|_dd|_?wgs_?84|[\s_.][xy]| ?\([xy]\)|)$/i;
 
 /** The affixes of a name that is the bare word, such as `lon`. */
 const BARE = '|';
@@ -66,12 +68,12 @@ function byAffixes(fields: readonly Field[], pattern: RegExp): Map<string, Field
   return found;
 }
 
-/** Columns named as a longitude and its latitude, such as `pickup_lon` and `pickup_lat`. The likeliest come first. */
-function coordinatePairs(fields: readonly Field[]): Field[][] {
+/** Columns named as a longitude and its latitude, such as `start_lon` and `start_lat`, or `x_lon` and `y_lat`. The likeliest come first. */
+export function coordinatePairs(fields: readonly Field[]): Field[][] {
   const latitudes = byAffixes(fields, LATITUDE);
   return [...byAffixes(fields, LONGITUDE)]
     .flatMap(([affixes, lon]) => {
-      const lat = latitudes.get(affixes);
+      const lat = latitudes.get(affixes) ?? latitudes.get(affixes.replace(/(?<![a-z])x(?![a-z])/, 'y'));
       if (!lat) return [];
       const rank = (isNumeric(lon.type) && isNumeric(lat.type) ? 0 : 2) + (affixes === BARE ? 0 : 1);
       return [{pair: [lon, lat], rank}];
@@ -99,6 +101,18 @@ function defaultGeometry(fields: readonly Field[]): string | undefined {
   const spatial = fields.filter(({type}) => isSpatial(type));
   const primary = spatial.find(({type}) => 'isPrimary' in type && type.isPrimary);
   return (primary ?? spatial.find(({name}) => /^geom(etry)?$/i.test(name)) ?? spatial[0])?.name;
+}
+
+/** The geometry that was made from the very columns and system that these options name. See conversions.ts. */
+export function madeColumn(
+  fields: readonly Field[],
+  {geometry, h3, crs, x, y, lon, lat}: PositionOptions
+): string | undefined {
+  if ((geometry ?? h3 ?? crs) == null) return undefined;
+  const given = [geometry, h3, crs, x, y, lon, lat].flatMap(each => (each == null ? [] : String(each).toLowerCase()));
+  const isMade = ({type}: Field): boolean =>
+    isSpatial(type) && given.every(name => type.madeFrom?.some(own => own.toLowerCase() === name));
+  return fields.findLast(isMade)?.name;
 }
 
 function columnFor(
@@ -156,6 +170,8 @@ export function choosePosition(
   options: PositionOptions,
   params: Params = {}
 ): Position | undefined {
+  const made = madeColumn(fields, options);
+  if (made !== undefined) return {kind: 'geometry', column: made};
   const [geometry, lon, lat, x2, y2] = (['geometry', 'lon', 'lat', 'lon2', 'lat2'] as const).map(option =>
     columnFor(fields, options, option)
   );

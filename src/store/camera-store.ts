@@ -16,6 +16,12 @@ const unitsOf = (axis: PlotAxis): AxisUnits => ({
   toValue: place => fromDrawn(axis, valueAt(axis.extent, place))
 });
 
+/** A column that is made from others has one name, whichever they are. */
+function placeKey({layer: {position, options}}: FilterResult): string {
+  const {crs, h3, x, y, lon, lat} = options;
+  return JSON.stringify([position, position?.kind === 'geometry' && [crs, h3, x, y, lon, lat]]);
+}
+
 /** The camera that all layers share. It fits the data and the size until it is set or moved, or the data is replaced. */
 export class CameraStore {
   /** The `camera` option: what was last set, or where the user's last move came to rest. */
@@ -132,7 +138,7 @@ export class CameraStore {
   /** To be told just before a layer's result gives way to the next. */
   follow(before: FilterResult | undefined, after: FilterResult): void {
     if (!before) return;
-    if (JSON.stringify(before.layer.position) !== JSON.stringify(after.layer.position)) {
+    if (placeKey(before) !== placeKey(after)) {
       if (this.#moved.peek()) this.set(null);
     } else if (before.placement !== after.placement && !this.#moved.peek()) {
       const hadPicture = isDrawable(before) && before.kept.length > (before.placement?.missing?.count ?? 0);

@@ -178,7 +178,8 @@ export class ViewStore {
     this.#followed = [];
   }
 
-  #resolve(source: Source, options: Options, index: number, count: number): LayerEntry {
+  #resolve(given: Source, options: Options, index: number, count: number): LayerEntry {
+    const source = (!this.drawsNothing && given.placedBy?.(options)) || given;
     if (source.hasNoSchema) return {source, layer: uncheckedLayer(options)};
     const layer = resolveLayer(source.fields, options, this.drawsNothing);
     if (count > 1) checkOnMap(layer, index + 1);

@@ -16,12 +16,14 @@ export type SpatialType = {
   crs?: string;
   /** It states that it is in longitude and latitude. */
   isLonLat?: boolean;
-  /** What PROJ knows of `crs`. Only a column that comes from Python has it. */
+  /** What PROJ knows of `crs`. Only a column that comes from Python, or that an explorer converts, has it. */
   system?: CoordinateSystem;
   /** The table names it as the geometry to draw. */
   isPrimary?: boolean;
   /** It is known to hold no single points. */
   hasNoPoints?: boolean;
+  /** If it is not one of the table's own: the columns that it was made from, and then any `crs` that was given. */
+  madeFrom?: readonly string[];
 };
 
 /** As written by widget/wheredeck/geometry/systems.py. Boxes are west, south, east and north, in degrees. */
@@ -31,8 +33,8 @@ export interface CoordinateSystem {
   isProjected: boolean;
   /** Where it is meant to be used. */
   area: [number, number, number, number] | null;
-  /** A PROJ string, with a longitude and latitude and the x and y that PROJ gives for them. */
-  definition: {proj: string; check: [number, number, number, number]} | null;
+  /** A PROJ string, with a longitude and latitude and the x and y that PROJ gives for them, if PROJ was asked. */
+  definition: {proj: string; check?: [number, number, number, number]} | null;
 }
 
 /** How values are ordered, where that is not their type's usual order. */

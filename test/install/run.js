@@ -50,7 +50,19 @@ assert pathlib.Path(wd.__file__).with_name("py.typed").exists()
 assert list(pathlib.Path(sys.prefix, "share/jupyter/labextensions/wheredeck/static").glob("remoteEntry.*"))
 m = wd.explore(${TOWNS}, "n > $least", params={"least": 1})
 assert m.filtered["name"].to_pylist() == ["Bex", "Cham"]
-m.to_html("page.html", rows="all", columns="all")`;
+m.to_html("page.html", rows="all", columns="all")
+wd.explore(m.data).to_file("towns.gpkg")`;
+
+/** On the file that the job above has left. The environment has neither pandas nor GeoPandas. */
+async function checkCommand(browser, way, env) {
+  const wheredeck = (...args) => run(home, [join(home, 'venv/bin/wheredeck'), ...args], env);
+  assert.match(await wheredeck('--help'), /--color/);
+  await wheredeck('towns.gpkg', '--where', 'n > $least', '--param', 'least=1', '-o', 'kept.geojson');
+  assert.equal(await wheredeck('kept.geojson', '--count'), '2');
+  await assert.rejects(wheredeck('towns.gpkg', '--where', 'm > 1'), {code: 2, stdout: '', stderr: /m > 1\n +\^/});
+  await wheredeck('towns.gpkg', '--where', 'n > 1', '--rows', 'all', '--columns', 'all', '-o', 'command.html');
+  await draws(browser, join(home, 'command.html'), `the command, by ${way}`);
+}
 
 /** The second way reuses the first one's dependencies. */
 async function checkPython(browser) {
@@ -68,6 +80,7 @@ async function checkPython(browser) {
     await run(home, [...pip, 'install', '--no-compile', package_], env);
     await run(home, [python, '-c', PYTHON_JOB], noNode);
     await draws(browser, join(home, 'page.html'), way);
+    await checkCommand(browser, way, noNode);
     await run(home, [...pip, 'uninstall', '--yes', 'wheredeck']);
   }
 }

@@ -263,3 +263,13 @@ def test_an_old_spark_is_refused_by_its_version(spark, monkeypatch):
     monkeypatch.setattr(type(spark), "version", property(lambda _: "3.5.1-amzn-0"))
     with pytest.raises(TypeError, match=r"Spark 4\.0 or later, and this is Spark 3\.5\. .*toPandas"):
         wd.explore(frame)
+
+
+def test_rows_past_the_budget_are_placed_and_streamed_to_a_file(spark, file, tmp_path):
+    frame = spark.read.parquet(file).selectExpr("id", "seen", "id * 10 AS x", "lat AS y")
+    m = wd.explore(frame, "ST_X(geometry) < 300", crs=3857, budget=10)
+    assert m.filtered.columns == ["id", "seen", "x", "y"]
+    m.to_file(tmp_path / "kept.geoparquet")
+    kept = wd.read(tmp_path / "kept.geoparquet").sort_by("id")
+    assert kept.select(["id", "seen"]).to_pylist() == pq.read_table(file, columns=["id", "seen"])[:30].to_pylist()
+    assert shapely.from_wkb(kept["geometry"][29].as_py()) == shapely.Point(290, -5)

@@ -94,7 +94,10 @@ def test_options_take_python_values(towns):
 def test_a_provider_of_tiles_brings_its_credit(towns):
     providers = pytest.importorskip("xyzservices").providers
     tiles = wd.explore(towns, basemap=providers.OpenStreetMap.Mapnik).basemap
-    assert (tiles["url"], "OpenStreetMap" in tiles["attribution"]) == ("https://tile.openstreetmap.org/{z}/{x}/{y}.png", True)
+    assert (tiles["url"], "OpenStreetMap" in tiles["attribution"]) == (
+        "https://tile.openstreetmap.org/{z}/{x}/{y}.png",
+        True,
+    )
     with pytest.raises(wd.WhereError, match="Token is required"):
         wd.explore(towns, basemap=providers.MapBox)
 

@@ -26,7 +26,7 @@ def _listing_options(function: Function) -> Function:
         for name, kind in Options.__annotations__.items()
     ]
     vars(function)["__signature__"] = own.replace(parameters=[*list(own.parameters.values())[:-1], *keywords])
-    budget = "- `budget`: Parquet files and relations with more rows than this stay in their engine."
+    budget = "- `budget`: Parquet, CSV and relations with more rows than this stay in their engine."
     function.__doc__ = f"{cleandoc(function.__doc__ or '')}\n{DOCS}{budget}"
     return function
 
@@ -41,8 +41,8 @@ def layer(data: Any, where: str = "", **options: Unpack[Options]) -> Layer:
 def explore(data: Any, where: str = "", **options: Unpack[Options]) -> Explorer:
     """A map or a plot of the rows of `data` that match a clause.
 
-    `data` is a pandas, GeoPandas, Polars or pyarrow table, a DuckDB relation, any Arrow stream, or the path of a
-    Parquet, Arrow or CSV file, or a list of `layer`s. A bad clause or option raises `WhereError`. A
+    `data` is a pandas, GeoPandas, Polars or pyarrow table, a DuckDB relation, any Arrow stream, GeoJSON, the path of
+    any file that `read` opens, or a list of `layer`s. A bad clause or option raises `WhereError`. A
     parameter may be an ipywidgets control. Each option is also an attribute of the result:
     """
     kind = Explorer

@@ -46,6 +46,8 @@ def _json(name: str, value: Any) -> Any:
         return {str(key): _json(name, item) for key, item in value.items()}
     if isinstance(value, datetime.date | datetime.time):
         return str(value)
+    if name == "crs" and hasattr(value, "to_wkt"):
+        return value.to_string()
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real) and np.isfinite(float(value)):

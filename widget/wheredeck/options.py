@@ -48,8 +48,12 @@ DOCS = """
   none.
 - `context`: True draws the rows that the clause leaves out, faintly, beneath. Default: false.
 - `legend`: The legend's title, or false for no legend. Default: the column or the expression.
-- `geometry`: A column of geometry or geography: points, lines, polygons, or any mix. Default: the active or
-  primary geometry, before `lon` and `lat`.
+- `geometry`: A column of geometry or geography: points, lines, polygons, or any mix. It may hold WKT, WKB or
+  GeoJSON. Default: the active or primary geometry, before `lon` and `lat`.
+- `h3`: A column of H3 ids, as text or integers, which are drawn as their cells. Default: found by name, if nothing
+  else makes a map.
+- `crs`: The coordinate system of `x` and `y`, which puts them on a map, or of geometry that states none. Such as
+  `"EPSG:27700"`. Default: none.
 - `lon`: A column of longitudes, for a map. They may run from 0 to 360. Default: found by name.
 - `lat`: A column of latitudes. Default: found by name.
 - `lon2`: The longitude of the far end of an arc, which follows a great circle from `lon` and `lat`. Default: no
@@ -98,6 +102,8 @@ class Options(TypedDict, total=False):
     context: bool | None
     legend: bool | str | None
     geometry: str | None
+    h3: str | None
+    crs: str | int | None
     lon: str | None
     lat: str | None
     lon2: str | None
@@ -139,6 +145,8 @@ class OptionTraits(traitlets.HasTraits):
     context = Option[bool | None]()
     legend = Option[bool | str | None]()
     geometry = Option[str | None]()
+    h3 = Option[str | None]()
+    crs = Option[str | int | None]()
     lon = Option[str | None]()
     lat = Option[str | None]()
     lon2 = Option[str | None]()

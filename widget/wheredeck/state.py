@@ -17,6 +17,7 @@ from .errors import WhereError
 from .matching import count_matches, match
 from .option_values import plain
 from .params import Params
+from .sources.converted import with_conversions
 from .sources.dataset import Dataset
 from .sources.frames import Mask
 from .wire.column_server import PART_BYTES, ColumnServer
@@ -34,11 +35,12 @@ class State:
             raise WhereError(f"where is a clause as text, not {type(where).__name__}.", "type")
         self.params: Params = (before["params"] or Params({})).replaced(merged["params"])
         self.where = where
-        self.dataset = dataset
         if len(json.dumps(where)) + len(self.params.text) > PART_BYTES:
             raise WhereError("The limit is 4 MiB for a clause, its texts and its small parameters together.", "limit")
         if self.params.held_bytes > _HELD_BYTES:
             raise WhereError("The limit is 64 MiB for the lists and geometries in params together.", "limit")
+        self.dataset = dataset.plain
+        self.dataset = dataset = with_conversions(dataset, self._ask(before, changes, converting=True)["conversions"])
         answer = self._ask(before, changes)
         if answer["needsKinds"] and not dataset.engine:
             self._ask(before, changes, kinds=dataset.kinds(answer["needsKinds"]))

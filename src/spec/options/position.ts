@@ -31,8 +31,23 @@ const axisScale = (axis: 'x' | 'y', doc: string) =>
 export const POSITION_OPTIONS = {
   geometry: coordinate({
     placing: 'geometry',
-    doc: 'A column of [geometry](geometry.md) or geography: points, lines, polygons, or any mix.',
+    doc: 'A column of [geometry](geometry.md) or geography: points, lines, polygons, or any mix. It may hold WKT, WKB or GeoJSON.',
     byDefault: 'the active or primary geometry, before `lon` and `lat`'
+  }),
+  h3: coordinate({
+    placing: 'h3',
+    doc: 'A column of [H3 ids](geometry.md#plain-columns), as text or integers, which are drawn as their cells.',
+    byDefault: 'found by name, if nothing else makes a map'
+  }),
+  crs: option<string | number>({
+    scope: 'layer',
+    doc: 'The [coordinate system](geometry.md#plain-columns) of `x` and `y`, which puts them on a map, or of geometry that states none. Such as `"EPSG:27700"`.',
+    byDefault: 'none',
+    python: 'str | int',
+    resolve: checked(
+      crs => (typeof crs === 'string' ? crs !== '' : Number.isInteger(crs)),
+      'crs is a code such as "EPSG:27700", a PROJ string or WKT.'
+    )
   }),
   lon: coordinate({
     placing: 'degrees',

@@ -19,7 +19,7 @@ export type Extent = TableExtent & {placing?: Placing};
 
 const NOT_DEGREES =
   'Most positions cannot be degrees of longitude and latitude. If they are swapped, exchange lon and lat. ' +
-  'If they are projected, convert them (to EPSG:4326), or pass them as x and y for a plot.';
+  'If they are projected, give their system as crs, convert them (to EPSG:4326), or pass them as x and y for a plot.';
 const NOT_NUMBERS = 'There is no map, because no row has a position that can be read as degrees.';
 
 function optionsFor(position: Position): PositionOptions {

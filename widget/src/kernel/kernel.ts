@@ -6,6 +6,7 @@ import type {ArrowType} from '../../../src/columns/schema.js';
 import {typeOfField} from '../../../src/columns/spatial-fields.js';
 import {hasAggregate} from '../../../src/predicate/expr.js';
 import {isChannel} from '../../../src/spec/channels.js';
+import {conversionsFor} from '../../../src/spec/conversions.js';
 import {columnsIn} from '../../../src/spec/fields.js';
 import type {GeometryKind} from '../../../src/spec/marks.js';
 import {checkCamera} from '../../../src/spec/options/view.js';
@@ -65,6 +66,8 @@ interface Request extends Schema {
   rows: number | null;
   /** Its number, if it is one of several layers. */
   layer?: number;
+  /** Asks which of the table's own columns are to be read as geometry. */
+  converting?: boolean;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
   /** Asks for the scales that a page fits to the whole table. */
@@ -96,6 +99,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
       throw new WhereError('unsupported', 'In Python, options are in snake case.', undefined, pythonName(name));
   }
   const merged = withChanges(optionsFromPython(options), optionsFromPython(changes));
+  if (request.converting) return {conversions: conversionsFor(fieldsOf(request), merged)};
   const resolved = resolveLayer(fieldsOf(request), merged);
   checkCamera(changes.camera, resolved.position);
   if (request.kinds) checkInUse({...resolved, kinds: request.kinds});

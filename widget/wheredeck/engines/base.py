@@ -1,7 +1,7 @@
 """What an engine must do. Its SQL is composed in widget/src/kernel/queries.ts, in words that every engine accepts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import Lock, Thread
 from time import sleep
@@ -39,6 +39,9 @@ class Query(NamedTuple):
     functions: Sequence[Function] = ()
     #: The positions of the rows that `source` has. Never given to an engine that is `unordered`.
     slice: tuple[int, int] | None = None
+    #: The columns that are read as geometry, though the schema does not say so or ends before them. Each is that of
+    #: one number, or a struct of two as the doubles `x` and `y`. Its `xN` and `yN` are NULL.
+    converted: Mapping[int, Sequence[int]] = {}
 
 
 class Job:

@@ -96,7 +96,15 @@ class DuckDbEngine(Engine):
         """The query's whole text. `table` calls the schema's columns b0, b1 and so on."""
         parts = ["NULL AS nothing"]
         for index in query.columns:
-            field, stored, read = self.schema.field(index), str(self._types[index]), f"b{index}"
+            [source, *second] = query.converted.get(index, [index])
+            if index in query.converted:
+                parts += [f"CAST(NULL AS DOUBLE) AS {axis}{index}" for axis in "xy"]
+            if second:
+                x, y = (f"CAST(b{each} AS DOUBLE)" for each in (source, *second))
+                point = f"CASE WHEN isfinite({x} + {y}) THEN struct_pack(x := {x}, y := {y}) END"
+                parts += [f"{point} AS c{index}", f"{point} AS v{index}"]
+                continue
+            field, stored, read = self.schema.field(source), str(self._types[source]), f"b{source}"
             is_geometry = stored.startswith("GEOMETRY")
             compared = f"ST_AsWKB({read})" if is_geometry else _mended(read, field.type, mend)
             # A struct is rebuilt only where it must be, because the scan then reads all of its fields.
@@ -105,7 +113,7 @@ class DuckDbEngine(Engine):
             ):
                 compared = _mended(compared, field.type, _as_plain_text)
             parts += [f"{compared} AS c{index}", f"{read} AS v{index}"]
-            if form := spatial_field(field, self.schema.metadata):
+            if index not in query.converted and (form := spatial_field(field, self.schema.metadata)):
                 for axis in "xy":
                     if is_geometry:
                         coordinate = f"vertex_extract({read}, '{axis}')"

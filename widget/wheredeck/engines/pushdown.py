@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 
 from ..aggregates import ask_about
-from ..arrow_types import is_list, portable
+from ..arrow_types import is_list
 from ..errors import WhereError
 from ..sources.dataset import Dataset
 from . import Engine, Function, Job, Query
@@ -35,6 +35,11 @@ def _nullable(kind: pa.DataType) -> pa.DataType:
     return pa.large_list(item) if pa.types.is_large_list(kind) else pa.list_(item, getattr(kind, "list_size", -1))
 
 
+def _plain(kind: pa.DataType) -> pa.DataType:
+    """The wire finds the labels again, and text needs no cast."""
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
 class Pushdown:
     def __init__(self, dataset: Dataset, engine: Engine) -> None:
         self.dataset = dataset
@@ -44,22 +49,25 @@ class Pushdown:
         from ..geometry.spatial_steps import compute_batch
 
         dataset = self.dataset
-        forms = {each["column"]: dataset.spatial[each["column"]] for each in spec["arguments"] if "column" in each}
+        stored = dataset.spatial | {name: conversion.stored for name, conversion in dataset.conversions.items()}
+        forms = {each["column"]: stored[each["column"]] for each in spec["arguments"] if "column" in each}
         arguments = [
-            portable(self.engine.schema.field(dataset.positions[each["column"]]).type)
-            if "column" in each
-            else _TYPES[each["type"]]
+            _plain(dataset.stored_type(each["column"])) if "column" in each else _TYPES[each["type"]]
             for each in spec["arguments"]
         ]
         compute = partial(compute_batch, spec["step"], spec["arguments"], forms)
         return Function(spec["name"], arguments, _TYPES[spec["type"]], compute)
 
+    def _query_of(self, answer: dict[str, Any]) -> Query:
+        number = self.dataset.positions.__getitem__
+        converted = {number(name): list(map(number, how.sources)) for name, how in self.dataset.conversions.items()}
+        return Query(answer["sql"], answer["columns"], list(map(self._function, answer["functions"])), None, converted)
+
     def ask(self, clause: str, job: Job | None = None, **request: Any) -> dict[str, Any]:
         """A request to the core, with any aggregates that it needs worked out by the engine."""
 
         def aggregates(answer: dict[str, Any]) -> list[Any]:
-            query = Query(answer["sql"], answer["columns"], [self._function(each) for each in answer["functions"]])
-            return [column[0].as_py() for column in self._run(query, job).columns]
+            return [column[0].as_py() for column in self._run(self._query_of(answer), job).columns]
 
         target = {"dialect": self.engine.dialect, "budget": self.dataset.budget, "prefix": f"wheredeck_{uuid4().hex}_"}
         return ask_about(self.dataset, clause, aggregates, **target, **request)
@@ -71,7 +79,7 @@ class Pushdown:
         kept = answer["slice"] and (int(min(answer["slice"][0], rows)), int(min(answer["slice"][1], rows)))
         if kept and self.engine.unordered:
             raise WhereError(self.engine.unordered, "unsupported")
-        return Query(answer["sql"], answer["columns"], [self._function(each) for each in answer["functions"]], kept)
+        return self._query_of(answer)._replace(slice=kept)
 
     def run(self, question: Mapping[str, Any], job: Job | None = None) -> pa.Table:
         query = self.query(question, job)
@@ -102,18 +110,15 @@ class Pushdown:
         return Dataset(self._with_own_types(table, question["columns"]))
 
     def _with_own_types(self, table: pa.Table, names: Sequence[str]) -> pa.Table:
-        fields = []
-        for name, found in zip(names, table.schema.types, strict=True):
-            own = self.engine.schema.field(self.dataset.positions[name]).type
-            kind = found if name in self.dataset.problems else portable(own)
-            form = self.dataset.spatial.get(name)
-            # The wire finds the labels again, and text needs no cast.
-            plain = kind.value_type if pa.types.is_dictionary(kind) else kind
+        dataset, fields, columns = self.dataset, [], []
+        for name, column in zip(names, table.columns, strict=True):
+            kind = column.type if name in dataset.problems else dataset.stored_type(name)
+            columns.append(dataset.converted(name, column.cast(_nullable(_plain(kind)))))
+            form = dataset.spatial.get(name)
             # That these rows have no points would say nothing of the table's.
             form = form and replace(form, has_no_points=bool(form.has_no_points))
-            metadata = form.metadata if form else self.dataset.schema.field(name).metadata
-            fields.append(pa.field(name, _nullable(plain), metadata=metadata))
-        columns = [column.cast(field.type) for column, field in zip(table.columns, fields, strict=True)]
+            metadata = form.metadata if form else dataset.schema.field(name).metadata
+            fields.append(pa.field(name, columns[-1].type, metadata=metadata))
         return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
     def stream(self, clause: Mapping[str, Any], names: Sequence[str]) -> Iterator[pa.Table]:

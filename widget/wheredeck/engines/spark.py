@@ -73,9 +73,15 @@ class SparkEngine(Engine):
     @contextmanager
     def _prepared(self, query: Query, is_lazy: bool = False) -> Iterator[Any]:
         columns = ["nothing"]
-        for index in query.columns:
-            columns += [f"c{index}", f"{'b' if is_lazy else 'v'}{index} AS v{index}"]
-            if self.schema.field(index).metadata:
+        sources = {index: query.converted.get(index, [index]) for index in query.columns}
+        for index, [source, *second] in sources.items():
+            if second:
+                x, y = (f"double(c{each})" for each in (source, *second))
+                point = f"CASE WHEN abs({x} + {y}) < double('inf') THEN named_struct('x', {x}, 'y', {y}) END"
+                columns += [f"{point} AS c{index}", f"{point} AS v{index}"]
+            else:
+                columns += [f"c{source} AS c{index}", f"{'b' if is_lazy else 'v'}{source} AS v{index}"]
+            if index in query.converted or self.schema.field(index).metadata:
                 columns += [f"double(NULL) AS {axis}{index}" for axis in "xy"]
         sql = query.sql
         try:
@@ -84,8 +90,8 @@ class SparkEngine(Engine):
 
                 sql = register(self.session, function, sql)
             text = sql.replace("{", "{{").replace("}", "}}")
-            source = self.outward(query.columns).selectExpr(*columns)
-            yield self.session.sql(f"WITH source AS (SELECT * FROM {{rows}}) {text}", rows=source)
+            rows = self.outward(sorted({each for some in sources.values() for each in some})).selectExpr(*columns)
+            yield self.session.sql(f"WITH source AS (SELECT * FROM {{rows}}) {text}", rows=rows)
         finally:
             # Spark Connect looks a function up each time that the DataFrame is used.
             for function in () if is_lazy and is_connect(self.session) else query.functions:
@@ -137,7 +143,7 @@ class SparkEngine(Engine):
 
     def lazy(self, query: Query) -> Any:
         with self._prepared(query, is_lazy=True) as frame:
-            return frame.toDF(*(field.name for field in self.fields))
+            return frame.select(frame.columns[: len(self.fields)]).toDF(*(field.name for field in self.fields))
 
 
 class _Distributed(EngineFrame):

@@ -34,6 +34,8 @@ class Spatial:
     is_primary: bool = field(default=False, compare=False)
     #: Whether all its shapes are other than single points. None if only its values can tell.
     has_no_points: bool | None = field(default=None, compare=False)
+    #: If it is not one of the table's own: the columns that it was made from, and then any `crs` that was given.
+    made_from: tuple[str, ...] | None = field(default=None, compare=False)
 
     @property
     def stated_crs(self) -> str | None:
@@ -47,7 +49,9 @@ class Spatial:
         """GeoArrow's field metadata, and under a key of our own `extras` and the rest of this form."""
         crs = json.loads(self.crs) if self.crs and self.crs.startswith("{") else self.stated_crs
         details = _stated(crs=crs, edges=None if self.edges == "planar" else self.edges)
-        extras = _stated(isPrimary=self.is_primary or None, hasNoPoints=self.has_no_points, **extras)
+        extras = _stated(
+            isPrimary=self.is_primary or None, hasNoPoints=self.has_no_points, madeFrom=self.made_from, **extras
+        )
         metadata = {_NAME: f"geoarrow.{self.encoding}".encode(), _DETAILS: json.dumps(details).encode()}
         return metadata | ({_EXTRAS: json.dumps(extras).encode()} if extras else {})
 
@@ -110,6 +114,7 @@ def spatial_field(column: pa.Field, table: Metadata | None) -> Spatial | None:
     return replace(
         form,
         is_primary=geo.get("primary_column") == column.name or ours.get("isPrimary", False),
+        made_from=tuple(ours.get("madeFrom", ())) or None,
         has_no_points=ours.get("hasNoPoints", False if _lists_points(listed) else form.has_no_points),
     )
 

@@ -75,14 +75,14 @@ def _traced(transformer: Any, xy: Numbers, paths: Indices) -> tuple[Numbers, Ind
     return lon_lat, paths
 
 
-def _unwrapped(path: Any) -> Numbers:
+def unwrapped(path: Any) -> Numbers:
     """Its vertices, with longitudes that run on past 180 degrees rather than jump."""
     lon_lat: Numbers = shapely.get_coordinates(path)
     lon_lat[1:, 0] -= 360 * np.cumsum(np.rint(np.diff(lon_lat[:, 0]) / 360))
     return lon_lat
 
 
-def _wrapped(shape: Any) -> Shapes:
+def wrapped(shape: Any) -> Shapes:
     """The pieces of a shape whose longitudes run on, each moved to between -180 and 180."""
     west, _, east, _ = shape.bounds
     pieces = []
@@ -96,7 +96,7 @@ def _wrapped(shape: Any) -> Shapes:
 
 def _enclosed(transformer: Any, ring: Any, original: Any) -> Any:
     """The area within a ring in degrees. `original` is the same ring in its own system."""
-    lon_lat = _unwrapped(ring)
+    lon_lat = unwrapped(ring)
     if abs(turn := lon_lat[-1, 0] - lon_lat[0, 0]) > 180:
         # It goes round a pole. It is closed from its vertex nearest the pole, so that the closing edges cross no other.
         poles = [90, -90] if lon_lat[:, 1].mean() > 0 else [-90, 90]
@@ -108,13 +108,13 @@ def _enclosed(transformer: Any, ring: Any, original: Any) -> Any:
         lon_lat = np.concatenate([lon_lat[nearest:], lon_lat[1 : nearest + 1] + np.array([turn, 0])])
         lon_lat = np.concatenate([lon_lat, [(lon_lat[-1, 0], pole), (lon_lat[0, 0], pole)]])
     area = shapely.make_valid(shapely.polygons(lon_lat), method="structure", keep_collapsed=False)
-    return area if area.is_empty else merged(_wrapped(area))
+    return area if area.is_empty else merged(wrapped(area))
 
 
 def _cut(transformer: Any, part: Any, original: Any) -> Any:
     """A line or polygon that crosses the antimeridian, as its pieces on either side."""
     if shapely.get_type_id(part) != POLYGON:
-        return shapely.multilinestrings(_wrapped(shapely.linestrings(_unwrapped(part))))
+        return shapely.multilinestrings(wrapped(shapely.linestrings(unwrapped(part))))
     rings = zip(shapely.get_rings(part), shapely.get_rings(original), strict=True)
     shell, *holes = (_enclosed(transformer, *pair) for pair in rings)
     return shell.difference(shapely.union_all(holes)) if holes else shell

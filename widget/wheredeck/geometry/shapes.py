@@ -9,6 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from .parts import RING, Shapes, without_empty_members
+from .text_shapes import PLAIN_ENCODINGS, from_plain
 
 #: By shapely's id of the type: point, line, ring, polygon.
 _WKB_CODES = np.array([1, 2, 2, 3])
@@ -44,6 +45,8 @@ def _native(column: pa.ChunkedArray, encoding: str) -> Shapes:
 
 def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int = 0) -> Shapes:
     """None stands for NULL. Raises ValueError, with the row, for a value that is malformed."""
+    if encoding in PLAIN_ENCODINGS:
+        return from_plain(column, encoding, name, first_row)
     missing = column.is_null().to_numpy()
     shapes: Shapes
     with np.errstate(invalid="ignore"):

@@ -6,9 +6,16 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import shapely
 
-from .parts import Shapes
+from ..arrow_types import is_text, null_where
+from .parts import Shapes, merged, without_empty_members
+from .reprojection import unwrapped, wrapped
+
+#: EWKT and EWKB may also be plain WKT and WKB, and EWKB may be in hex.
+PLAIN_ENCODINGS = ("ewkt", "ewkb", "geojson", "h3")
 
 
 def _lacks_numbers(part: Any) -> bool:
@@ -40,3 +47,67 @@ def from_geojson(texts: Sequence[str | None], name: str, first_row: int = 0) -> 
             continue
         raise ValueError(f"Row {first_row + row} of {name} is malformed GeoJSON.")
     return shapes
+
+
+def _cell(boundary: Sequence[tuple[float, float]]) -> Any:
+    """One that crosses the antimeridian is cut there, and closed over the pole if it goes round one."""
+    ring = unwrapped(shapely.linearrings([(lon, lat) for lat, lon in boundary]))
+    if abs(ring[-1, 0] - ring[0, 0]) > 180:
+        pole = 90 * np.sign(ring[0, 1])
+        ring = np.concatenate([ring, [(ring[-1, 0], pole), (ring[0, 0], pole)]])
+    return merged(wrapped(shapely.make_valid(shapely.polygons(ring))))
+
+
+def cell_number(value: str | int) -> int | None:
+    """None for a value that is no H3 id. Text is in hex, or else is the integer's own digits."""
+    from h3.api.basic_int import is_valid_cell
+
+    with suppress(ValueError, OverflowError):
+        number = value if isinstance(value, int) else int(value, 10 if len(value.strip()) == 18 else 16)
+        return number if is_valid_cell(number) else None
+    return None
+
+
+def _from_h3(column: pa.ChunkedArray) -> Shapes:
+    from h3.api.basic_int import cell_to_boundary
+
+    ids = column.unique().drop_null()
+    numbers = list(map(cell_number, ids.to_pylist()))
+    boundaries = [() if number is None else cell_to_boundary(number) for number in numbers]
+    # The last is for NULL.
+    cells = np.full(len(ids) + 1, None)
+    if vertices := [vertex for boundary in boundaries for vertex in boundary]:
+        owners = np.repeat(np.arange(len(ids)), list(map(len, boundaries)))
+        shapely.linearrings(np.array(vertices)[:, ::-1], indices=owners, out=cells)
+        cells[:-1] = np.where([number is None for number in numbers], None, shapely.polygons(cells[:-1]))
+        west, _, east, _ = shapely.bounds(cells).T
+        for index in np.flatnonzero(east - west > 180):
+            cells[index] = _cell(boundaries[index])
+    shapes: Shapes = cells[pc.index_in(column, ids).fill_null(len(ids)).to_numpy()]
+    return shapes
+
+
+def without_blanks(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """With no dictionary, and NULL for text that a program wrote for a missing value. A struct becomes its JSON."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_struct(column.type):
+        texts = [value and json.dumps(value, default=str) for value in column.to_pylist()]
+        return pa.chunked_array([texts], pa.large_string())
+    if not is_text(column.type):
+        return column
+    return null_where(pc.match_substring_regex(column, r"(?i)^\s*(|NA|N/A|NaN|None|NULL)\s*$"), column)
+
+
+def from_plain(column: pa.ChunkedArray, encoding: str, name: str, first_row: int = 0) -> Shapes:
+    """`encoding` is one of `PLAIN_ENCODINGS`. Raises ValueError, with the row, for a value that is malformed."""
+    from .shapes import to_shapes
+
+    column = without_blanks(column)
+    if encoding == "h3":
+        return _from_h3(column)
+    if encoding == "geojson":
+        return without_empty_members(from_geojson(column.to_pylist(), name, first_row))
+    if is_text(column.type):
+        column = pc.replace_substring_regex(column, r"(?i)^(\s*SRID=\d+;|\\x)", "")
+    return to_shapes(column, "wkt" if encoding == "ewkt" else "wkb", name, first_row)

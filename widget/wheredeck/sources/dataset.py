@@ -1,11 +1,11 @@
 """A frame and the rows appended to it, as Arrow columns with distinct names."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
@@ -18,6 +18,9 @@ from .appending import AppendedRows, fit_rows
 from .frames import EngineFrame, Mask
 from .inputs import has_engine, open_frame
 from .variables import variable_of
+
+if TYPE_CHECKING:
+    from .converted import Conversion
 
 
 def _distinct_names(labels: Iterable[Any]) -> list[str]:
@@ -49,6 +52,9 @@ def _system_of(form: Spatial) -> dict[str, Any]:
 class Dataset:
     """Immutable: `append` gives a new one, which shares the old one's memory and `id`."""
 
+    #: These three are for `ConvertedDataset`: what was asked of it, how each column is made, and the one that is added.
+    requests: Sequence[Any] = []
+    conversions: Mapping[str, "Conversion"] = {}
     derived: str | None = None
 
     def __init__(self, data: Any, budget: int | None = None) -> None:
@@ -96,10 +102,26 @@ class Dataset:
             if form.has_no_points is None and not self.engine:
                 form = replace(form, has_no_points=lacks_points(self.column(name), form.encoding))
             self.spatial[name] = form
-            return pa.field(name, kind, metadata=form.metadata_with(**_system_of(form)))
+            return pa.field(name, kind, metadata=self._spatial_metadata(form))
         except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
             self.problems[name] = str(error.args[0] if error.args else error).rstrip(".")
             return pa.field(name, pa.null())
+
+    @staticmethod
+    def _spatial_metadata(form: Spatial) -> dict[bytes, bytes]:
+        return form.metadata_with(**_system_of(form))
+
+    @property
+    def plain(self) -> "Dataset":
+        """With each column as its source has it."""
+        return self
+
+    def stored_type(self, name: str) -> pa.DataType:
+        """The type in which an engine gives a column. `converted` takes such values to the schema's type."""
+        return self.schema.field(name).type
+
+    def converted(self, name: str, stored: pa.ChunkedArray) -> pa.ChunkedArray:
+        return stored
 
     def is_reprojected(self, name: str) -> bool:
         """Whether it is geometry in another system than longitude and latitude, which can be put into those."""
@@ -111,7 +133,7 @@ class Dataset:
 
         in_degrees = in_degrees and self.is_reprojected(name)
         known = self._shapes.get((name, in_degrees), ())
-        if not len(known) and not in_degrees:
+        if not len(known) and not in_degrees and name not in self.conversions:
             known = self.frame.shapes(self.positions[name])
             self._shapes = self._shapes | {(name, False): known}
         if len(known) < self.num_rows:
@@ -161,7 +183,11 @@ class Dataset:
 
     def extends(self, other: "Dataset") -> bool:
         """Whether it is `other` after one append."""
-        return self.frame is other.frame and len(self._appended) == len(other._appended) + 1
+        return (
+            self.frame is other.frame
+            and self.conversions is other.conversions
+            and len(self._appended) == len(other._appended) + 1
+        )
 
     def unconverted(self, name: str) -> pa.ChunkedArray:
         """A column in the source's own Arrow type, even if no clause can use it. Raises TypeError if it has none."""
@@ -214,5 +240,5 @@ class Dataset:
         """This changes the schema, so browsers must take it for another table."""
         form = replace(self.spatial[name], has_no_points=False)
         self.id, self.spatial = uuid4().hex, self.spatial | {name: form}
-        changed = self.schema.field(name).with_metadata(form.metadata_with(**_system_of(form)))
+        changed = self.schema.field(name).with_metadata(self._spatial_metadata(form))
         self._describe([changed if field.name == name else field for field in self.schema])

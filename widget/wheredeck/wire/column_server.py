@@ -107,7 +107,8 @@ class ColumnServer:
     def _forwards(self, name: str) -> bool:
         dataset = self.dataset
         kind = dataset.schema.field(name).type
-        is_as_stored = name not in dataset.problems and kind == dataset.frame.type(dataset.positions[name])
+        is_own = name not in dataset.problems and name not in dataset.conversions
+        is_as_stored = is_own and kind == dataset.frame.type(dataset.positions[name])
         return self._compressed is not None and is_as_stored and not pa.types.is_nested(kind)
 
     def _narrowing(self, name: str) -> Narrowing:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..arrow_types import is_uuid
+from ..arrow_types import is_uuid, null_where
 from ..errors import WhereError
 from ..geometry.geo_fields import Spatial, spatial
 from ..isolation import isolated_copy
@@ -29,7 +29,7 @@ class CannotHoldError(Exception):
 def cannot_hold(name: str, what: str, remedy: str = "") -> CannotHoldError:
     return CannotHoldError(
         f"the column {name} has {what}, which this format cannot hold. "
-        f"Write .parquet, {f'{remedy}, ' * bool(remedy)}or name the other columns with columns="
+        f"Write .arrow or .parquet, {f'{remedy}, ' * bool(remedy)}or name the other columns with columns="
     )
 
 
@@ -76,7 +76,7 @@ def _degrees(column: pa.ChunkedArray) -> Any:
         column = column.cast(column.type.value_type)
     if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
         column = pc.utf8_trim_whitespace(column)
-        column = pc.if_else(pc.match_substring_regex(column, _NUMBER), column, None)
+        column = null_where(pc.invert(pc.match_substring_regex(column, _NUMBER)), column)
     return column.cast(pa.float64(), safe=False).to_numpy()
 
 
@@ -116,7 +116,10 @@ def matching_rows(state: State, columns: str | Iterable[str] | None, needs_geome
         primary = free_name("geometry", names)
         forms[primary] = spatial("wkb", "OGC:CRS84")
     primary = primary if primary in forms else next(iter(forms), None)
-    forms = {name: replace(form, is_primary=name == primary, has_no_points=None) for name, form in forms.items()}
+    forms = {
+        name: replace(form, is_primary=name == primary, has_no_points=None, made_from=None)
+        for name, form in forms.items()
+    }
     if not (names or coordinates):
         raise CannotHoldError("there are no columns")
 
