@@ -68,6 +68,17 @@ describe('the tour', () => {
     await python('print(m.where, m.count, len(m.filtered))').toBe(`${where} ${count} ${count}`);
   });
 
+  test('Copy as Python names the variable, and follows the clause', async () => {
+    const press = name => explorer().getByRole('button', {name, exact: true}).click();
+    await press('Export');
+    await press('Copy as Python');
+    await clause().fill('population > 7');
+    await expect
+      .poll(() => explorer().locator('.wheredeck-code').textContent(), SLOWLY)
+      .toMatch(/explore\(\s*cities,.*population > 7/s);
+    await press('Export');
+  });
+
   test('the pixels are where the rows are', async () => {
     const where = "(name = 'Lima' OR name = 'Cairo' OR name = 'Sydney' OR name = 'Tokyo') AND NOT population < 1e6";
     const rows = await judge('longitude, latitude', 'cities', `${where} ORDER BY longitude`);
