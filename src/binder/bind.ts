@@ -19,6 +19,7 @@ import {BOOLEAN, type Field, isNumeric, isZoned, NO_ZONE, NULL, TEXT, typeName} 
 import {isZone} from '../types/zones.js';
 import {collated, withoutUuid} from './collation.js';
 import {findPath, hasField, zoneOf} from './names.js';
+import {type Path, pathsIn} from './paths.js';
 import {SizeGuard} from './size.js';
 import {unknownFunction} from './unknown-function.js';
 
@@ -26,16 +27,16 @@ export interface Binding {
   root: Bound;
   /** The exact names of the columns that it reads. */
   columns: string[];
+  /** The parts of them that it reads. */
+  paths: Path[];
   params: string[];
-  /** It reads `now()`. Unless the parameter `NOW` says otherwise, that was the time of binding. */
-  readsClock: boolean;
   /** The labels whose place among ordered categories it relies on. */
   categories: string[];
   /** Things that are valid, but seldom what was meant. */
   hints: Diagnostic[];
 }
 
-/** The parameter that holds the time at which the clause was set. No `$name` can be this. */
+/** The parameter that `now()` reads, which no `$name` can be. Without it, `now()` is the time of binding. */
 export const NOW = 'now()';
 
 const CLOCK_WORD = /^(current_date|current_timestamp|localtimestamp)$/i;
@@ -44,9 +45,10 @@ const COMPARISON = /^(=|<>|<=?|>=?)$/;
 const callOf = ({node}: Expr, names: RegExp): readonly Expr[] | undefined =>
   node.kind === 'call' && names.test(node.op) ? node.args : undefined;
 
-function* pathsIn({node}: Expr): Generator<readonly string[]> {
+function* columnsIn({node}: Expr): Generator<readonly string[]> {
   if (node.kind === 'column') yield node.path;
-  for (const inner of node.kind === 'call' ? node.args : node.kind === 'cast' ? [node.arg] : []) yield* pathsIn(inner);
+  for (const inner of node.kind === 'call' ? node.args : node.kind === 'cast' ? [node.arg] : [])
+    yield* columnsIn(inner);
 }
 
 function bareAggregate(name: string, args: readonly Expr[], span?: Span): WhereError {
@@ -68,7 +70,7 @@ class Binder {
   readonly #guard = new SizeGuard();
   readonly #trees = new Map<string, Expr>();
   #valuesUsed = 0;
-  now?: Bound;
+  #now?: Bound;
 
   constructor(
     private readonly fields: readonly Field[],
@@ -166,7 +168,7 @@ class Binder {
     const given = Object.hasOwn(this.values, NOW)
       ? this.#fromParam(NOW, span, this.#valueOf(NOW, span))
       : this.bind(lit(new Date()));
-    return cast(given, {kind: 'timestamp', unit: 'us', zone: zoneOf(this.fields, pathsIn(this.whole)) ?? NO_ZONE});
+    return cast(given, {kind: 'timestamp', unit: 'us', zone: zoneOf(this.fields, columnsIn(this.whole)) ?? NO_ZONE});
   }
 
   #aggregate({node}: Expr, span?: Span): Bound {
@@ -313,8 +315,8 @@ class Binder {
       },
       call: (op, ...operands) => this.#apply(OPERATORS.get(op) as Operator, operands, span),
       now: () => {
-        this.now ??= this.#readClock(span);
-        return this.now;
+        this.#now ??= this.#readClock(span);
+        return this.#now;
       },
       hint: diagnostic => this.hints.push(diagnostic),
       namesCategory: label => this.categories.add(label),
@@ -341,7 +343,7 @@ export function bindValue(expr: Expr, fields: readonly Field[], params: Params =
     root,
     columns: [...columns],
     params: [...binder.params],
-    readsClock: Boolean(binder.now),
+    paths: pathsIn(root),
     categories: [...categories],
     hints
   };

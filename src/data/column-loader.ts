@@ -39,10 +39,10 @@ export class ColumnLoader {
   }
 
   /** Those of the columns that have arrived, up to the first that has not. */
-  columns(names: readonly string[]): Column[] {
+  columns(names: readonly string[], paths?: Need['paths']): Column[] {
     const columns: Column[] = [];
     for (const name of names) {
-      const column = this.#column(name);
+      const column = this.#column(name, paths);
       if (!column) break;
       columns.push(column);
     }
@@ -50,9 +50,9 @@ export class ColumnLoader {
   }
 
   /** Rejects if the data is replaced first. */
-  table(names: readonly string[]): Promise<Table> {
+  table(names: readonly string[], paths?: Need['paths']): Promise<Table> {
     return until(() => {
-      const columns = this.columns(names);
+      const columns = this.columns(names, paths);
       return columns.length === names.length && new Table(columns, this.numRows);
     }, this.#lifetime.signal);
   }
@@ -62,14 +62,16 @@ export class ColumnLoader {
     this.#lifetime.abort(new Error('The data changed before its columns had loaded.'));
   }
 
-  #column(name: string): Column | undefined {
+  #column(name: string, all?: Need['paths']): Column | undefined {
     const {numRows} = this;
-    if (this.#whole.get(name)?.length !== numRows) {
+    const paths = all?.filter(([column]) => column === name);
+    const key = paths?.some(path => path.length > 1) ? JSON.stringify(paths) : JSON.stringify(name);
+    if (this.#whole.get(key)?.length !== numRows) {
       if (this.isLoading) return undefined;
-      const {exact} = this.source.load({exact: [name], drawn: []});
+      const {exact} = this.source.load({exact: [name], paths, drawn: []});
       if (exact.numRows < numRows) return undefined;
-      this.#whole.set(name, exact.column(name));
+      this.#whole.set(key, exact.column(name));
     }
-    return this.#whole.get(name);
+    return this.#whole.get(key);
   }
 }

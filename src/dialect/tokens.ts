@@ -45,7 +45,8 @@ function quoted(name: string, quotes: string, label: string): TokenType {
 export const Text = quoted('Text', "'", 'text in single quotes');
 export const QuotedName = quoted('QuotedName', '"`', 'a name');
 export const Numeral = token('Numeral', NUMERAL, 'a number');
-export const Parameter = token('Parameter', new RegExp(`[$:]${WORD}|\\$\\d+`));
+// The colon in `list[2:n]` starts no parameter.
+export const Parameter = token('Parameter', new RegExp(String.raw`(?:\$|:(?<!\[[^[\],]{0,60}[\w)]:))${WORD}|\$\d+`));
 export const Unclosed = token('Unclosed', /(?:['"`]|\/\*)[\s\S]*/);
 export const Comment = createToken({
   name: 'Comment',

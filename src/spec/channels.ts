@@ -1,5 +1,6 @@
 import {bindValue} from '../binder/bind.js';
 import {findField} from '../binder/names.js';
+import type {Path} from '../binder/paths.js';
 import {parse} from '../dialect/parse.js';
 import {keyOf} from '../functions/bound.js';
 import {closest, WhereError} from '../predicate/diagnostics.js';
@@ -11,6 +12,7 @@ export interface Subject {
   expr: Expr;
   type: Type;
   columns: string[];
+  paths?: readonly Path[];
   /** The parameters that it uses, with their values. */
   params: Params;
   /** The labels whose place among ordered categories it relies on. */
@@ -33,8 +35,8 @@ export const pickParams = (params: Params, names: readonly string[]): Params =>
   Object.fromEntries(names.map(name => [name, params[name]]));
 
 export function subjectOf(expr: Expr, fields: readonly Field[], params: Params = {}): Subject {
-  const {root, columns, categories, params: used} = bindValue(expr, fields, params);
-  return {expr, type: root.type, columns, categories, params: pickParams(params, used), key: keyOf(root)};
+  const {root, columns, paths, categories, params: used} = bindValue(expr, fields, params);
+  return {expr, type: root.type, columns, paths, categories, params: pickParams(params, used), key: keyOf(root)};
 }
 
 export const namesColumn = (fields: readonly Field[], text: string): boolean =>

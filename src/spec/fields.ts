@@ -1,3 +1,4 @@
+import type {Path} from '../binder/paths.js';
 import type {Field} from '../types/type.js';
 import {isContinuous} from './positions.js';
 
@@ -5,6 +6,8 @@ import {isContinuous} from './positions.js';
 export interface Need {
   /** Read by the clause, or shown as values. */
   exact: readonly string[];
+  /** The parts of those that are read. Of a column that has any, the other parts may be NULL. */
+  paths?: readonly Path[];
   /** Only drawn as positions, so they may be rounded to 32-bit fixed point, and geometry may come in any GeoArrow form. */
   drawn: readonly string[];
 }

@@ -3,6 +3,7 @@ import {describe, expect, test} from 'vitest';
 import {bind} from '../../src/binder/bind.js';
 import {DataFrame, parse, WhereError} from '../../src/index.js';
 import {toSql} from '../../src/sql/print.js';
+import {randomTable} from '../support/random-table.js';
 import {tableOf} from '../support/tables.js';
 
 const frame = DataFrame.from(
@@ -58,6 +59,14 @@ describe('errors', () => {
     ['population > $constructor', /has no value/],
     [`${'nullif('.repeat(60)}population${', 1)'.repeat(60)} = 1`, /10000 operations/]
   ])('case %#', (clause, message) => expect(() => frame.filter(clause)).toThrow(message));
+});
+
+test.each([
+  ["stops[small].s = attrs['a'] AND pair.n > 0", ['small', 'stops.s', 'attrs.a', 'pair.n']],
+  ['attrs[word] = pair.s OR len(stops) > 1', ['word', 'attrs', 'pair.s', 'stops']]
+])('%s reads only some parts', (clause, parts) => {
+  const {paths} = bind(parse(clause), DataFrame.from(randomTable(0, 1)).fields);
+  expect(paths.map(path => path.join('.')).sort()).toEqual(parts.sort());
 });
 
 test('= NULL keeps nothing, with a hint', () => {

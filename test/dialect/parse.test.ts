@@ -56,6 +56,10 @@ test.each([
   ["similar NOT SIMILAR TO 'x+'", call('regexp_full_match', col('similar'), 'x+').not()],
   ['COUNT(*) > sum(a)', call('count').gt(call('sum', a))],
   ['over > avg(a) over ( )', col('over').gt(call('over all', call('avg', a)))],
+  [
+    'a[b:b] = a[:2] || a[:x]',
+    call('list_slice', a, b, b).eq(call('||', call('list_slice', a, 1, 2), call('list_extract', a, param('x'))))
+  ],
   [' -- nothing\n', lit(true)]
 ])('%s', (clause, tree) => expect(parse(clause)).toEqual(tree));
 

@@ -50,6 +50,20 @@ function connect({header = {}, partBytes = Infinity, ...overrides} = {}) {
   return {source, manifest, wire, send, queue, answer, drain, pulls, listener, decompress};
 }
 
+test('only the parts of a column that are in use are asked for, and once', async () => {
+  const {source, queue, drain} = connect({cuts: []});
+  const asked = async (...paths) => {
+    source.load({exact: ['a'], paths, drawn: []});
+    const wanted = queue.map(request => request.paths);
+    await drain();
+    return wanted;
+  };
+  expect(await asked(['a', 'x'], ['a', 'y', 'z'])).toEqual([[['x'], ['y', 'z']]]);
+  expect(await asked(['a', 'x', 'inner'])).toEqual([]);
+  expect(await asked(['a', 'y'], ['a'])).toEqual([undefined]);
+  expect(await asked(['a', 'other'])).toEqual([]);
+});
+
 test('columns in use fill in together, a few chunks at a time', async () => {
   const {source, queue, answer, drain, pulls} = connect();
   expect(source.load(NEED).exact.numRows).toBe(0);

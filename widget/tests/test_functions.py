@@ -12,6 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import wheredeck as wd
+from wheredeck.sources.dataset import Dataset
+from wheredeck.wire.column_server import ColumnServer
 
 
 @pytest.fixture(params=["memory", "engine"])
@@ -120,3 +122,18 @@ def test_an_export_has_the_aggregates_that_it_uses_and_no_others(explore, tmp_pa
     assert list(json.loads(exported(tmp_path / "page.html").field("n").metadata[b"wheredeck:aggregates"]).values()) == [
         str(999**2)
     ]
+
+
+def test_only_the_parts_in_use_travel():
+    server = ColumnServer(Dataset(pa.concat_tables([PLACES, PLACES]).slice(1)))
+
+    def pulled(column, *paths):
+        request = {"table": server.dataset.id, "column": column, "start": 1, "end": 4, "part": 0, "paths": list(paths)}
+        return pa.ipc.open_stream(server.chunk(request)[1]).read_all().column(0).to_pylist()
+
+    assert pulled("names", ["primary"]) == [None, *({"primary": name, "common": None} for name in ("Mill", "Ford"))]
+    assert pulled("names", ["common", "fr"])[1] == {"primary": None, "common": [("fr", "Moulin")]}
+    assert pulled("sources", ["dataset"])[:2] == [[], [{"dataset": "OSM", "confidence": None}]]
+    assert pulled("tags", ["other"]) == [None, [], []]
+    with pytest.raises(ValueError, match="lists of names"):
+        pulled("tags", "highway")

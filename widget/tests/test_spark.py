@@ -273,3 +273,13 @@ def test_rows_past_the_budget_are_placed_and_streamed_to_a_file(spark, file, tmp
     kept = wd.read(tmp_path / "kept.geoparquet").sort_by("id")
     assert kept.select(["id", "seen"]).to_pylist() == pq.read_table(file, columns=["id", "seen"])[:30].to_pylist()
     assert shapely.from_wkb(kept["geometry"][29].as_py()) == shapely.Point(290, -5)
+
+
+def test_aggregates_metres_and_cells(file):
+    frame = session("classic").read.parquet(str(file))
+    for where in [
+        "lon > avg(lon) OVER () + stddev(lat) OVER () OR seen >= quantile_cont(seen, 0.9) OVER ()",
+        "ST_DWithin_Spheroid(ST_Point(lon, lat), 'LINESTRING (0 0, 9 9)', 200000) AND kind = max(kind) OVER ()",
+        "h3_latlng_to_cell_string(lat, lon, 0) = '8075fffffffffff'",
+    ]:
+        assert wd.explore(frame, where, budget=0).count == wd.explore(file, where).count > 0

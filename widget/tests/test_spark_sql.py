@@ -146,3 +146,25 @@ def test_where_spark_would_differ(check, kind):
     every = spark_expressions.EXPRESSIONS
     values = every if ALL else every[(SEED + (kind == "odd")) % 4 :: 4]
     assert check(spark_expressions.table(), kind, values=values) == ([], [], len(values))
+
+
+#: On the random table, which has the maps and lists that they need.
+PARTS = """
+    split_part(word, 'a', small); split_part(word, '', 2); split_part(word, '.', -1); string_split(word, ' ')[2]
+    len(string_split(word, '')); strpos(word, label); concat_ws(label, word, small); lpad(word, small, label)
+    rpad(word, 3, 'é🙂'); strlen(word); ascii(word); levenshtein(word, label); word[small:2]; word[-2:small]
+    list_has_any(tags, [small, NULL]); list_has_all(tags, [small]); small < ANY(tags); small <> ALL(tags)
+    list_count(tags[small:-1]); list_max(tags[2:small]); list_min(tags); array_to_string(tags, '-'); stops[small].s
+    attrs['a']; attrs[word]; word IN attrs; map_keys(attrs)[1]; map_values(attrs)[-1]; cardinality(attrs)
+    i64 & small; i32 | i16; xor(i64, i32); epoch_ms(ts); epoch_us(zoned); epoch_ms(i64); to_timestamp(f64)
+    last_day(ts); make_date(2024, small, i8); time_bucket(INTERVAL 7 HOUR, ts); time_bucket(INTERVAL 5 MONTH, day)
+    strftime(zoned, '%Y-%m-%d %H:%M:%S %-j %V %u %w %a %B %%'); zoned AT TIME ZONE 'Asia/Kolkata'
+    (small, word) IN ((1, 'a'), (NULL, 'b'))
+"""
+
+
+def test_parts_of_text_lists_maps_and_times(check):
+    [file, *_] = by_file(shared_cases()["random"])
+    values = [each.strip() for line in PARTS.strip().splitlines() for each in line.split(";")]
+    values = values if ALL else values[SEED % 3 :: 3]
+    assert check(read(file), "classic", values=values) == ([], [], len(values))

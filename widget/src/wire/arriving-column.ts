@@ -1,4 +1,5 @@
 import {Data, DataType, type Field, type Float, type Int, makeData} from 'apache-arrow';
+import type {Path} from '../../../src/binder/paths.js';
 import {Column} from '../../../src/columns/column.js';
 import {FixedPoint} from '../../../src/columns/fixed-point.js';
 
@@ -32,7 +33,9 @@ export class ArrivingColumn {
   constructor(
     readonly field: Field,
     /** Its values may be rounded. */
-    readonly drawn: boolean
+    readonly drawn: boolean,
+    /** The only parts of it that come, if it is nested. */
+    readonly paths?: readonly Path[]
   ) {}
 
   add(start: number, arrays: readonly Data[]): void {

@@ -1,4 +1,5 @@
 import type {Field as ArrowField} from 'apache-arrow';
+import {holds, type Path} from '../../../src/binder/paths.js';
 import {typeOfField} from '../../../src/columns/spatial-fields.js';
 import {Table} from '../../../src/columns/table.js';
 import type {Loaded, Need, Source} from '../../../src/data/source.js';
@@ -14,6 +15,7 @@ import {RowsDropped, type Wire} from './wire.js';
 export const IN_FLIGHT = 6;
 /** Drawing a part holds up the rest, so views hear of a load that is under way only this often. */
 export const PROGRESS_MS = 500;
+const KEPT_PRUNED = 16;
 
 /** A table in the kernel, whose columns are fetched when a view first needs them. */
 export class KernelSource implements Source {
@@ -23,6 +25,8 @@ export class KernelSource implements Source {
   readonly #declared: Map<string, ArrowField>;
   readonly #exact = new Map<string, ArrivingColumn>();
   readonly #drawn = new Map<string, ArrivingColumn>();
+  /** Nested columns of which only some parts were needed, the latest last. */
+  #pruned: ArrivingColumn[] = [];
   /** The geometry columns that are drawn, and may be tested, in another form than their own. */
   readonly #reprojected: Map<string, Field>;
   readonly #listeners = new Set<() => void>();
@@ -82,7 +86,7 @@ export class KernelSource implements Source {
   }
 
   load(need: Need): Loaded {
-    const exact = need.exact.map(name => this.#exactColumn(name));
+    const exact = need.exact.map(name => this.#partsOf(name, need.paths) ?? this.#exactColumn(name));
     const drawn = need.drawn.map(name => this.#drawnColumn(name));
     const inDegrees = need.exact.filter(name => this.#reprojected.has(name)).map(name => this.#drawnColumn(name));
     this.#wanted = [...drawn, ...exact, ...inDegrees];
@@ -115,6 +119,19 @@ export class KernelSource implements Source {
   #exactColumn(name: string): ArrivingColumn {
     const column = this.#exact.get(name) ?? new ArrivingColumn(this.#declared.get(name) as ArrowField, false);
     this.#exact.set(name, column);
+    return column;
+  }
+
+  /** Undefined if the whole column is needed, or is here or on its way in any case. */
+  #partsOf(name: string, all: readonly Path[] = []): ArrivingColumn | undefined {
+    const paths = all.filter(([column]) => column === name).map(path => path.slice(1));
+    if (paths.length === 0 || holds(paths, []) || this.#manifest.whole) return undefined;
+    const known = this.#pruned.find(
+      each => each.field.name === name && paths.every(path => holds(each.paths ?? [], path))
+    );
+    if (!known && this.#exact.get(name)?.rows === this.numRows) return undefined;
+    const column = known ?? new ArrivingColumn(this.#declared.get(name) as ArrowField, false, paths);
+    this.#pruned = [...this.#pruned.filter(each => each !== column), column].slice(-Math.max(KEPT_PRUNED, all.length));
     return column;
   }
 
@@ -157,11 +174,11 @@ export class KernelSource implements Source {
     column.asked = end;
     this.#inFlight++;
     try {
-      const chunk = {table: this.id, column: name, drawn: column.drawn, start, end};
+      const chunk = {table: this.id, column: name, paths: column.paths, drawn: column.drawn, start, end};
       const {header, arrays} = await fetchChunk(this.wire, chunk, this.decompress);
       column.add(start, arrays);
       column.extent = header.extent ?? undefined;
-      if (header.exact && !this.#exact.has(name)) this.#exact.set(name, column);
+      if (header.exact && !column.paths && !this.#exact.has(name)) this.#exact.set(name, column);
     } catch (error) {
       this.wasDropped ||= error instanceof RowsDropped;
       column.failure = `${name} could not be loaded: ${(error as Error).message}`;

@@ -42,6 +42,8 @@ export interface Pull {
   type: 'pull';
   table: string;
   column: string;
+  /** Of a nested column, the parts that are wanted, each as its fields and keys. By default, all. */
+  paths?: readonly (readonly string[])[];
   /** It may be rounded, since it is only drawn. */
   drawn: boolean;
   start: number;

@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..sources.dataset import Dataset
 from ..sources.file_frames import IpcFrame
 from .narrowing import Narrowing
+from .pruning import checked_paths, only_parts
 
 #: Whole scan blocks, and as many as let 64-bit values and their validity fit in one message.
 CHUNK_ROWS = 60 * 8192
@@ -86,7 +87,7 @@ class ColumnServer:
         # Browsers' requests are answered on another thread than cells, where the kernel has subshells.
         self._lock = RLock()
         # A chunk of several parts is encoded once, not once for each.
-        self._split: dict[tuple[str, bool, int, int], tuple[dict[str, Any], Any]] = {}
+        self._split: dict[tuple[Any, ...], tuple[dict[str, Any], Any]] = {}
 
     @cached_property
     def _file_cuts(self) -> list[int]:
@@ -123,7 +124,11 @@ class ColumnServer:
         with self._lock:
             return self.dataset.schema.field(name).type if self._forwards(name) else self._narrowing(name).type
 
-    def _encode(self, name: str, drawn: bool, start: int, end: int) -> tuple[dict[str, Any], Any]:
+    def _encode(self, name: str, drawn: bool, start: int, end: int, paths: Any) -> tuple[dict[str, Any], Any]:
+        if all(paths):
+            parts = [only_parts(chunk, paths) for chunk in self.dataset.column(name).slice(start, end - start).chunks]
+            payload, compressed = _pack(pa.concat_arrays(parts))
+            return {"compressed": compressed, "exact": True}, payload
         if drawn and self.dataset.is_reprojected(name):
             shapes = self.dataset.in_degrees(name)
             payload, compressed = _pack(Narrowing(shapes.type).apply(shapes.slice(start, end - start)))
@@ -160,7 +165,7 @@ class ColumnServer:
             raise ValueError("There are no such rows.")
         if end - start > CHUNK_ROWS and (start, end) not in pairwise(self._file_cuts):
             raise ValueError("Those rows are more than one chunk.")
-        key = (name, request.get("drawn") is True, start, end)
+        key = (name, request.get("drawn") is True, start, end, checked_paths(request.get("paths")))
         with self._lock:
             header, payload = self._split.pop(key) if key in self._split else self._encode(*key)
             answer = part_of(header, payload, part)
