@@ -51,6 +51,18 @@ function* columnsIn({node}: Expr): Generator<readonly string[]> {
     yield* columnsIn(inner);
 }
 
+/** A frozen shape, such as another layer's, may be large and cannot change. So it is read once, and bound once. */
+const fixedTrees = new WeakMap<object, Expr>();
+const fixedValues = new WeakMap<Expr, Bound | undefined>();
+
+function treeOf(value: Params[string]): Expr {
+  if (typeof value !== 'object' || !value || !Object.isFrozen(value) || !('type' in value)) return lit(value);
+  const tree = fixedTrees.get(value) ?? lit(value);
+  fixedTrees.set(value, tree);
+  fixedValues.set(tree, fixedValues.get(tree));
+  return tree;
+}
+
 function bareAggregate(name: string, args: readonly Expr[], span?: Span): WhereError {
   const ofRow = args.length > 1 && {min: 'least', max: 'greatest'}[name];
   if (ofRow) return new WhereError('habit', `${name}() reads many rows.`, span, format(callAt(ofRow, args)));
@@ -143,7 +155,7 @@ class Binder {
       throw new WhereError('parameter', `The parameter $${name} has no value.`, span, near && `$${near}`);
     }
     this.params.add(name);
-    const tree = this.#trees.get(name) ?? this.#blaming(name, span, () => lit(this.values[name]));
+    const tree = this.#trees.get(name) ?? this.#blaming(name, span, () => treeOf(this.values[name]));
     this.#trees.set(name, tree);
     this.#valuesUsed += Expr.valuesIn(tree);
     checkLimit('values', this.#valuesUsed, span);
@@ -160,7 +172,9 @@ class Binder {
   }
 
   #fromParam(name: string, span: Span | undefined, value: Expr): Bound {
-    const bound = this.#blaming(name, span, () => new Binder([], {}, value).bind(value));
+    const known = fixedValues.get(value);
+    const bound = known ? {...known} : this.#blaming(name, span, () => new Binder([], {}, value).bind(value));
+    if (fixedValues.has(value) && bound.kind === 'constant') fixedValues.set(value, bound);
     return bound.kind === 'constant' ? Object.assign(bound, {span, params: [name]}) : bound;
   }
 

@@ -47,7 +47,7 @@ export class PageSummaries implements Summaries {
   }
 
   async search(subject: Subject, where: Expr, abort: AbortSignal): Promise<Category[]> {
-    const table = await this.loader.table(subject.columns);
+    const table = await this.loader.table(subject.columns, subject.paths);
     // Every label of a dictionary is already among the categories.
     if (isPlainColumn(subject) && table.columns[0].labels) return this.categories(subject);
     return inSlices(valuesWhere(table, subject, where, abort));
@@ -69,7 +69,7 @@ export class PageSummaries implements Summaries {
 
   async #column(subject: Subject): Promise<Column> {
     const {expr, columns, params} = subject;
-    const table = await this.loader.table(columns);
+    const table = await this.loader.table(columns, subject.paths);
     if (isPlainColumn(subject)) return table.columns[0];
     await librariesLoading();
     return computedColumn(format(expr), expr, thinned(table), params);

@@ -1,11 +1,19 @@
 import {buildShape} from '../geometry/builder.js';
 import {sphereDistance} from '../geometry/great-circles.js';
 import {areaOf, boxesMeet, lengthOf} from '../geometry/measures.js';
-import {coordinateOf, GEOMETRY_TYPES, isEmptyShape, POINT, POLYGON, type Shape} from '../geometry/shapes.js';
+import {
+  COLLECTION,
+  coordinateOf,
+  GEOMETRY_TYPES,
+  isEmptyShape,
+  POINT,
+  POLYGON,
+  type Shape
+} from '../geometry/shapes.js';
 import {JSTS, measurer, type Relation, relater, type Side, sideOf} from '../geometry/topology.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {BOOLEAN, DOUBLE, GEOMETRY, isSpatial, type SpatialType, TEXT, type Type} from '../types/type.js';
-import {type Bound, type Run, textOf, type Variant} from './bound.js';
+import {type Bound, type Constant, type Run, textOf, type Variant} from './bound.js';
 import {cast} from './cast.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
 import {defined} from './scalar.js';
@@ -100,8 +108,12 @@ export function spatial(
   };
 }
 
+/** A parameter that holds no shapes, as a layer does while none of its rows match. */
+const isNone = ({params, value}: Constant): boolean =>
+  Boolean(params?.length) && (value as Shape).shapes.types[0] === COLLECTION;
+
 export function refuseEmpty(pair: Bound[]): Bound[] {
-  const empty = pair.find(arg => arg.kind === 'constant' && arg.value !== null && !fixedShape(arg));
+  const empty = pair.find(arg => arg.kind === 'constant' && arg.value !== null && !fixedShape(arg) && !isNone(arg));
   if (!empty) return pair;
   throw new WhereError('type', 'This shape is empty, so the distance to it would be NULL for every row.', empty.span);
 }

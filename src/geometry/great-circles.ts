@@ -2,7 +2,7 @@ import {ShapeBuilder} from './builder.js';
 import {POLYGON, ringsOf, type Shapes} from './shapes.js';
 
 const RADIANS = Math.PI / 180;
-const EARTH_RADIUS = 6_371_000;
+export const EARTH_RADIUS = 6_371_000;
 const MAX_STEP = RADIANS;
 
 function centralAngle(lon1: number, lat1: number, lon2: number, lat2: number): number {

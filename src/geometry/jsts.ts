@@ -9,7 +9,8 @@ import UnaryUnionOp from 'jsts/org/locationtech/jts/operation/union/UnaryUnionOp
 import IsValidOp from 'jsts/org/locationtech/jts/operation/valid/IsValidOp.js';
 import {buildShape} from './builder.js';
 import {relationOfInvalid, withPartsMerged} from './invalid.js';
-import {COLLECTION, isEmptyShape, LINE, POINT, POLYGON, ringsOf, type Shape} from './shapes.js';
+import {partsNear} from './measures.js';
+import {COLLECTION, isEmptyShape, LINE, POINT, POLYGON, partsOf, ringsOf, type Shape} from './shapes.js';
 
 export type Jts = object;
 export type Relation =
@@ -27,11 +28,11 @@ export type Relation =
 const MULTI = ['createMultiPoint', 'createMultiLineString', 'createMultiPolygon'] as const;
 const factory = new GeometryFactory();
 
-/** As in GEOS, a collection stands for the union of its parts, unless it is wanted `asItIs`. */
-export function toJts({shapes, row}: Shape, asItIs = false): Jts {
-  const {xy, kinds, rowStarts, types} = shapes;
+/** As in GEOS, a collection stands for the union of its parts, unless it is wanted `asItIs`. `only` names some parts. */
+export function toJts({shapes, row}: Shape, asItIs = false, only?: readonly number[]): Jts {
+  const {xy, kinds, types} = shapes;
   const parts: Jts[] = [];
-  for (let part = rowStarts[row]; part < rowStarts[row + 1]; part++) {
+  for (const part of only ?? partsOf({shapes, row})) {
     const rings = ringsOf(shapes, part).map(([first, end]) =>
       Array.from({length: end - first}, (_, i) => new Coordinate(xy[2 * (first + i)], xy[2 * (first + i) + 1]))
     );
@@ -68,7 +69,11 @@ export function relateInJts(relation: Relation, a: Jts, b: Jts): boolean {
 }
 
 export function isInteriorInJts(shape: Shape, x: number, y: number): boolean {
-  return relateInJts('contains', toJts(shape), factory.createPoint(new Coordinate(x, y)));
+  return relateInJts(
+    'contains',
+    toJts(shape, false, partsNear(shape)([x, y, x, y])),
+    factory.createPoint(new Coordinate(x, y))
+  );
 }
 
 export const isValid = (shape: Shape): boolean =>

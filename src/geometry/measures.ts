@@ -1,10 +1,20 @@
-import {LINE, POLYGON, ringsOf, type Shape, verticesOf} from './shapes.js';
+import {LINE, POLYGON, partsOf, ringsOf, type Shape, type Shapes, verticesOf} from './shapes.js';
 
 export type Box = [west: number, south: number, east: number, north: number];
 
 /** For an empty geometry, a box that meets no other. */
-export function boundsOf({shapes, row}: Shape): Box {
-  const [first, end] = verticesOf(shapes, row);
+export const boundsOf = ({shapes, row}: Shape): Box => boundsOfVertices(shapes, ...verticesOf(shapes, row));
+
+/** Gives the parts of the shape whose bounds meet a box. */
+export function partsNear(shape: Shape): (box: Box) => number[] {
+  const {shapes} = shape;
+  const parts = partsOf(shape);
+  const vertex = (part: number): number => shapes.ringStarts[shapes.partStarts[part]];
+  const boxes = parts.map(part => boundsOfVertices(shapes, vertex(part), vertex(part + 1)));
+  return box => parts.filter((_, i) => boxesMeet(boxes[i], box));
+}
+
+function boundsOfVertices(shapes: Shapes, first: number, end: number): Box {
   const box: Box = [Infinity, Infinity, -Infinity, -Infinity];
   for (let i = 2 * first; i < 2 * end; i++) {
     const value = shapes.xy[i];

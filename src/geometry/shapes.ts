@@ -49,6 +49,9 @@ export function verticesOf({rowStarts, partStarts, ringStarts}: Shapes, row: num
   return [ringStarts[partStarts[rowStarts[row]]], ringStarts[partStarts[rowStarts[row + 1]]]];
 }
 
+export const partsOf = ({shapes: {rowStarts}, row}: Shape): number[] =>
+  Array.from({length: rowStarts[row + 1] - rowStarts[row]}, (_, i) => rowStarts[row] + i);
+
 /** The vertices of each of the part's rings, as `[first, end)`. */
 export function ringsOf({partStarts, ringStarts}: Shapes, part: number): [number, number][] {
   const rings: [number, number][] = [];

@@ -1,6 +1,5 @@
 /** Runs a clause on the GPU if it can, and on the CPU if it cannot. The explorer and WhereExtension both use it. */
 import type {Table} from '../columns/table.js';
-import {settled} from '../cpu/aggregates.js';
 import {scanPlan} from '../cpu/run.js';
 import {atOnce} from '../cpu/work.js';
 import type {Bound} from '../functions/bound.js';
@@ -52,13 +51,12 @@ export async function withFallback(root: Bound, table: Table, onGpu: () => Promi
  * The quickest way to the selection, without blocking the page. `gpu` rejects with GpuUnavailable where there is none.
  * If the selection `isReadOnCpu`, as for a density, a software GPU would only take several times as long.
  */
-export async function evaluate(
-  clause: Bound,
+export function evaluate(
+  root: Bound,
   table: Table,
   gpu: () => Promise<GpuFilter>,
   isReadOnCpu = false
 ): Promise<Evaluation> {
-  const root = settled(clause, table);
   return withFallback(root, table, async () => {
     const filter = await gpu();
     const plan = makePlan(root, table.layoutOf, 'gpu');

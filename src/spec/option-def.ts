@@ -1,4 +1,5 @@
 /** What a record in the table of options holds. */
+import type {Path} from '../binder/paths.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
 import type {Field} from '../types/type.js';
@@ -19,12 +20,15 @@ export interface OptionContext {
 export interface Resolved<Value> {
   value: Value;
   columns?: readonly string[];
+  /** The parts of those columns. By default, the whole of each. */
+  paths?: readonly Path[];
   params?: readonly string[];
 }
 
 export const using = <Used extends Subject>(value: Used): Resolved<Used> => ({
   value,
   columns: value.columns,
+  paths: value.paths,
   params: Object.keys(value.params)
 });
 

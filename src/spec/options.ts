@@ -48,6 +48,7 @@ export function withChanges(options: Options, changes: Options): Options {
     // Lists and parameters are copied, since a caller may change its own object and pass it again.
     if (given !== undefined) next[name] = Array.isArray(given) ? [...given] : given;
   }
+  if (next.now && changes.now === undefined && (changes.where ?? options.where) !== options.where) next.now = null;
   if (changes.params) next.params = {...checkParams(changes.params).value};
   const hasMoved = OPTION_NAMES.some(
     name => (optionDef(name).placing || name === 'crs') && (next[name] ?? null) !== (options[name] ?? null)

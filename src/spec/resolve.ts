@@ -1,8 +1,9 @@
 /** Checks options against a schema. It needs no DOM and no rows, so the kernel runs it too. */
-import type {bind} from '../binder/bind.js';
+import {type bind, NOW} from '../binder/bind.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import type {Params} from '../predicate/expr.js';
 import {type Field, isSpatial} from '../types/type.js';
+import {pickParams} from './channels.js';
 import {type Need, readable} from './fields.js';
 import type {MarkChoice} from './marks.js';
 import {type Resolved, using} from './option-def.js';
@@ -18,6 +19,8 @@ export interface ResolvedLayer {
   options: Options;
   /** The view's parameters that it was checked with. */
   params: Params;
+  /** The parameters in use that nobody gave: the time for `now()`, and the shapes of other layers. */
+  implicit: Params;
   /** The layer's own, once checked. */
   values: OptionValues;
   clause: ReturnType<typeof bind>;
@@ -37,9 +40,19 @@ function defaultTooltip(fields: readonly Field[], inUse: readonly string[]): str
   return plain.filter((name, i) => i < TOOLTIP_COLUMNS || inUse.includes(name));
 }
 
-/** `options` are the layer's and the view's together. Throws a WhereError for any that cannot be shown. */
-export function resolveLayer(fields: readonly Field[], options: Options, drawsNothing = false): ResolvedLayer {
-  const params = checkParams(options.params ?? NO_PARAMS).value;
+/**
+ * `options` are the layer's and the view's together, and `layers` has the shapes of the other layers by their names.
+ * Throws a WhereError for any option that cannot be shown.
+ */
+export function resolveLayer(
+  fields: readonly Field[],
+  options: Options,
+  drawsNothing = false,
+  layers = NO_PARAMS
+): ResolvedLayer {
+  const givenParams = checkParams(options.params ?? NO_PARAMS).value;
+  const now = OPTIONS.now.resolve(options.now ?? new Date().toISOString(), undefined as never).value;
+  const params: Params = {...layers, ...givenParams, [NOW]: now};
   // The clause goes first, since its mistakes are the likeliest.
   const where = OPTIONS.where.resolve(options.where ?? '', {fields, params, position: undefined});
   const position = drawsNothing ? undefined : choosePosition(fields, options, params);
@@ -60,14 +73,20 @@ export function resolveLayer(fields: readonly Field[], options: Options, drawsNo
   const exact = [...new Set(resolved.flatMap(([, {columns}]) => columns ?? []))];
   const rounded = axes.filter(mayBeRounded).map(({name}) => name);
   const drawn = [...new Set(position && position.kind !== 'plot' ? columnsOf(position) : rounded)];
+  const used = resolved.flatMap(([, each]) => each.params ?? []);
+  const paths = resolved.flatMap(([, each]) => each.paths ?? each.columns?.map(name => [name]) ?? []);
   return {
-    options: inScope('layer', options),
-    params,
+    options: inScope('layer', used.includes(NOW) ? {...options, now} : options),
+    params: givenParams,
+    implicit: pickParams(
+      params,
+      used.filter(name => name === NOW || !Object.hasOwn(givenParams, name))
+    ),
     values,
     clause: where.value,
     position,
     tooltip: values.tooltip ?? defaultTooltip(fields, [...exact, ...drawn]),
-    need: {exact, drawn},
+    need: {exact, paths, drawn},
     paramsUsed: Object.fromEntries(resolved.map(([name, used]) => [name, used.params ?? []]))
   };
 }

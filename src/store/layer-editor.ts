@@ -263,7 +263,10 @@ export class LayerEditor implements Restorable {
 
   #write(where: string, given?: Params, current = this.store.layer.params): void {
     const {view, store, index} = this;
-    const apply = (params: Params): void => {
+    // A layer's name needs no value made up for it, and is not one of the view's parameters.
+    const layers = view.layerParams(index);
+    const apply = (all: Params): void => {
+      const params = Object.fromEntries(Object.entries(all).filter(([name, value]) => value !== layers[name]));
       this.edit(same(flat(params), flat(view.shared.params ?? {})) ? {where} : {where, params});
     };
     this.#supplying.cancel();
@@ -273,7 +276,13 @@ export class LayerEditor implements Restorable {
       return;
     }
     try {
-      const params = this.#defaults.paramsFor(where, store.provider, current, view.paramsOutside(index), given);
+      const params = this.#defaults.paramsFor(
+        where,
+        store.provider,
+        {...layers, ...current},
+        view.paramsOutside(index),
+        given
+      );
       if (params instanceof Promise) {
         // The job hears of a failure, unless a newer text has replaced it.
         params.catch(() => {});

@@ -1,5 +1,6 @@
 import {batch, computed, type ReadonlySignal, signal, untracked} from '@preact/signals-core';
 import type {View} from '../camera/view.js';
+import {settled} from '../cpu/aggregates.js';
 import {gridFor} from '../data/cells.js';
 import {PageProvider} from '../data/page-provider.js';
 import {kindsOf} from '../data/placement.js';
@@ -37,6 +38,8 @@ export interface LayerHost {
   view: ReadonlySignal<View | undefined>;
   /** A frame has been asked for, and nothing of it is on the canvas yet. */
   isDrawing: ReadonlySignal<boolean>;
+  /** The layer's clause names another, whose matching shapes are about to change. */
+  isBehind: ReadonlySignal<boolean>;
   gpu(): Promise<GpuFilter>;
   /** Called just before `result` changes. */
   onResult(result: FilterResult): void;
@@ -62,7 +65,9 @@ const identityOf = ({source, isComplete, exact, drawn}: Rows): unknown[] => [
 
 /** Whether two layers have the very same clause and parameters. */
 const sameClause = (a: ResolvedLayer, b: ResolvedLayer): boolean =>
-  a.options.where === b.options.where && (a.params === b.params || b.clause.params.length === 0);
+  a.options.where === b.options.where &&
+  (a.params === b.params || b.clause.params.length === 0) &&
+  same(Object.values(a.implicit), Object.values(b.implicit));
 
 /** Takes one layer from its options to its matching rows, and on to the scene that is drawn. It has no DOM. */
 export class LayerStore {
@@ -107,7 +112,12 @@ export class LayerStore {
   }
 
   get isSettled(): boolean {
-    return !this.isFiltering.value && !this.isCounting.value && this.status.value.state === 'ready';
+    return (
+      !this.isFiltering.value &&
+      !this.isCounting.value &&
+      !this.host.isBehind.value &&
+      this.status.value.state === 'ready'
+    );
   }
 
   /** Starts to follow the data and the camera. */
@@ -201,7 +211,7 @@ export class LayerStore {
     const last = this.#lastOn(rows);
     const reused = last?.kept.length === exact.numRows && sameClause(last.layer, layer) ? last : undefined;
     // With no rows to test, the clause is not worth compiling.
-    const root = rows.areWithheld ? constant(BOOLEAN, true) : layer.clause.root;
+    const root = rows.areWithheld ? constant(BOOLEAN, true) : settled(layer.clause.root, exact, () => source.only);
     const [evaluation, mark, style] = await Promise.all([
       reused?.evaluation ?? evaluate(root, exact, host.gpu, MARKS[markName].aggregates).then(run => signal(run)),
       LOAD_MARK[markName](),
@@ -237,7 +247,7 @@ export class LayerStore {
     const {rows, kept, evaluation} = result;
     const inputs = (of: FilterResult): unknown[] => [
       ...[of.rows.source, of.kept.length, of.rows.exact.columns.length],
-      ...[of.layer.options.where, of.layer.params, of.layer.options.slice]
+      ...[of.layer.options.where, of.layer.params, of.layer.options.slice, ...Object.values(of.layer.implicit)]
     ];
     const before = this.#published;
     this.#published = result;
@@ -286,6 +296,8 @@ export class LayerStore {
     const rows = untracked(() => provider.rows(layer));
     if (!rows || (rows.exact.numRows === 0 && !rows.isComplete))
       return 'There is no plan yet: the columns are still loading.';
-    return explainPlan(makePlan(layer.clause.root, rows.exact.layoutOf, ran?.plan.backend ?? 'gpu'));
+    return explainPlan(
+      makePlan(settled(layer.clause.root, rows.exact), rows.exact.layoutOf, ran?.plan.backend ?? 'gpu')
+    );
   }
 }

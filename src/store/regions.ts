@@ -9,6 +9,7 @@ import {outerBoundary} from '../geometry/outer-boundary.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
 import {degreesAt, placeOfDegrees} from '../layers/mercator.js';
 import {call, type Expr, type Params, param} from '../predicate/expr.js';
+import type {GeoJson} from '../predicate/geojson.js';
 import {drawnExpr, fromDrawn, type PlotAxis} from '../scales/axis.js';
 import {isMoment, wallClock} from '../scales/clock.js';
 import {paramsIn} from '../spec/controls.js';
@@ -45,7 +46,7 @@ function geometryOf({map, axes = []}: Backdrop): Expr {
 }
 
 /** With no more digits than a pixel tells apart. */
-function coordinatesAt({view, axes}: Backdrop, [x, y]: Pixel): number[] {
+export function coordinatesAt({view, axes}: Backdrop, [x, y]: Pixel): number[] {
   const [here, near] = [0, 1].map(shift => {
     const place = view.placeAt([x + shift, y + shift]);
     return axes ? axes.map((axis, i) => valueAt(axis.extent, place[i]) / unitOf(axis)) : degreesAt(place);
@@ -163,6 +164,11 @@ export function regionsFor(
     rings.length > 1
       ? {type: 'MultiPolygon', coordinates: rings.map(ring => [ring])}
       : {type: 'Polygon', coordinates: rings};
+  return keepingInside(targets, shape, taken);
+}
+
+/** Gives each of `targets` a test against the shape, in place of the last one that was drawn. */
+export function keepingInside(targets: readonly Target[], shape: GeoJson, taken: Params): Rewrite[] {
   const name = nameFor(targets, taken);
   return targets.map(each => ({
     change: filter => ({...filter, clause: withShape(filter.clause, geometryOf(each.backdrop), name)}),

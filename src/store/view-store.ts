@@ -1,18 +1,21 @@
-import {batch, computed, type Signal, signal} from '@preact/signals-core';
+import {batch, computed, type ReadonlySignal, type Signal, signal, untracked} from '@preact/signals-core';
 import {Bounds} from '../camera/bounds.js';
 import {isEngineSource} from '../data/provider.js';
 import type {Source} from '../data/source.js';
 import type {GpuFilter} from '../gpu/filter.js';
 import {Encoder} from '../marks/encoder.js';
+import type {Params} from '../predicate/expr.js';
+import type {GeoJson} from '../predicate/geojson.js';
 import {layerColor} from '../scales/palette.js';
 import type {Scales} from '../scales/scale.js';
-import {until} from '../signals/waiting.js';
+import {until, watch} from '../signals/waiting.js';
 import {checkCamera} from '../spec/options/view.js';
 import {inScope, type Options, withChanges} from '../spec/options.js';
 import {checkOnMap, checkSelected, resolveLayer} from '../spec/resolve.js';
 import {uncheckedLayer} from '../spec/unchecked.js';
 import {same} from '../types/same.js';
 import {CameraStore} from './camera-store.js';
+import {checkLinks, layerParams, layersUsedBy, matchingShapes} from './layer-shapes.js';
 import {type LayerEntry, LayerStore} from './layer-store.js';
 import type {FilterResult} from './result.js';
 
@@ -65,6 +68,10 @@ export class ViewStore {
   #lastGood?: Spec;
   /** Each layer's latest result on data with a schema, so that the camera outlasts a spell with none. */
   #followed: FilterResult[] = [];
+  /** For each layer, its matching shapes. They are worked out only while another layer's clause names it. */
+  readonly #matching: readonly ReadonlySignal<GeoJson | undefined>[];
+  /** The latest of those that the other layers were given. */
+  readonly #shapes: GeoJson[] = [];
   /** The updates that have yet to be shown, each with the layers that it waits for. */
   readonly #waiting = new Map<AbortController, readonly LayerStore[]>();
 
@@ -74,9 +81,11 @@ export class ViewStore {
     {camera, ...shared}: Options,
     private readonly display: Display
   ) {
+    const names = given.map(({options}) => options.name);
     const layers = given.map(({source, options}, i) =>
-      this.#resolve(source, {...options, ...shared, camera}, i, given.length)
+      this.#resolve(source, {...options, ...shared, camera}, i, names)
     );
+    checkLinks(layers);
     checkCamera(camera, layers[0].layer.position);
     this.camera.set(camera ?? null);
     this.spec = signal({shared, layers, selections: given.map(({source, options}) => selectionIn(options, source))});
@@ -87,12 +96,15 @@ export class ViewStore {
         lifetime: this.lifetime,
         view: this.camera.view,
         isDrawing,
+        isBehind: computed(() => this.#isBehind(index)),
         gpu: () => display.gpu(),
         onResult: result => this.#onResult(index, result),
         onFailure: error => this.#onFailure(this.layers[index], error)
       });
     });
+    this.#matching = this.layers.map(matchingShapes);
     for (const layer of this.layers) layer.start();
+    if (this.layers.length > 1) watch(this.lifetime, () => this.#followShapes());
   }
 
   get drawsNothing(): boolean {
@@ -122,6 +134,15 @@ export class ViewStore {
     return [each, {...shared, camera}];
   }
 
+  /** The other layers, as the parameters that one layer's clause can name. */
+  layerParams(index: number): Params {
+    return layerParams(
+      this.spec.value.layers.map(({layer}) => layer.options.name),
+      index,
+      this.#shapes
+    );
+  }
+
   /** The parameters that are in use, apart from in one layer's clause. */
   paramsOutside(index: number): string[] {
     return this.spec.value.layers.flatMap(({layer}, i) =>
@@ -142,16 +163,18 @@ export class ViewStore {
     const oldCamera = this.camera.option.peek();
     const options = withChanges({...oldLayer.options, ...before.shared, ...selection, camera: oldCamera}, changes);
     const {camera, ...shared} = inScope('view', options);
-    const hasNewParams = shared.params !== before.shared.params;
-    const count = before.layers.length;
+    const names = before.layers.map(({layer}, i) => (i === index ? options : layer.options).name);
+    // A layer's name is a parameter to the others.
+    const hasNewParams = shared.params !== before.shared.params || options.name !== oldLayer.options.name;
     const layers = before.layers.map((old, i) => {
       if (i !== index)
-        return hasNewParams ? this.#resolve(old.source, {...old.layer.options, ...shared}, i, count) : old;
-      const entry = this.#resolve(source, options, i, count);
+        return hasNewParams ? this.#resolve(old.source, {...old.layer.options, ...shared}, i, names) : old;
+      const entry = this.#resolve(source, options, i, names);
       return hasNewParams || source !== old.source || !sameOptions(entry.layer.options, old.layer.options)
         ? entry
         : old;
     });
+    checkLinks(layers);
     checkCamera(changes.camera, layers[index].layer.position);
     const affected = this.layers.filter((_, i) => i === index || hasNewParams);
     // A change that needs no run, such as to the height, is good as soon as it is checked.
@@ -159,7 +182,9 @@ export class ViewStore {
     if (this.#lastGood === before && same(layers, before.layers)) this.#lastGood = spec;
     this.#adopt(spec, affected);
     if (changes.camera !== undefined || camera !== oldCamera) this.camera.set(camera ?? null);
-    return this.#settled(affected);
+    return this.#settled(
+      this.layers.filter((layer, i) => affected.includes(layer) || layersUsedBy(layers, i).length > 0)
+    );
   }
 
   async zoomToMatches(): Promise<void> {
@@ -178,11 +203,44 @@ export class ViewStore {
     this.#followed = [];
   }
 
-  #resolve(given: Source, options: Options, index: number, count: number): LayerEntry {
+  #isBehind(index: number): boolean {
+    const {layers} = this.spec.value;
+    return layersUsedBy(layers, index).some(other => {
+      const {isFiltering, failure} = this.layers[other];
+      const given = layers[index].layer.implicit[layers[other].layer.options.name as string];
+      return !failure.value && (isFiltering.value || given !== this.#matching[other].value || this.#isBehind(other));
+    });
+  }
+
+  /** Gives each layer that names another the shapes that now match there. */
+  #followShapes(): void {
+    const spec = this.spec.value;
+    const names = spec.layers.map(({layer}) => layer.options.name);
+    const stale = this.layers.filter((_, index) => {
+      const used = layersUsedBy(spec.layers, index);
+      for (const other of used) this.#shapes[other] = this.#matching[other].value ?? this.#shapes[other];
+      const {implicit} = spec.layers[index].layer;
+      return used.some(other => this.#shapes[other] && this.#shapes[other] !== implicit[names[other] as string]);
+    });
+    untracked(() => {
+      try {
+        const layers = spec.layers.map((old, i) =>
+          stale.includes(this.layers[i])
+            ? this.#resolve(old.source, {...old.layer.options, ...spec.shared}, i, names)
+            : old
+        );
+        if (stale.length > 0) this.#adopt({...spec, layers}, stale);
+      } catch (error) {
+        for (const layer of stale) this.#onFailure(layer, error as Error);
+      }
+    });
+  }
+
+  #resolve(given: Source, options: Options, index: number, names: readonly unknown[]): LayerEntry {
     const source = (!this.drawsNothing && given.placedBy?.(options)) || given;
     if (source.hasNoSchema) return {source, layer: uncheckedLayer(options)};
-    const layer = resolveLayer(source.fields, options, this.drawsNothing);
-    if (count > 1) checkOnMap(layer, index + 1);
+    const layer = resolveLayer(source.fields, options, this.drawsNothing, layerParams(names, index, this.#shapes));
+    if (names.length > 1) checkOnMap(layer, index + 1);
     return {source, layer};
   }
 

@@ -99,6 +99,53 @@ test('layers share one chip for a lasso, and one with no tooltip does not hide t
   expect(await part('clause').last().innerText()).toBe('lon > -99');
 });
 
+test('a circle writes a distance in metres, is outlined, and replaces the last', async () => {
+  await show(TABLE, {where: "kind <> 'a'"});
+  await button('Select with a circle').click();
+  await drag(part('frame'), [0.5, 0.5], [0.6, 0.5]);
+  const circle = /^kind <> 'a' AND ST_DWithin_Spheroid\(ST_Point\(lon, lat\), ST_Point\([-\d., ]+\), \d+\)$/;
+  expect(await state()).toMatchObject({where: expect.stringMatching(circle), rows: [4]});
+  const width = await part('sketch').evaluate(it => it.querySelector('path').getBBox().width / it.clientWidth);
+  expect(width).toBeCloseTo(0.2, 2);
+  await button('Select with a circle').click();
+  await drag(part('frame'), [0.5, 0.5], [0.99, 0.01]);
+  expect(await state()).toMatchObject({where: expect.stringMatching(circle), rows: [1, 3, 4]});
+});
+
+test("a layer's name can be typed as a parameter, and a selected polygon keeps the rows inside", async () => {
+  const halves = ['-30 -20, -5 -20, -5 20, -30 20, -30 -20', '-5 -20, 30 -20, 30 20, -5 20, -5 -20'];
+  const {page, serve} = browser();
+  await page.evaluate(
+    async paths => {
+      const [points, polygons] = await Promise.all(paths.map(bytesAt));
+      const regions = wd.layer(polygons, {name: 'regions', where: 'ST_XMin(geom) < -10'});
+      globalThis.view = document.body.appendChild(wd.explore([wd.layer(points), regions]));
+      await view.update({});
+    },
+    [
+      serve(TABLE),
+      serve(
+        spatialTable(
+          'wkt',
+          halves.map(ring => `POLYGON ((${ring}))`)
+        )
+      )
+    ]
+  );
+  const shown = () => page.evaluate(() => [view.count, view.where, Object.keys(view.params ?? {})]);
+  await part('clause').first().fill('ST_Within(ST_Point(lon, lat), $regions)');
+  await poll(shown).toEqual([2, 'ST_Within(ST_Point(lon, lat), $regions)', []]);
+  expect(await page.locator('.wheredeck-params > *').count()).toBe(0);
+  await page.evaluate(() => view.layers[1].update({where: '', selected: 1}));
+  expect((await shown())[0]).toBe(5);
+  await button('Keep the rows inside').click();
+  await poll(shown).toEqual([
+    3,
+    expect.stringMatching(/AND ST_Intersects\(ST_Point\(lon, lat\), \$shape\)$/),
+    ['shape']
+  ]);
+});
+
 test('a panel follows its button in tab order, and lies beside the picture', async () => {
   const page = await show(TABLE);
   await button('Style').press('Enter');

@@ -3,13 +3,16 @@
 import base64
 import json
 import re
+from datetime import UTC, datetime, timedelta
 
 import duckdb
+import geopandas
 import h3
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import shapely
 
 import wheredeck as wd
 from wheredeck.sources.dataset import Dataset
@@ -137,3 +140,55 @@ def test_only_the_parts_in_use_travel():
     assert pulled("tags", ["other"]) == [None, [], []]
     with pytest.raises(ValueError, match="lists of names"):
         pulled("tags", "highway")
+
+
+def test_now_is_fixed_when_the_clause_is_set(explore):
+    now = datetime.now(UTC)
+    seen = pa.table({"seen": [now - timedelta(days=2), now - timedelta(hours=1), now + timedelta(days=2)]})
+    m = explore(seen, "seen BETWEEN now() - INTERVAL 1 DAY AND current_timestamp")
+    first = m.now
+    m.params = {"other": 1}
+    assert (m.count, m.now) == (1, first)
+    m.now = "2000-01-01 00:00Z"
+    assert m.count == 0
+    m.where = m.where
+    assert (m.count, m.now >= first) == (1, True)
+    m.where = "seen::DATE > current_date"
+    assert m.count == 1
+    m.where = ""
+    assert m.now is None
+
+
+def test_a_layer_follows_another(explore, tmp_path):
+    boxes = [shapely.box(x, 0, x + 2, 2) for x in (0, 2, 10)]
+    states = geopandas.GeoDataFrame({"id": [0, 1, 2]}, geometry=boxes, crs=4326).to_crs(3857)
+    places = explore(pa.table({"lon": [1.0, 2.0, 3.0, 11.0, 20.0], "lat": [1.0] * 5}))
+    data = tmp_path / "rows.parquet" if places.budget == 1 else places.data
+    inside = "ST_Within(ST_Point(lon, lat), $states)"
+    m = wd.explore(
+        [wd.layer(data, inside, name="places", budget=places.budget), wd.layer(states, "id < $n", name="states")],
+        params={"n": 2},
+    )
+    counts = []
+    m.observe(lambda change: counts.append(change.new), "count")
+    assert m.count == 3
+    m.params = {"n": 3}
+    m.layers[1].where = "id = 2"
+    m.layers[1].append(states[1:])
+    m.layers[1].where = "false"
+    assert counts == [4, 1, 0]
+    assert dict(m.params) == {"n": 3}
+    with pytest.raises(wd.WhereError, match=r"depends on this layer|stay in an engine"):
+        m.layers[1].where = "ST_Intersects(geometry, $places)"
+    with pytest.raises(wd.WhereError, match="no other layer has that name"):
+        m.layers[1].name = "regions"
+    m.layers[1].where = "id = 0"
+    m.to_html(tmp_path / "page.html")
+
+
+def test_a_layer_of_points_can_be_named():
+    stations = pa.table({"lon": ["2,35", "n/a", "9"], "lat": [48.86, 1, 9]})
+    shops = pa.table({"lon": [2.351, 2.4, 9], "lat": [48.86, 48.86, 9]})
+    near = "ST_DWithin_Spheroid(ST_Point(lon, lat), $stations, 500)"
+    m = wd.explore([wd.layer(stations, "lat <> 9", name="stations"), wd.layer(shops, near)])
+    assert m.layers[1].mask.tolist() == [True, False, False]

@@ -56,5 +56,6 @@ def explore(data: Any, where: str = "", **options: Unpack[Options]) -> Explorer:
     shared = {name: each[name] for each in given for name in SHARED if name in each}
     shared |= {"budget": options["budget"]} if "budget" in options else {}
     shared["params"] = read_once({name: value for each in given for name, value in (each.get("params") or {}).items()})
+    shared["_names"] = [each.get("name") for each in given if len(data) > 1]
     over = [kind(item.data, **item.options | shared) for item in data[1:]]
     return kind(data[0].data, *over, **data[0].options | given[-1] | ({"where": where} if where else {}) | shared)

@@ -19,6 +19,7 @@ from .jupyter.internals import hold_weakly
 from .jupyter.page_picture import write_when_drawn
 from .jupyter.synced_state import KEYS, SyncedState
 from .jupyter.traits import Computed
+from .layer_shapes import placeholders
 from .option_values import plain
 from .sources.dataset import Dataset
 from .sources.frames import Mask
@@ -50,9 +51,11 @@ class Explorer(SyncedState):
     #: ipywidgets 7 displays a widget by this method, which IPython would prefer to `_repr_mimebundle_`.
     _ipython_display_ = None
 
-    def __init__(self, data: Any, *over: "Explorer", budget: int = BUDGET, **options: Any) -> None:
+    def __init__(
+        self, data: Any, *over: "Explorer", budget: int = BUDGET, _names: Iterable[Any] = (), **options: Any
+    ) -> None:
         options["params"], controls = split_controls(options.get("params"))
-        state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(KEYS), options)
+        state = State(Dataset(data, checked_budget(budget)), dict.fromkeys(KEYS), options, placeholders(_names))
         state.check_in_engine()
         super().__init__(state, over, controls, _over=list(over))
         # Until it is shown, it lasts only as long as the user's own references do.

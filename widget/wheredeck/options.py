@@ -19,6 +19,8 @@ DOCS = """
 - `where`: A clause. In JavaScript also a predicate tree, which is read-only if it holds `custom` or `glsl`.
   Default: every row.
 - `params`: A value for each `$name`. An update replaces the whole set. Default: none.
+- `now`: The time that `now()` stands for, such as `"2024-05-01 12:00Z"`. A new clause sets it anew. Default: when
+  the clause was set.
 - `slice`: The first row to keep and the row after the last, by position. In Python also a `slice` or a `range`.
   Default: every row.
 - `mark`: How points are drawn. `"point"`: a dot for each row. `"density"`: the exact count in each cell of 4
@@ -82,6 +84,7 @@ class Options(TypedDict, total=False):
     """The keywords of `explore` and `layer`, apart from `where`, which may also be given by position."""
 
     params: dict[str, Any] | Mapping[str, Any] | None
+    now: str | None
     slice: tuple[int, int] | builtins.slice | range | list[int] | None
     mark: Literal["point", "density"] | None
     color: str | None
@@ -125,6 +128,7 @@ class Options(TypedDict, total=False):
 class OptionTraits(traitlets.HasTraits):
     where = Option[str]()
     params = Option[dict[str, Any]]()
+    now = Option[str | None]()
     slice = Option[tuple[int, int] | None]()
     mark = Option[Literal["point", "density"] | None]()
     color = Option[str | None]()

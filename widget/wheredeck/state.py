@@ -24,11 +24,25 @@ from .wire.column_server import PART_BYTES, ColumnServer
 from .wire.query_server import QueryServer
 
 _HELD_BYTES = 64 << 20
+#: As `NOW` in src/binder/bind.ts.
+_NOW = "now()"
 
 
 class State:
-    def __init__(self, dataset: Dataset, before: Mapping[str, Any], changes: Mapping[str, Any]) -> None:
-        """Raises WhereError unless `before`, with `changes`, can be shown on `dataset`."""
+    def __init__(
+        self,
+        dataset: Dataset,
+        before: Mapping[str, Any],
+        changes: Mapping[str, Any],
+        layers: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Raises WhereError unless `before`, with `changes`, can be shown on `dataset`.
+
+        `layers` has the matching shapes of the other layers, by their names.
+        """
+        if "where" in changes:
+            changes = {"now": None, **changes}
+        self.layers = dict(layers or {})
         merged = {**before, **changes}
         where = "" if merged["where"] is None else merged["where"]
         if not isinstance(where, str):
@@ -45,6 +59,10 @@ class State:
         if answer["needsKinds"] and not dataset.engine:
             self._ask(before, changes, kinds=dataset.kinds(answer["needsKinds"]))
         self._columns: list[str] = answer["columns"]
+        #: Only those that the options name.
+        self.layers = {name: shapes for name, shapes in self.layers.items() if name in answer["implicit"]}
+        #: The position and the shapes that were last made of the matching rows, for other layers.
+        self.shapes: tuple[Any, Any] | None = None
         #: The columns and parameters that the options name.
         self.uses: dict[str, Any] = answer["uses"]
         #: The values of the aggregates that the options use.
@@ -68,7 +86,7 @@ class State:
             return {name: plain(name, value, self.dataset.num_rows) for name, value in others.items()}
 
         options = {**as_json(before), "where": self.where, "params": self.params.encoded}
-        request |= {"options": options, "changes": as_json(changes)}
+        request |= {"options": options, "changes": as_json(changes), "layers": self.layers}
         if self.dataset.engine:
             return Pushdown(self.dataset, self.dataset.engine).ask(self.where, rows=None, **request)
         return ask_about(self.dataset, self.where, None, rows=self.dataset.num_rows, **request)
@@ -87,7 +105,8 @@ class State:
 
     @property
     def clause(self) -> dict[str, Any]:
-        return {name: self.json(name) for name in ("where", "params", "slice")}
+        implicit = self.layers | ({_NOW: self.options["now"]} if self.options["now"] else {})
+        return {"where": self.where, "params": self.params.encoded | implicit, "slice": self.json("slice")}
 
     @property
     def zone(self) -> str | None:
@@ -148,7 +167,7 @@ class State:
     def inherit(self, old: "State") -> None:
         """Takes over what has been worked out, if it keeps the same rows."""
         if self.rows_key == old.rows_key:
-            self._count = old._count
+            self._count, self.shapes = old._count, old.shapes
             if "mask" in vars(old):
                 self.mask = old.mask
         elif self.rows_key[1:] == old.rows_key[1:] and self.dataset.extends(old.dataset):
@@ -172,7 +191,7 @@ class State:
                 f"A page holds its rows, and there are more than the budget of {self.dataset.budget:,}. "
                 "Export the matching rows of a narrower clause, or raise budget."
             )
-        return State(found.as_part(self.aggregates), self.options, {"slice": None})
+        return State(found.as_part(self.aggregates), self.options, {"slice": None}, self.layers)
 
     def sql(self, table: str | None) -> str:
         printing = self.dataset.frame.printing

@@ -1,9 +1,11 @@
 /** The options that say which rows are kept, and what is told of them. */
-import {bind} from '../../binder/bind.js';
+import type {Binding} from '../../binder/bind.js';
+import {bindClause} from '../../binder/clause.js';
 import {findField} from '../../binder/names.js';
-import {toExpr, type Where} from '../../dialect/parse.js';
+import type {Where} from '../../dialect/parse.js';
 import {WhereError} from '../../predicate/diagnostics.js';
 import type {Params} from '../../predicate/expr.js';
+import {parseMoment} from '../../types/from-text.js';
 import {check, checked, option} from '../option-def.js';
 
 /** `[start, end)` in source positions. */
@@ -17,14 +19,14 @@ export const checkParams = checked<Params>(
 );
 
 export const FILTER_OPTIONS = {
-  where: option<Where, ReturnType<typeof bind>>({
+  where: option<Where, Binding>({
     scope: 'layer',
     doc: 'A [clause](dialect.md). In JavaScript also a predicate tree, which is read-only if it holds `custom` or `glsl`.',
     byDefault: 'every row',
     python: 'str',
     resolve(where, {fields, params}) {
-      const value = bind(toExpr(where), fields, params);
-      return {value, columns: value.columns, params: value.params};
+      const value = bindClause(where, fields, params);
+      return {value, columns: value.columns, paths: value.paths, params: value.params};
     }
   }),
   params: option<Params>({
@@ -34,6 +36,16 @@ export const FILTER_OPTIONS = {
     python: 'dict[str, Any]',
     pythonAlso: 'Mapping[str, Any]',
     resolve: checkParams
+  }),
+  now: option<string>({
+    scope: 'layer',
+    doc: 'The time that `now()` stands for, such as `"2024-05-01 12:00Z"`. A new clause sets it anew.',
+    byDefault: 'when the clause was set',
+    python: 'str',
+    resolve: checked(
+      now => typeof now === 'string' && parseMoment(now) !== null,
+      'now is a time as text, such as "2024-05-01 12:00Z".'
+    )
   }),
   slice: option<Slice>({
     scope: 'layer',

@@ -104,7 +104,9 @@ export function parameterControls(editor: LayerEditor, editors: readonly LayerEd
     const omitted = shownAbove.value.split(',');
     untracked(() => {
       const specs = clause ? inferControls(toExpr(clause), provider.source.fields) : [];
-      const own = specs.filter(({names}) => !omitted.includes(names[0]));
+      const own = specs.filter(
+        ({names}) => !omitted.includes(names[0]) && !Object.hasOwn(store.layer.implicit, names[0])
+      );
       arrange(own, same(now, data));
     });
     data = now;

@@ -83,7 +83,7 @@ export class ClauseBox implements EditorHost {
   async complete(text: string, position: number, abort: AbortSignal): Promise<ReturnType<typeof complete>> {
     const {provider, layer} = this.edits.store;
     const {fields} = provider.source;
-    const context = {fields, params: Object.keys(layer.params)};
+    const context = {fields, params: Object.keys({...layer.params, ...this.edits.view.layerParams(this.edits.index)})};
     let finding: Promise<unknown[]> | undefined;
     const valuesOf = (name: string, typed: string): string[] => {
       finding = searchValues(provider.summaries, subjectOf(col(name), fields), typed, abort).catch(() => []);

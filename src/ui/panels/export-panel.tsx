@@ -41,7 +41,7 @@ export function ExportPanel({editor, snapshot}: PanelProps): VNode {
 
   const rows = () => store.provider.matchingRows(() => store.outcome);
   const actions: Record<string, () => Promise<string>> = {
-    'Copy as SQL': () => copy(() => asSql(store.layer)),
+    'Copy as SQL': () => copy(() => asSql(store.layer, store.result.peek()?.rows)),
     'Copy as Python': () =>
       copy(() => asPython(store.layer, inScope('view', view.optionsOf(editor.index)), store.provider.source.variable)),
     'Save picture as PNG': async () => download(await snapshot(), 'wheredeck.png'),

@@ -22,6 +22,10 @@ export function showPanel(drawer: HTMLElement, open: (PanelProps & {name: PanelN
 }
 
 /** Shows the row that a layer has selected, or nothing. */
-export function showCard(holder: HTMLElement, editor: PanelProps['editor'] | undefined): void {
-  render(editor && <RowCard key={editor.index} editor={editor} />, holder);
+export function showCard(
+  holder: HTMLElement,
+  editor: PanelProps['editor'] | undefined,
+  all: readonly PanelProps['editor'][]
+): void {
+  render(editor && <RowCard key={editor.index} editor={editor} others={all.filter(each => each !== editor)} />, holder);
 }

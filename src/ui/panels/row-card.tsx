@@ -6,15 +6,19 @@ import type {View} from '../../camera/view.js';
 import type {Column} from '../../columns/column.js';
 import {commas} from '../../data/status-text.js';
 import {shownValue} from '../../data/value-text.js';
-import {POINT} from '../../geometry/shapes.js';
+import {rowValues} from '../../geometry/read.js';
+import {isPolygonal, POINT, type Shape} from '../../geometry/shapes.js';
 import {isDrawn} from '../../layers/figures.js';
 import {col} from '../../predicate/expr.js';
 import {readable} from '../../spec/fields.js';
 import {withOnly} from '../../store/conditions.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
+import {shapesOfRows} from '../../store/layer-shapes.js';
+import {keepingInside} from '../../store/regions.js';
 import {including, valueConditions} from '../../store/row-conditions.js';
 import {markOf} from '../../store/row-mark.js';
 import type {RowRef} from '../../store/selected-row.js';
+import {targetsAmong} from '../pointer/sketching.js';
 import {IconButton} from './icon-button.js';
 
 type RowMark = NonNullable<ReturnType<typeof markOf>>;
@@ -93,7 +97,27 @@ export function zoomToRow(editor: LayerEditor, ref: RowRef): void {
   if (mark) editor.view.camera.fit(mark.bounds);
 }
 
-export function RowCard({editor}: {editor: LayerEditor}): VNode | null {
+/** For a polygon, on a map that has other layers. */
+function KeepInside({
+  shapes,
+  row,
+  others
+}: {
+  shapes?: Column;
+  row: number;
+  others: readonly LayerEditor[];
+}): VNode | null {
+  const shape = shapes && (rowValues(shapes, row, row + 1)[0] as Shape | null);
+  if (!shapes || !shape || !isPolygonal(shape) || others.every(({readOnly}) => readOnly.value)) return null;
+  const keep = (): void => {
+    const targets = targetsAmong(others);
+    const rewrites = keepingInside(targets, shapesOfRows([shapes], [row]), others[0].view.shared.params ?? {});
+    for (const [i, {change, params}] of rewrites.entries()) targets[i].editor.pick(change, params);
+  };
+  return <IconButton icon="lasso" label="Keep the rows inside" onClick={keep} />;
+}
+
+export function RowCard({editor, others}: {editor: LayerEditor; others: readonly LayerEditor[]}): VNode | null {
   const {store, selected} = editor;
   const ref = selected.ref.value;
   const result = store.result.value;
@@ -112,6 +136,7 @@ export function RowCard({editor}: {editor: LayerEditor}): VNode | null {
   });
   if (!ref) return null;
   const columns = ref.table.columns(names);
+  const {position} = store.layer;
   const isLeftOut = result?.rows.source === ref.rows.source && !result.kept.has(ref.row);
   const title = [store.layer.options.name, ref.rows.whole ? 'Selected row' : `Row ${commas(ref.row)}`];
   return (
@@ -125,6 +150,9 @@ export function RowCard({editor}: {editor: LayerEditor}): VNode | null {
         <header>
           <span class="wheredeck-title">{title.filter(Boolean).join(' · ')}</span>
           <span class="wheredeck-note">{isLeftOut && 'does not match'}</span>
+          {mark && position?.kind === 'geometry' && (
+            <KeepInside shapes={columns[names.indexOf(position.column)]} row={ref.row} others={others} />
+          )}
           {mark && <IconButton icon="target" label="Zoom to this row" onClick={() => zoomToRow(editor, ref)} />}
           <IconButton icon="close" label="Clear the selection" onClick={() => selected.choose()} />
         </header>

@@ -62,7 +62,7 @@ export function cardHolder(lifetime: AbortSignal, editors: readonly LayerEditor[
   const shown = computed(() => editors.findLast(({selected}) => selected.isOn));
   let panels: Promise<typeof import('../panels/index.js')> | undefined;
   const show = (): void =>
-    void panels?.then(({showCard}) => showCard(holder, lifetime.aborted ? undefined : shown.peek()));
+    void panels?.then(({showCard}) => showCard(holder, lifetime.aborted ? undefined : shown.peek(), editors));
   watch(lifetime, () => {
     if (shown.value) panels ??= import('../panels/index.js');
     show();

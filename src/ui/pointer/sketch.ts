@@ -2,11 +2,12 @@ import type {Pixel} from '../../camera/view.js';
 import {html, svg} from '../../dom/elements.js';
 import {iconButton} from '../../dom/icons.js';
 
-export type Tool = 'box' | 'lasso';
+export type Tool = 'box' | 'lasso' | 'circle';
 
-const LABELS = {box: 'Select with a box', lasso: 'Select with a lasso'};
+const LABELS = {box: 'Select with a box', lasso: 'Select with a lasso', circle: 'Select with a circle'};
 /** A lasso gains a corner when the pointer has moved this far. A smaller box is a click. */
 const STEP_PX = 5;
+const CIRCLE_CORNERS = 64;
 
 const corners = ([x0, y0]: Pixel, [x1, y1]: Pixel): Pixel[] => [
   [x0, y0],
@@ -14,9 +15,17 @@ const corners = ([x0, y0]: Pixel, [x1, y1]: Pixel): Pixel[] => [
   [x1, y1],
   [x0, y1]
 ];
+/** It starts at `edge`. */
+function circleAround([x, y]: Pixel, edge: Pixel): Pixel[] {
+  const [dx, dy] = [edge[0] - x, edge[1] - y];
+  return Array.from({length: CIRCLE_CORNERS}, (_, i) => {
+    const angle = (2 * Math.PI * i) / CIRCLE_CORNERS;
+    return [x + dx * Math.cos(angle) - dy * Math.sin(angle), y + dx * Math.sin(angle) + dy * Math.cos(angle)];
+  });
+}
 const pathOf = (rings: readonly (readonly Pixel[])[]): string => rings.map(ring => `M${ring.join('L')}z`).join('');
 
-/** Where boxes and lassos are drawn, and the shapes in force are outlined. */
+/** Where boxes, lassos and circles are drawn, and the shapes in force are outlined. */
 export class Sketch {
   readonly #path = svg('path');
   readonly element = html('div', 'sketch', {}, svg('svg', {'aria-hidden': 'true'}, this.#path));
@@ -28,13 +37,13 @@ export class Sketch {
   #outlines = '';
   #painted = '';
 
-  /** With Shift held, a drag on `frame` draws a box whatever the tool. */
+  /** With Shift held, a drag on `frame` draws a box whatever the tool. A circle comes as its centre and a point on it. */
   constructor(
     frame: HTMLElement,
     private readonly onDrawn: (tool: Tool, ring: Pixel[]) => void
   ) {
     const {element} = this;
-    for (const tool of ['box', 'lasso'] as const) {
+    for (const tool of ['box', 'lasso', 'circle'] as const) {
       const button = iconButton(tool, LABELS[tool], () => this.#choose(this.#tool === tool ? undefined : tool));
       this.#tools.set(tool, this.buttons.appendChild(button));
     }
@@ -60,7 +69,7 @@ export class Sketch {
       if (this.#drawing?.pointerId !== event.pointerId) return;
       const {tool, points} = this.#drawing;
       const [[x, y], [lastX, lastY]] = [pixelOf(event), points[points.length - 1]];
-      if (tool === 'box') points[1] = [x, y];
+      if (tool !== 'lasso') points[1] = [x, y];
       else if (Math.hypot(x - lastX, y - lastY) >= STEP_PX) points.push([x, y]);
       this.#paint();
     });
@@ -78,6 +87,11 @@ export class Sketch {
     });
   }
 
+  /** A circle is in metres, which only a map has. */
+  offerCircle(isOffered: boolean): void {
+    (this.#tools.get('circle') as HTMLElement).hidden = !isOffered;
+  }
+
   show(rings: readonly (readonly Pixel[])[]): void {
     this.#outlines = pathOf(rings);
     this.#paint();
@@ -85,6 +99,7 @@ export class Sketch {
 
   get #ring(): Pixel[] {
     const {tool, points = []} = this.#drawing ?? {};
+    if (tool === 'circle') return circleAround(points[0], points[points.length - 1]);
     return tool === 'box' ? corners(points[0], points[points.length - 1]) : points;
   }
 
@@ -96,10 +111,10 @@ export class Sketch {
 
   #finish(): void {
     if (!this.#drawing) return;
-    const [{tool}, ring] = [this.#drawing, this.#ring];
+    const [{tool, points}, ring] = [this.#drawing, this.#ring];
     const spans = [0, 1].every(axis => ring.some(pixel => Math.abs(pixel[axis] - ring[0][axis]) >= STEP_PX));
     this.#choose(undefined);
-    if (ring.length >= 3 && spans) this.onDrawn(tool, ring);
+    if (ring.length >= 3 && spans) this.onDrawn(tool, tool === 'circle' ? points : ring);
   }
 
   #choose(tool: Tool | undefined): void {

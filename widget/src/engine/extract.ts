@@ -27,8 +27,12 @@ export interface Choice {
   rows: number;
 }
 
-export function filterOf({options, params, clause}: ResolvedLayer): RowFilter {
-  return {where: String(options.where ?? ''), params: pickParams(params, clause.params), slice: options.slice};
+export function filterOf({options, params, implicit, clause}: ResolvedLayer): RowFilter {
+  return {
+    where: String(options.where ?? ''),
+    params: pickParams({...params, ...implicit}, clause.params),
+    slice: options.slice
+  };
 }
 
 const keys = new WeakMap<ResolvedLayer, string>();

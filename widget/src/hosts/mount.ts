@@ -29,7 +29,10 @@ class Link {
     const source = this.remote.source();
     const isNew = source !== this.source;
     this.source = source;
-    return {changes: this.changesTo(this.remote.options), source: isNew ? source : undefined};
+    const changes = this.changesTo(this.remote.options);
+    // Or the page would read its own clock for the new clause.
+    if ('where' in changes && this.synced.now) changes.now = this.synced.now;
+    return {changes, source: isNew ? source : undefined};
   }
 }
 

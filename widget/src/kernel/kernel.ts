@@ -25,7 +25,7 @@ import '../../../src/functions/preload.js';
 import {explainPlan} from '../../../src/plan/explain.js';
 import {makePlan} from '../../../src/plan/planner.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
-import type {TypedValue} from '../../../src/predicate/expr.js';
+import type {Params, TypedValue} from '../../../src/predicate/expr.js';
 import {toSql} from '../../../src/sql/print.js';
 import {type SparkOptions, toSparkSql} from '../../../src/sql/spark/print.js';
 import type {Field} from '../../../src/types/type.js';
@@ -64,6 +64,8 @@ interface Request extends Schema {
   kinds?: GeometryKind[];
   /** How many the table has, or null if they stay in an engine. */
   rows: number | null;
+  /** The matching shapes of the other layers, by their names. */
+  layers?: Params;
   /** Its number, if it is one of several layers. */
   layer?: number;
   /** Asks which of the table's own columns are to be read as geometry. */
@@ -100,7 +102,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   }
   const merged = withChanges(optionsFromPython(options), optionsFromPython(changes));
   if (request.converting) return {conversions: conversionsFor(fieldsOf(request), merged)};
-  const resolved = resolveLayer(fieldsOf(request), merged);
+  const resolved = resolveLayer(fieldsOf(request), merged, false, request.layers);
   checkCamera(changes.camera, resolved.position);
   if (request.kinds) checkInUse({...resolved, kinds: request.kinds});
   if (layer) checkOnMap(resolved, layer);
@@ -117,7 +119,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     return {plan: explainPlan(makePlan(root, layoutAt, 'gpu'))};
   }
   const {position} = resolved;
-  const {where: _where, params: _params, ...others} = merged;
+  const {where: _where, params: _params, ...others} = {...merged, now: resolved.options.now ?? null};
   return {
     uses: {
       position: resolved.position ?? null,
@@ -131,6 +133,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     },
     options: renamed(others, pythonName),
     needsKinds: position?.kind === 'geometry' && dependsOnKinds(resolved.values) ? position.column : null,
+    implicit: Object.keys(resolved.implicit),
     columns,
     sql: printing ? toSparkSql(root, printing) : toSql(root),
     runnable: runnable(root, PRINTERS.duckdb)

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import traitlets
 
+from ..layer_shapes import linked, placeholders
 from ..options import SHARED, OptionTraits
 from ..sources.dataset import Dataset
 from ..state import State
@@ -40,7 +41,10 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
         self._layers: tuple[Self, ...] = (self, *over)
         for number, each in enumerate([state, *(other._state for other in over)] if over else (), 1):
             each.check_on_map(number)
-        self._serve(state)
+        # A layer that is drawn over another is made first, alone, and gets the shapes that it names only now.
+        states = {self: state} | {other: other._state for other in over}
+        for layer, each in (linked(states) if over else states).items():
+            layer._serve(each)
         self._observed_count = ObservedCount(partial(self._announce, "count"))
         # Where the kernel has subshells, a browser's messages arrive on another thread than cells run on.
         self._lock = RLock()
@@ -80,7 +84,8 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
             params = old.params.replaced(changes["params"])
             controls = {name: control for name, control in {**controls, **new_controls}.items() if name in params}
             changes = {**changes, "params": fitted(params, controls)}
-        new = State(dataset, old.options, changes)
+        names = (layer._state.options["name"] for layer in self._layers if layer is not self)
+        new = State(dataset, old.options, changes, placeholders(names) | old.layers)
         if len(self._layers) > 1:
             new.check_on_map(self._layers.index(self) + 1)
         states: dict[SyncedState, State] = {self: new}
@@ -88,9 +93,12 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
         changed = {*changes, *(["camera"] if new.options["camera"] != old.options["camera"] else [])}
         if shared := {name: new.options[name] for name in SHARED if name in changed}:
             others = [(layer, layer._state) for layer in self._layers if layer is not self]
-            states |= {layer: State(state.dataset, state.options, shared) for layer, state in others}
+            states |= {layer: State(state.dataset, state.options, shared, state.layers) for layer, state in others}
         for layer, state in states.items():
             state.inherit(layer._state)
+        whole = linked({layer: states.get(layer, layer._state) for layer in self._layers})
+        states |= {layer: state for layer, state in whole.items() if state is not layer._state}
+        for layer, state in states.items():
             # A page shows the engine's refusal itself, beside the text as it was typed.
             if not from_page:
                 state.check_in_engine()
@@ -128,7 +136,7 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
                 # Pages may have taken the other rows already, and would keep them under the same id.
                 dataset = copy(old.dataset)
                 dataset.id = uuid4().hex
-                before.states[self] = State(dataset, old.options, {})
+                before.states[self] = State(dataset, old.options, {}, old.layers)
             announcements = self._adopt(before)
         for announce in announcements:
             with suppress(Exception):  # The first error is the one to raise.
