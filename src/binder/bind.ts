@@ -6,6 +6,7 @@ import {bindInOwnOrder, resultType, whyUnordered} from '../functions/categories.
 import {type Comparison, listedMembership} from '../functions/comparison.js';
 import {isInfinite, keepingInfinities, refuseInfinite} from '../functions/infinity.js';
 import {rejectAsLogic} from '../functions/integers.js';
+import {itemOf, LAMBDAS} from '../functions/lambdas.js';
 import {explicitCast, numeralConstant} from '../functions/literals.js';
 import type {Operator, Site} from '../functions/operator.js';
 import {compareRows, compareWithEach, compareWithList, rowIn} from '../functions/quantified.js';
@@ -81,6 +82,8 @@ class Binder {
   readonly hints: Diagnostic[] = [];
   readonly #guard = new SizeGuard();
   readonly #trees = new Map<string, Expr>();
+  /** The parameters of the lambdas that are being bound, the innermost last. */
+  readonly #items: [name: string, item: Bound][] = [];
   #valuesUsed = 0;
   #now?: Bound;
 
@@ -97,10 +100,13 @@ class Binder {
 
   #node({node, span}: Expr, mayBeText: boolean): Bound {
     switch (node.kind) {
-      case 'column':
+      case 'column': {
+        const item = this.#items.findLast(([name]) => name === node.path[0].toLowerCase());
+        if (item) return this.#within(item[1], node.path.slice(1), span);
         if (CLOCK_WORD.test(node.path.join()) && !hasField(this.fields, node.path[0]))
           return this.#call(node.path[0].toLowerCase(), [], span);
         return this.#column(node.path, span, mayBeText);
+      }
       case 'literal':
         return literal(node.value === null ? NULL : typeof node.value === 'string' ? TEXT : BOOLEAN, node.value, span);
       case 'number':
@@ -129,9 +135,12 @@ class Binder {
       );
     }
     this.columns.add(path[0]);
-    const column = inWorkingUnit({kind: 'column', path, positions, type, span});
+    return this.#within(inWorkingUnit({kind: 'column', path, positions, type, span}), keys, span);
+  }
+
+  #within(whole: Bound, keys: readonly string[], span?: Span): Bound {
     const extract = OPERATORS.get('struct_extract') as Operator;
-    return keys.reduce((outer, key) => this.#apply(extract, [outer, literal(TEXT, key)], span), column);
+    return keys.reduce((outer, key) => this.#apply(extract, [outer, literal(TEXT, key)], span), whole);
   }
 
   #custom({columns, test, glsl}: Extract<Node, {kind: 'custom'}>): Bound {
@@ -242,8 +251,18 @@ class Binder {
     return compareWithList(name as Comparison, x, each, isAll, own);
   }
 
+  #withLambda(operator: Operator, given: Expr, [{node: name}, body]: readonly Expr[], span?: Span): Bound {
+    const list = this.bind(given);
+    const item = itemOf(list, this.#items.length, this.#site(operator, [list], span));
+    this.#items.push([String(name.kind === 'literal' && name.value).toLowerCase(), item]);
+    const args = [list, item, this.bind(body)];
+    this.#items.pop();
+    return this.#apply(operator, args, span);
+  }
+
   /** `frame['name']` is how pandas names a column. */
   #rejectSubscript([{node: frame}, {node: key}]: readonly Expr[], span?: Span): void {
+    if (this.#items.length > 0) return;
     const name = key.kind === 'literal' ? String(key.value) : key.kind === 'column' && key.path[0];
     if (frame.kind === 'column' && !hasField(this.fields, frame.path[0]) && name && hasField(this.fields, name))
       throw new WhereError('habit', 'A column is written by its name alone.', span, nameText(name));
@@ -273,6 +292,8 @@ class Binder {
       );
     }
     if (name === 'list_extract' && args.length === 2) this.#rejectSubscript(args, span);
+    const lambda = LAMBDAS.includes(operator) && args.length === 2 && callOf(args[1], /^lambda of$/);
+    if (lambda) return this.#withLambda(operator, args[0], lambda, span);
     const ofSeveral = this.#ofSeveral(operator, args, span);
     if (ofSeveral) return ofSeveral;
     const items =

@@ -8,8 +8,7 @@ const LOOKALIKES =
 
 const ADVICE: [RegExp, string][] = [
   [/^(random|rand|uuid)$/, 'It would give other rows each time. For a sample, test a column of random numbers.'],
-  [/^(to_char|date_format)$/, "strftime(t, '%Y-%m-%d') writes a time as text."],
-  [/^(list|array)_(filter|transform|apply)$/, 'list_contains, list_has_any and x = ANY(list) test the items of a list.']
+  [/^(to_char|date_format)$/, "strftime(t, '%Y-%m-%d') writes a time as text."]
 ];
 
 const letters = (text: string): string => [...text].sort().join('');

@@ -83,6 +83,8 @@ function writeCall(op: string, args: readonly Expr[]): Written {
       return [`${args.length > 1 ? '' : 'row'}(${list(args)})`, LEVEL.atom];
     case 'collate by':
       return [`${within(LEVEL.sign, args[0])} COLLATE ${format(args[1]).replace(/[^\w.]/g, '')}`, LEVEL.zone];
+    case 'lambda of':
+      return [`lambda ${nameText(String(first.kind === 'literal' && first.value))}: ${format(args[1])}`, LEVEL.or];
     case 'over all':
       return [`${format(args[0])} OVER ()`, LEVEL.atom];
     case 'case':

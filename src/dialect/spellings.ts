@@ -48,6 +48,7 @@ const FUNCTIONS = table({
   curdate: 'today()',
   get_json_object: 'json_extract_string($1, $2)',
   arrays_overlap: 'list_has_any($1, $2)',
+  'approx_quantile percentile percentile_approx': 'quantile_cont($1, $2)',
   std: 'stddev($1)',
   clip: 'CASE WHEN $1 < $2 THEN $2 WHEN $1 > $3 THEN $3 ELSE $1 END',
   ...Object.fromEntries(RELATIONS.map(name => [name, `ST_${name[0].toUpperCase()}${name.slice(1)}($1, $2)`])),

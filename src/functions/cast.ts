@@ -57,7 +57,10 @@ function conversion(from: Type, to: Type): Conversion | undefined {
   if (from.kind === 'list' && to.kind === 'list') {
     const item = from.item.kind === 'null' ? {run: () => null} : conversion(from.item, to.item);
     if (!item || ('sql' in item && item.sql && tickFactor(from.item, to.item) === undefined)) return undefined;
-    return {run: (items: Value[]) => items.map(x => (x === null ? null : item.run(x)))};
+    return {
+      run: (items: Value[]) => items.map(x => (x === null ? null : item.run(x))),
+      fails: 'fails' in item && item.fails
+    };
   }
   return timeCast(from, to);
 }

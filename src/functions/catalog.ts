@@ -4,6 +4,7 @@ import {COMPARISONS} from './comparison.js';
 import {H3_CELL} from './h3.js';
 import {INTEGERS} from './integers.js';
 import {JSONS} from './json.js';
+import {LAMBDAS} from './lambdas.js';
 import {LIST_SEARCHES} from './list-searches.js';
 import {LISTS} from './lists.js';
 import {LOGIC} from './logic.js';
@@ -29,7 +30,7 @@ export const GROUPS: Readonly<Record<string, readonly Operator[]>> = {
   Maths: MATHS,
   Text: [...TEXTS, ...TEXT_PARTS, ...PATTERNS, ...REGEX_PARTS],
   Time: [...TIMES, ...TIME_MAKING],
-  Lists: [...LISTS, ...LIST_SEARCHES],
+  Lists: [...LISTS, ...LIST_SEARCHES, ...LAMBDAS],
   'Structs, maps and JSON': [...NESTED, ...JSONS],
   'Aggregates over the whole table': AGGREGATES,
   Geometry: [...SPATIAL, ...SHAPE_PARTS, ...METRES, H3_CELL]

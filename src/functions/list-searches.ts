@@ -1,6 +1,6 @@
 /** Functions that read all of a list's items. */
 import {add, type Exact} from '../types/exact.js';
-import {orderOf} from '../types/order.js';
+import {type Order, orderOf} from '../types/order.js';
 import {
   BIGINT,
   BOOLEAN,
@@ -100,6 +100,34 @@ function bindPosition([list, wanted]: Bound[], site: Site): Bound {
   return site.make({type: INTEGER, args, seesNulls: true, compile: () => run, sql: sqlCall('list_position')});
 }
 
+const sorted = (items: Value[], order: Order): Value[] => [
+  ...known(items).sort(order),
+  ...items.filter(item => item === null)
+];
+const distinct = (items: Value[], order: Order): Value[] =>
+  sorted(known(items), order).filter((x, i, all) => i === 0 || order(all[i - 1], x) !== 0);
+
+/** DuckDB gives a set's items in no fixed order, so SQL for one that `isSet` sorts them. */
+function rearranged(
+  syntax: string,
+  doc: string,
+  run: (items: Value[], order: Order, others: Value[]) => Value,
+  aliases: string[],
+  isSet = false
+): Operator {
+  const bind: Operator['bind'] = (lists, site) => {
+    if (lists.some(list => itemType(list, site).categories)) site.mismatch();
+    const item = sharedItem(lists, site);
+    const order = orderOf(item);
+    const call = sqlCall(nameIn(syntax));
+    const sql = (...texts: string[]): string =>
+      isSet ? `list_sort(list_distinct(${call(...texts)}))` : call(...texts);
+    const args = lists.map(list => cast(list, listOf(item)));
+    return site.make({type: listOf(item), args, compile: () => (items, others) => run(items, order, others), sql});
+  };
+  return defined(syntax, doc, bind, aliases);
+}
+
 const hasAny = overlap('list_has_any', 'some');
 const hasAll = overlap('list_has_all', 'every');
 
@@ -162,6 +190,40 @@ export const LIST_SEARCHES: Operator[] = [
     item => item.kind !== 'list' && item.kind !== 'binary' && item,
     items => new Set(items).size,
     BIGINT
+  ),
+  defined('list_any_value(list)', 'The first item that is not NULL.', ([list], site) =>
+    site.make({
+      type: sharedItem([list], site),
+      args: [list],
+      compile: () => items => known(items)[0] ?? null,
+      sql: sqlCall('list_any_value')
+    })
+  ),
+  rearranged('list_sort(list)', 'In order, NULLs last.', sorted, ['array_sort']),
+  rearranged('list_reverse(list)', 'Backwards.', items => items.toReversed(), ['array_reverse']),
+  rearranged('list_distinct(list)', 'Each item that is not NULL, once, in order.', distinct, ['array_distinct'], true),
+  rearranged(
+    'list_intersect(a, b)',
+    'The same, of the items that both have.',
+    (items, order, others) => distinct(items, order).filter(x => known(others).some(y => order(x, y) === 0)),
+    ['array_intersect'],
+    true
+  ),
+  defined(
+    'list_concat(a, b)',
+    'The items of both. A NULL list counts as empty.',
+    (lists, site) => {
+      const type = listOf(sharedItem(lists, site));
+      const run: Run = (a, b) => [...(a ?? []), ...(b ?? [])];
+      return site.make({
+        type,
+        args: lists.map(list => cast(list, type)),
+        seesNulls: true,
+        compile: () => run,
+        sql: sqlCall('list_concat')
+      });
+    },
+    ['list_cat', 'array_concat']
   ),
   defined(
     'array_to_string(list, separator)',

@@ -2,6 +2,7 @@ import {orderOf} from '../types/order.js';
 import {BOOLEAN, type Value} from '../types/type.js';
 import type {Bound} from './bound.js';
 import {type Operator, sqlCall} from './operator.js';
+import {defined} from './scalar.js';
 import {asCondition, unify} from './unify.js';
 
 function junction(name: 'and' | 'or', doc: string): Operator {
@@ -160,6 +161,7 @@ export const LOGIC: Operator[] = [
         sql: (equal, x) => `CASE WHEN ${equal} THEN NULL ELSE ${x} END`
       })
   },
+  defined('try(x)', 'x itself, since what fails on a row is NULL in any case.', ([x]) => x),
   extreme('least', -1, 'The smallest, ignoring NULLs.'),
   extreme('greatest', 1, 'The largest, ignoring NULLs.')
 ];

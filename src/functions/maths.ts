@@ -11,10 +11,11 @@ import {
 } from '../types/exact.js';
 import {BOOLEAN, DOUBLE, decimal, INTEGER, int, MAX_PRECISION, type Type} from '../types/type.js';
 import {numberArgument} from './arithmetic.js';
-import type {Bound, Run} from './bound.js';
+import {type Bound, literal, type Run} from './bound.js';
 import {cast} from './cast.js';
 import {checked, roundHalfAway} from './number-casts.js';
 import {type Operator, type Site, sqlCall} from './operator.js';
+import {defined} from './scalar.js';
 import {coerce} from './unify.js';
 
 function onDoubles(syntax: string, doc: string, run: Run, aliases?: string[], type: Type = DOUBLE): Operator {
@@ -123,6 +124,23 @@ function bindRound([given, places]: Bound[], site: Site): Bound {
   });
 }
 
+/** As DuckDB defines it: a tie is halved, rounded and doubled. */
+function bindRoundEven([x, places]: Bound[], site: Site): Bound {
+  const [two, ten] = [literal(INTEGER, 2), literal(INTEGER, 10)];
+  const shifted = site.call(
+    '*',
+    site.call('abs', x),
+    site.call('power', ten, site.call('+', places, literal(INTEGER, 1)))
+  );
+  const isTie = site.call('=', site.call('%', shifted, ten), literal(INTEGER, 5));
+  return site.call(
+    'case',
+    isTie,
+    site.call('*', site.call('round', site.call('/', x, two), places), two),
+    site.call('round', x, places)
+  );
+}
+
 export const MATHS: Operator[] = [
   {
     name: 'abs',
@@ -159,6 +177,7 @@ export const MATHS: Operator[] = [
     'Rounds away from zero, to an even number.',
     x => Math.sign(x) * 2 * Math.ceil(Math.ceil(Math.abs(x)) / 2)
   ),
+  defined('round_even(x, places)', 'Rounds halves to the even neighbour.', bindRoundEven),
   onDoubles('power(x, y)', 'x to the power y; also `x ^ y` and `x ** y`.', power, ['pow', '^']),
   onDoubles('sqrt(x)', 'Square root.', Math.sqrt),
   onDoubles('cbrt(x)', 'Cube root.', Math.cbrt),

@@ -91,7 +91,7 @@ export function compareWithList(op: Comparison, subject: Bound, list: Bound, isA
   };
   // DuckDB reads ANY as a subquery, which cannot stand inside TRY().
   const sql = (x: string, items: string): string => {
-    const answers = `list_transform(${items}, lambda item: ${x} ${op} item)`;
+    const answers = `list_transform(${items}, lambda wheredeck_item: ${x} ${op} wheredeck_item)`;
     const [decisive, otherwise] = isAll ? ['FALSE', 'TRUE'] : ['TRUE', 'FALSE'];
     return `CASE WHEN list_contains(${answers}, ${decisive}) THEN ${decisive} WHEN list_count(${answers}) < len(${items}) THEN NULL ELSE ${otherwise} END`;
   };

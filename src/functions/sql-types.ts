@@ -37,6 +37,7 @@ const BY_TYPE = new Map(NAMED.map(([type, names]) => [T.typeName(type), names.sp
 export const TYPE_NAMES = [...BY_TYPE.values(), 'DECIMAL'];
 
 export function typeFromSql(name: string, span?: Span): T.Type {
+  if (name.endsWith('[]')) return {kind: 'list', item: typeFromSql(name.slice(0, -2), span)};
   const sized = /^(?:DECIMAL|NUMERIC|DEC)(?:\((\d+)(?:,(\d+))?\))?$/.exec(name);
   if (sized) {
     const [precision, scale] = sized[1] ? [Number(sized[1]), Number(sized[2] ?? 0)] : [18, 3];

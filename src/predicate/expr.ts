@@ -158,7 +158,8 @@ export function castAt(arg: Expr, type: string, orNull: boolean, span?: Span): E
     .toUpperCase()
     .replace(/\s+/g, ' ')
     .replace(/ ?([(),]) ?/g, '$1');
-  if (!/^[A-Z_][\w ]*(\(\d+(,\d+)?\))?$/.test(name)) throw new WhereError('type', `${type} is not a type name.`, span);
+  if (!/^[A-Z_][\w ]*(\(\d+(,\d+)?\))?(\[\])?$/.test(name))
+    throw new WhereError('type', `${type} is not a type name.`, span);
   return new Expr({kind: 'cast', arg, type: name, orNull}, span);
 }
 

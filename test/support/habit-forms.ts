@@ -67,6 +67,19 @@ export const MORE_FORMS = {
     list_count({numbers})
     list_unique({words})
     list_first({numbers})
+    list_any_value({numbers})
+    list_sort({numbers})[{whole}]
+    list_reverse({numbers})[1]
+    len(list_distinct({words}))
+    list_sum(list_intersect({numbers}, [1, 5, 7]))
+    len(list_concat({numbers}, {numbers}))
+    len(list_filter(stops, lambda stop: stop.n {op} {whole} OR stop.s IN ({string}, word)))
+    list_max(list_transform({numbers}, lambda x: x * small + len(list_filter(tags, lambda y: y < x))))
+    list_sum(tags::DOUBLE[])
+    round_even({tame} / 2, {whole} % 2)
+    try({column} * 2)
+    avg({measure}) FILTER (WHERE flag) OVER ()
+    count(*) FILTER (word < 'a') OVER () / 10
     list_last({numbers})
     stops[{whole}].n
     pair['n']
@@ -117,6 +130,7 @@ export const MORE_FORMS = {
     regexp_replace({text}, {capture}, '', 'g')
     attrs[{key}]
     attrs.a
+    list_transform({words}, lambda w: upper(w) || {string})[1]
     stops[{whole}].s
     (doc ->> {path})
     (doc -> 'b' ->> {path})
@@ -157,7 +171,8 @@ export const MORE_FORMS = {
     small {op} ALL([{whole}, NULL])
     small {op} ANY({numbers})
     small {op} ALL({numbers})
-    {string} = ANY({words})
+    {string} = ANY(string_split(word, 'a'))
+    word <> ALL(map_values(attrs))
     list_has_any({numbers}, {numbers})
     list_has_all({words}, {words})
     tags && [{whole}, 5]

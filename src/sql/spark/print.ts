@@ -44,7 +44,8 @@ const FORMS: Forms = {
 
 function refusal({op, args, type, span}: BoundCall): WhereError {
   const types = args.map(arg => typeName(arg.type)).join(' and ');
-  const what = op === 'cast' ? `a cast from ${types} to ${typeName(type)}` : `${op} on ${types}`;
+  const what =
+    op === 'cast' ? `a cast from ${types} to ${typeName(type)}` : `${op.replace(/^(list_\w+) .*/, '$1')} on ${types}`;
   const advice =
     op.endsWith('match') || op.endsWith('matches') ? ' The pattern must be a constant, and of modest size.' : '';
   return new WhereError('unsupported', `Spark cannot be made to give the exact answer for ${what}.${advice}`, span);
