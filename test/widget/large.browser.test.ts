@@ -33,6 +33,18 @@ test('the table and downloads wait for rows, and say so', async () => {
   await press('Export');
 });
 
+test('rows come from the engine with the aggregates of the whole table, and with the time of their clause', async () => {
+  const late = 'fare > quantile_cont(fare, $share) OVER () AND epoch(now()) > 0';
+  await python(`m.update(where="${late}", params={"share": 0.99}, slice=None, size="fare / max(fare) OVER ()")`);
+  await shows('fare > (SELECT quantile_cont(fare, 0.99) FROM trips)', ALL_HERE);
+  await python('m.params = {"share": 0.995}');
+  await shows('fare > (SELECT quantile_cont(fare, 0.995) FROM trips)', ALL_HERE);
+  await python('m.size = None');
+  await find('.wheredeck-clause').fill('id < epoch_ms(now()) % 997');
+  await expect.poll(() => python('print(m.where)'), SLOWLY).toMatch(/^id < /);
+  await shows(`id < ${Date.parse(await python('print(m.now)')) % 997}`, ALL_HERE);
+});
+
 test("an engine's error is shown over the last good picture, until a query works", async () => {
   await python('m.update(where="", slice=None)');
   await shows('TRUE', DENSITY);
