@@ -140,6 +140,11 @@ test('takes the rows, the picture, the query and the call away, and shows the pl
     `-20.0,10.0,9007199254740996,2024-01-01 05:33:00+05:30,${MARKUP}`,
     ''
   ]);
+  const {features} = JSON.parse(String(await saved('Download rows as GeoJSON')));
+  expect(features.map(({geometry, properties}) => [...geometry.coordinates, properties.at])).toEqual([
+    [-20, -10, '2024-01-01T05:30:00+05:30'],
+    [-20, 10, '2024-01-01T05:33:00+05:30']
+  ]);
   const ids = arrow.tableFromIPC(await saved('Download rows as Arrow')).getChild('id');
   expect([...ids]).toEqual([9007199254740993n, 9007199254740996n]);
   expect(blobsIn(await saved('Save picture as PNG'))).toHaveLength(2);

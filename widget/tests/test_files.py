@@ -266,6 +266,11 @@ def test_geojson_in_memory_and_line_by_line(tmp_path):
         assert wd.explore(data, "ST_X(geometry) = 8.5").count == 1
 
 
+def test_rows_that_only_resemble_geojson_keep_their_columns():
+    for row in {"type": "Feature", "minutes": 90}, POINT | {"name": "Zürich"}:
+        assert wd.explore([row]).filtered.to_pylist() == [row]
+
+
 def test_a_pattern_joins_files_of_any_format(tmp_path):
     (tmp_path / "a.csv").write_text("n,v\n1,2\n")
     (tmp_path / "b.json").write_text('[{"n": 2, "v": 0.5}]')

@@ -145,7 +145,7 @@ def test_names_that_are_not_text_or_not_distinct():
         (pd.DataFrame({"bad": [1j, 2j], "n": [1, 2]}), "no type for complex128"),
         (pd.DataFrame({"bad": pd.period_range("2020", periods=2), "n": [1, 2]}), "periods"),
         (pl.DataFrame({"bad": pl.Series([object(), object()], dtype=pl.Object), "n": [1, 2]}), "Python objects"),
-        (pa.table({"bad": pa.array([[(1, 1)], []], pa.map_(pa.int8(), pa.int8())), "n": [1, 2]}), "map"),
+        (pa.table({"bad": pa.array([(1, 1, 1), None], pa.month_day_nano_interval()), "n": [1, 2]}), "interval"),
     ],
 )
 def test_a_bad_column_spoils_no_other(frame, cause):

@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..geometry.geo_fields import Spatial, spatial
 
 GEOMETRY_TYPES = ("Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon")
+_GEOMETRY_KEYS = {"type", "coordinates", "geometries", "bbox", "crs"}
 
 
 def _type_of(value: Any) -> str | None:
@@ -28,10 +29,11 @@ def features_of(value: Any) -> Sequence[Mapping[str, Any]] | None:
     if isinstance(value, list):
         parts = list(map(features_of, value)) if value and features_of(value[0]) is not None else [None]
         return None if None in parts else [feature for part in parts for feature in part or ()]
+    # A plain row may have a column called `type` too.
     if _type_of(value) == "Feature":
-        return [value]
+        return [value] if value.keys() & {"geometry", "properties"} else None
     if _type_of(value) != "FeatureCollection":
-        return [{"geometry": value}] if is_geometry(value) else None
+        return [{"geometry": value}] if is_geometry(value) and value.keys() <= _GEOMETRY_KEYS else None
     features = value.get("features")
     if not isinstance(features, list | tuple) or not all(isinstance(feature, Mapping) for feature in features):
         raise ValueError("a FeatureCollection holds a list of features")
