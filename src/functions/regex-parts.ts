@@ -10,13 +10,15 @@ import {defined, nameIn} from './scalar.js';
 import {TEXT_LIST} from './text-parts.js';
 import {coerce} from './unify.js';
 
+const nextCharacter = (text: string, at: number): number => at + ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1);
+
 /** Every match in turn. After an empty one, the search goes on from the next character. */
 function* matchesOf(regex: RE2JS, text: string): Generator<Matcher> {
   const matcher = regex.matcher(text);
   for (let from = 0; from <= text.length && matcher.find(from); ) {
     yield matcher;
     const end = matcher.end();
-    from = end > matcher.start() ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
+    from = end > matcher.start() ? end : nextCharacter(text, end);
   }
 }
 
@@ -51,13 +53,16 @@ function extractAll(regex: RE2JS, text: string, group: number): Value {
   return group > regex.groupCount() && found.length > 0 ? null : found;
 }
 
+/** An empty match at the start of a part cuts after its first character. */
 function splitAt(regex: RE2JS, text: string): string[] {
-  const parts: string[] = [];
+  const [matcher, parts] = [regex.matcher(text), [] as string[]];
   let done = 0;
-  for (const match of matchesOf(regex, text)) {
-    if (match.end() === match.start() && (match.start() === done || match.start() === text.length)) continue;
-    parts.push(text.slice(done, match.start()));
-    done = match.end();
+  while (done < text.length && matcher.find(done)) {
+    const isStuck = matcher.end() === done;
+    const cut = isStuck ? nextCharacter(text, done) : matcher.start();
+    if (isStuck && cut === text.length) break;
+    parts.push(text.slice(done, cut));
+    done = isStuck ? cut : matcher.end();
   }
   return [...parts, text.slice(done)];
 }

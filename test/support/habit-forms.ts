@@ -77,7 +77,7 @@ export const MORE_FORMS = {
     list_max(list_transform({numbers}, lambda x: x * small + len(list_filter(tags, lambda y: y < x))))
     list_sum(tags::DOUBLE[])
     round_even({tame} / 2, {whole} % 2)
-    try({column} * 2)
+    try({tame} // small)
     avg({measure}) FILTER (WHERE flag) OVER ()
     count(*) FILTER (word < 'a') OVER () / 10
     list_last({numbers})

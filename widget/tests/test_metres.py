@@ -105,6 +105,13 @@ def test_rows_of_any_shape(tmp_path):
     np.testing.assert_array_equal(to_itself, [0] * len(FIXED) + [np.nan] * 3)
 
 
+def test_a_part_with_no_area_still_counts(tmp_path):
+    sliver = "'MULTIPOLYGON (((0 0, 1 0, 1 1, 0 0)), ((5 5, 5 6, 5 5, 5 5)))'"
+    measures = [f"{name}(ST_Point(lon, lat), {sliver})" for name in ("ST_Distance", "ST_Distance_Spheroid")]
+    degrees, metres = values(pa.table({"lon": [5.0], "lat": [7.0]}), measures, tmp_path)
+    assert (degrees[0], metres[0]) == pytest.approx((1, GEOD.inv(5, 6, 5, 7)[2]), rel=1e-4)
+
+
 def test_made_shapes_are_shapelys(tmp_path):
     shapes = shapely.from_wkt([*FIXED, "POLYGON ((0 0, 2 2, 2 0, 0 1, 0 0))"])
     box = shapely.box(0, 0, 12, 52)

@@ -166,14 +166,15 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 @lru_cache(64)
-def _prepared(text: str | None, thread: int) -> Any:
+def _prepared(text: str | None, thread: int, merges: bool) -> Any:
     """Each thread has its own, since GEOS builds a prepared geometry's index as it is used."""
-    [shape] = with_parts_merged(shapely.from_wkt([text]))
+    [shape] = with_parts_merged(shapely.from_wkt([text]), lambda: merges)
     shapely.prepare(shape)
     return shape
 
 
-def _evaluate(step: dict[str, Any], shapes_of: ShapesOf, run: Callable[[str], Any]) -> Values:
+def _evaluate(step: dict[str, Any], shapes_of: ShapesOf, run: Callable[[str], Any], merges: bool = False) -> Values:
+    """Only a relation `merges` the parts of a fixed shape, since that drops any part that has no area."""
     match step:
         case {"column": name}:
             return Values(shapes := shapes_of(name, step.get("inDegrees", False)), shapely.is_missing(shapes))
@@ -182,12 +183,13 @@ def _evaluate(step: dict[str, Any], shapes_of: ShapesOf, run: Callable[[str], An
             sides = shapely.bounds(shapes_of(name, True))[:, int(step["op"] == "centre_y") :: 2]
             return Values(middles := sides.mean(axis=1), np.isnan(middles))
         case {"wkt": text}:
-            return Values(_prepared(text, get_ident()), np.bool_(text is None))
+            return Values(_prepared(text, get_ident(), merges), np.bool_(text is None))
         case {"sql": sql}:
             column = run(sql)
             return Values(column.to_numpy(), column.is_null().to_numpy())
-    args = [_evaluate(arg, shapes_of, run) for arg in step["args"]]
-    relation, given = step["op"].removeprefix("st_"), [arg.data for arg in args]
+    relation = step["op"].removeprefix("st_")
+    args = [_evaluate(arg, shapes_of, run, relation in _RELATIONS) for arg in step["args"]]
+    given = [arg.data for arg in args]
     data = _relate(relation, *given) if relation in _RELATIONS else _FUNCTIONS[step["op"]](*given)
     missing: Any = np.False_
     for arg in args:
