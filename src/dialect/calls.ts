@@ -105,7 +105,7 @@ export abstract class Calls extends EmbeddedActionsParser {
     if (!this.RECORDING_PHASE && worded) return worded;
     const args = this.OR([
       {GATE: () => /^count$/i.test(name.image) && this.LA(2).image === '*', ALT: () => this.SUBRULE(this.star)},
-      {GATE: () => takesLambda(word), ALT: () => this.SUBRULE(this.listAndLambda)},
+      {GATE: () => takesLambda(word) && this.#seesLambda(), ALT: () => this.SUBRULE(this.listAndLambda)},
       {ALT: () => this.SUBRULE(this.bracketed)}
     ]);
     const isFiltered = (): boolean => this.seesWord(1, 'filter') && this.sees(2, T.Open);
@@ -167,6 +167,19 @@ export abstract class Calls extends EmbeddedActionsParser {
       );
     });
   });
+
+  /** Whether the second argument in the brackets that come next starts as a lambda does. */
+  #seesLambda(): boolean {
+    let ahead = 2;
+    for (let depth = 1; depth > 1 || !this.sees(ahead, T.Comma); ahead++) {
+      depth += Number(this.sees(ahead, T.Open, T.OpenList)) - Number(this.sees(ahead, T.Close, T.CloseList));
+      if (depth === 0 || this.LA(ahead).image === '') return false;
+    }
+    return (
+      this.LA(ahead + 2).image === '->' ||
+      (this.seesWord(ahead + 1, 'lambda') && this.sees(ahead + 2, T.Name, T.QuotedName))
+    );
+  }
 
   /** `(list, lambda x: body)`, or `(list, x -> body)`. */
   private listAndLambda = this.RULE('listAndLambda', (): Expr[] => {

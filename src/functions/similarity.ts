@@ -1,6 +1,10 @@
 /** How alike two texts are, by their code points. It loads on demand. */
 import {distance} from 'fastest-levenshtein';
+import {WhereError} from '../predicate/diagnostics.js';
 import {characters} from './characters.js';
+
+/** `damerau` keeps a number for each pair of characters. */
+const MAX_PAIRS = 25_000_000;
 
 /** The same two texts with one UTF-16 unit for each character. */
 function inUnits(a: string, b: string): string[] {
@@ -14,6 +18,8 @@ export const levenshtein = (a: string, b: string): number => distance(...(inUnit
 /** Lowrance and Wagner's, in which a pair that was swapped may be edited again. */
 export function damerau(first: string, second: string): number {
   const [a, b] = inUnits(first, second);
+  if (a.length * b.length > MAX_PAIRS)
+    throw new WhereError('limit', `damerau_levenshtein takes texts whose lengths multiply to at most ${MAX_PAIRS}.`);
   const costs = Array.from({length: a.length + 1}, (_, i) => Int32Array.from({length: b.length + 1}, (_, j) => i + j));
   const lastRow = new Map<string, number>();
   for (let i = 1; i <= a.length; i++) {

@@ -147,7 +147,12 @@ export const TEXT_PARTS: Operator[] = [
   alike('levenshtein(a, b)', 'How many characters must be added, dropped or changed.', BIGINT, 'levenshtein', [
     'editdist3'
   ]),
-  alike('damerau_levenshtein(a, b)', 'The same, where swapping two neighbours counts as one.', BIGINT, 'damerau'),
+  alike(
+    'damerau_levenshtein(a, b)',
+    'The same, where swapping two neighbours counts as one. For texts of up to some 5,000 characters.',
+    BIGINT,
+    'damerau'
+  ),
   alike('hamming(a, b)', 'In how many places they differ. NULL unless they are equally long.', BIGINT, 'hamming', [
     'mismatches'
   ]),

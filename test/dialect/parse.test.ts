@@ -60,6 +60,7 @@ test.each([
     'a[b:b] = a[:2] || a[:x]',
     call('list_slice', a, b, b).eq(call('||', call('list_slice', a, 1, 2), call('list_extract', a, param('x'))))
   ],
+  ['list_filter(a, x -> x > b)', call('list_filter', a, call('lambda of', 'x', col('x').gt(b)))],
   [' -- nothing\n', lit(true)]
 ])('%s', (clause, tree) => expect(parse(clause)).toEqual(tree));
 
