@@ -42,6 +42,19 @@ const projectionsOnDemand = {
   }
 };
 
+/** deck.gl fetches a layer's data with loaders.gl if it is given a URL. Ours never are, so that code is left out. */
+const withoutUrlLoading = {
+  name: 'without-url-loading',
+  setup(bundler) {
+    const contents = `export const load = () => Promise.reject(new Error('A layer of wheredeck takes no URL.'));
+      export const loadInBatches = load;`;
+    bundler.onResolve({filter: /^@loaders\.gl\/core$/}, ({importer}) =>
+      /@deck\.gl.*[\\/](layer|resource)\.js$/.test(importer) ? {path: 'load', namespace: 'no-urls'} : undefined
+    );
+    bundler.onLoad({filter: /./, namespace: 'no-urls'}, () => ({contents}));
+  }
+};
+
 const constants = values =>
   Object.fromEntries(Object.entries(values).map(([key, value]) => [key, JSON.stringify(value)]));
 
@@ -67,7 +80,7 @@ async function hashed(entry, values = {}, options = {}) {
 
 const MODULE = {format: 'esm', conditions: ['visgl:webgl-only', 'module']};
 /** Each dynamic import becomes a file of its own. */
-const SPLIT = {...MODULE, splitting: true, plugins: [projectionsOnDemand]};
+const SPLIT = {...MODULE, splitting: true, plugins: [projectionsOnDemand, withoutUrlLoading]};
 
 async function buildExtension() {
   const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
