@@ -14,6 +14,9 @@ function within(level: number, expr: Expr): string {
   return own < level ? `(${text})` : text;
 }
 
+/** A name that the tree holds as text. */
+const wordsIn = ({node}: Expr): string => (node.kind === 'literal' ? String(node.value) : '');
+
 const list = (items: readonly Expr[]): string => items.map(format).join(', ');
 
 /** The operators that take their NOT inside: `x NOT IN …`, `x IS NOT NULL`. */
@@ -82,9 +85,12 @@ function writeCall(op: string, args: readonly Expr[]): Written {
     case 'row':
       return [`${args.length > 1 ? '' : 'row'}(${list(args)})`, LEVEL.atom];
     case 'collate by':
-      return [`${within(LEVEL.sign, args[0])} COLLATE ${format(args[1]).replace(/[^\w.]/g, '')}`, LEVEL.zone];
+      return [
+        `${within(LEVEL.sign, args[0])} COLLATE ${wordsIn(args[1]).split('.').map(nameText).join('.')}`,
+        LEVEL.zone
+      ];
     case 'lambda of':
-      return [`lambda ${nameText(String(first.kind === 'literal' && first.value))}: ${format(args[1])}`, LEVEL.or];
+      return [`lambda ${nameText(wordsIn(args[0]))}: ${format(args[1])}`, LEVEL.or];
     case 'over all':
       return [`${format(args[0])} OVER ()`, LEVEL.atom];
     case 'case':
