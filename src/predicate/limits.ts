@@ -22,7 +22,7 @@ const COUNTED = {
   nodes: 'operations in a clause',
   calls: 'operations in one value or test',
   values: 'values in a clause and its parameters',
-  growth: 'characters that a function adds to one text',
+  growth: 'characters that replace adds to one text, or that padding or repeating does',
   collections: 'levels of nesting in a geometry'
 };
 

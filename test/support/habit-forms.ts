@@ -152,7 +152,8 @@ export const MORE_FORMS = {
     make_timestamp(epoch_us(ts) + small)
     epoch_ms(epoch_ms(ts))
     (zoned AT TIME ZONE {zone})
-    timezone({zone}, {plain} AT TIME ZONE {zone})
+    timezone({zone}, ts AT TIME ZONE {zone})
+    timezone({zone}, day AT TIME ZONE {zone})
     date_add({plain}, to_days(small))
     max({plain}) OVER ()
     median(day) OVER ()`),
