@@ -10,7 +10,7 @@ import {GlContext} from './src/render/gl-context.ts';
 import {hitsAt} from './src/render/picking.ts';
 import {Renderer} from './src/render/renderer.ts';
 import {ViewStore} from './src/store/view-store.ts';
-import {STYLE} from './src/ui/css/layout.ts';
+import {STYLE} from './src/ui/css/index.ts';
 globalThis.parts = {toSource, canvasFrame, GlContext, hitsAt, Renderer, ViewStore, STYLE};`;
 
 const SIZE = [400, 200];
@@ -26,7 +26,8 @@ function setUp([width, height]) {
   document.body.lastChild.append(new Renderer(store, frame, context).element);
   globalThis.step = async (data, options, camera) => {
     await store.update(0, options, toSource(data));
-    if (camera !== 'kept') store.camera.move(camera ?? undefined);
+    if (camera === null) store.camera.set(null);
+    else if (camera !== 'kept') store.camera.move(camera);
     await store.update(0, {});
     return store.camera.view.value.camera;
   };

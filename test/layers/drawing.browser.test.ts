@@ -17,12 +17,12 @@ function install() {
   function layerOf({mark, places, radius, kept, slice, tail}) {
     const {length} = places;
     const words = Int32Array.of((kept ?? [...places.keys()]).reduce((bits, row) => bits | (1 << row), 0));
-    const common = {id: mark, selection: new wd.Selection(words, length), palette};
+    const common = {id: mark, selection: new wd.Selection(words, length)};
     if (mark === 'points') {
       const positions = new Uint32Array(length * 2);
       const [lon, lat] = [0, 1].map(axis => Float64Array.from(places, place => place[axis]));
       wd.encodeDegrees(lon, lat, length, positions);
-      return new wd.PointLayer({...common, positions, slice, size: 8});
+      return new wd.PointLayer({...common, palette, positions, slice, size: 8});
     }
     const corners = [1, 0, 0, 1, -1, 0, 0, -1, 1, 0];
     const rings = places.map(place => corners.map((unit, i) => place[i % 2] + unit * radius));
@@ -36,8 +36,10 @@ function install() {
       ringStarts: counting(length + (tail ? 2 : 1), 5),
       xy: Float64Array.from(rings.flat())
     });
-    const look = {size: mark === 'strokes' ? 3 : 1, maxSize: 3, hairlines: mark !== 'strokes', limit: Infinity};
-    return new wd.FigureLayer({...common, ...look, figures});
+    const red = {keys: ['red'], at: () => new Uint32Array(palette.buffer)[0]};
+    const colors = {fills: mark === 'fills' ? red : undefined, edges: red, fillOpacity: 1};
+    const edges = {width: mark === 'strokes' ? 3 : 1, minWidth: 1, hairlines: mark !== 'strokes'};
+    return new wd.FigureLayer({...common, ...colors, ...edges, figures, limit: Infinity});
   }
 
   let calls = [];
