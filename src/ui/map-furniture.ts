@@ -53,8 +53,10 @@ export function pointerPosition(frame: HTMLElement, store: ViewStore): HTMLEleme
     if (!view || !(y >= 0 && y <= WORLD)) return setText(element, '');
     const digits = Math.max(1, Math.ceil(Math.log10((WORLD * 2 ** view.camera.zoom[0]) / 360)));
     const [lon, lat] = degreesAt([wrapped(x), y]);
-    const part = (degrees: number, sides: string): string =>
-      `${Math.abs(degrees).toFixed(digits)}° ${sides[Number(degrees < 0)]}`;
+    const part = (degrees: number, sides: string): string => {
+      const shown = Number(degrees.toFixed(digits));
+      return `${Math.abs(shown).toFixed(digits)}° ${sides[Number(shown < 0)]}`;
+    };
     setText(element, `${part(lat, 'NS')}, ${part(lon, 'EW')}`);
   });
   frame.addEventListener('pointerleave', () => setText(element, ''));
