@@ -39,6 +39,6 @@ test.each(Object.keys(PICTURES))('%s', async name => {
     await document.body.appendChild(view).update({});
   }, JSON.stringify(PICTURES[name]()));
   // Text depends on the machine's fonts.
-  const style = '.wheredeck-buttons, .wheredeck-axes text {display: none !important}';
+  const style = '.wheredeck-buttons, .wheredeck-corner, .wheredeck-source, .wheredeck text {display: none !important}';
   expectPicture(await part('frame').screenshot({style}), `test/explorer/pictures/${name}.png`);
 });

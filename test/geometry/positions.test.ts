@@ -3,7 +3,10 @@ import {choosePosition, whyNoMap} from '../../src/spec/positions.js';
 import {BOOLEAN, DOUBLE, GEOMETRY, NULL, TEXT} from '../../src/types/type.js';
 
 const fieldsOf = types => Object.entries(types).map(([name, type]) => ({name, type})) as never;
-const chosen = (types, options = {}) => Object.values(choosePosition(fieldsOf(types), options) ?? {}).join(' ');
+const chosen = (types, options = {}) =>
+  Object.values(choosePosition(fieldsOf(types), options) ?? {})
+    .filter(value => typeof value === 'string')
+    .join(' ');
 const OTHERS = {id: DOUBLE, depth: DOUBLE};
 
 test.each([

@@ -124,7 +124,8 @@ m`);
   await status().toMatch(/rows from DuckDB are here/);
   await state().toBe('ready');
   const legend = await find('.wheredeck-legend').textContent();
-  expect(legend).toMatch(/^rate≤ 0\.0[23]/);
+  // The scale is the whole table's, so it starts below every rate that matches.
+  expect(legend).toMatch(/^rate0\.05/);
   const page = await find('.wheredeck-frame').page().context().browser().newPage();
   onTestFinished(() => page.close());
   await page.goto(pathToFileURL(join(folder, 'high.html')).href);
