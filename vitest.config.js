@@ -3,7 +3,8 @@ import {defineConfig} from 'vitest/config';
 // Tests import the core's parts one by one, without the entry point that brings its libraries.
 const setupFiles = ['src/functions/preload.ts'];
 
-const inBrowser = {setupFiles, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false};
+const tags = [{name: 'long', description: 'Too slow for npm test. npm run test:long runs it.'}];
+const inBrowser = {setupFiles, tags, testTimeout: 300_000, hookTimeout: 300_000, fileParallelism: false};
 const SPARK = 'test/widget/spark.browser.test.ts';
 
 export default defineConfig({

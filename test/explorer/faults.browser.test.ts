@@ -110,7 +110,7 @@ test('a clause of new shape is drawn before its shader is compiled, and ends on 
   expect(await page.evaluate(() => view.explain({analyze: true}))).toMatch(/^[^\n]*\[gpu\].*rows=4/);
 });
 
-test('each of 30 explorers draws when it is scrolled to', async () => {
+test('each of 30 explorers draws when it is scrolled to', {tags: 'long'}, async () => {
   const {page} = browser();
   await page.evaluate(async path => {
     const bytes = await bytesAt(path);
@@ -126,7 +126,7 @@ test('each of 30 explorers draws when it is scrolled to', async () => {
   browser().excuse(/Too many active/);
 });
 
-test('50 explorers, each disposed of, leave no context and no rows behind', async () => {
+test('50 explorers, each disposed of, leave no context and no rows behind', {tags: 'long'}, async () => {
   const {page} = browser();
   const cycle = times =>
     page.evaluate(async times => {
@@ -145,7 +145,7 @@ test('50 explorers, each disposed of, leave no context and no rows behind', asyn
   expect(await page.evaluate(() => liveGl().contexts)).toBe(0);
 });
 
-test('1,000 distinct clauses leave the heap and the GPU level', async () => {
+test('1,000 distinct clauses leave the heap and the GPU level', {tags: 'long'}, async () => {
   const page = await show(makeTable({a: counting(20_000), b: counting(20_000)}), {where: 'a < 0', height: 60});
   const type = (from, to) =>
     page.evaluate(

@@ -4,7 +4,7 @@ import {blobsIn} from '../support/page.js';
 
 const {browser, part, poll} = explorerPage();
 
-test('20M points load, filter and pick rightly past row 2^24', async () => {
+test('20M points load, filter and pick rightly past row 2^24', {tags: 'long'}, async () => {
   const {page} = browser();
   const [ROWS, FIRST] = [20_000_000, 2 ** 24 + 1];
   // Only four rows have a position, so that a software renderer has little to fill.

@@ -148,7 +148,7 @@ m`;
   });
 });
 
-describe('in a long session', () => {
+describe('in a long session', {tags: 'long'}, () => {
   const CELL = `
 import numpy as np, wheredeck as wd
 m = wd.explore({name: np.random.random(200_000) for name in "xyabcdefgh"}, "x < 0", height=100)

@@ -82,7 +82,9 @@ test('JupyterLab loads at most 700 kB before the first picture, and the rest whe
   expect(notebook.problems).toEqual([]);
 });
 
-test('a saved notebook shows the picture and the clause with no kernel, and holds no rows', async () => {
+test('a saved notebook shows the picture and the clause with no kernel, and holds no rows', {
+  tags: 'long'
+}, async () => {
   const boxed = `import ipywidgets
 boxed = wd.explore(towns, "n > 0", slice=(1, 4), size=10, height=200)
 ipywidgets.VBox([ipywidgets.Label("Above"), boxed])`;
@@ -138,14 +140,14 @@ ipywidgets.VBox([ipywidgets.Label("Above"), boxed])`;
   await statuses(page).toEqual(['3 of 4 rows']);
 });
 
-test('Notebook 7', async () => {
+test('Notebook 7', {tags: 'long'}, async () => {
   const notebook = await open([`${SETUP}\nm = ${EXPLORE}\nm`], {app: 'notebook'});
   await notebook.runCell(0);
   await filtersAndDraws(notebook.page);
   await poll(() => notebook.python('print(m.count)')).toBe('2');
 });
 
-test('Voilà', async () => {
+test('Voilà', {tags: 'long'}, async () => {
   const label = `import ipywidgets
 label = ipywidgets.Label()
 m.observe(lambda change: setattr(label, "value", f"kernel counts {change.new}"), "count")
@@ -158,7 +160,7 @@ ipywidgets.VBox([m, label])`;
 test.each([
   ['before', [0, 1]],
   ['after', [1, 0]]
-])('%s lonboard, both draw', async (_, order) => {
+])('%s lonboard, both draw', {tags: 'long'}, async (_, order) => {
   const lonboard = `import geopandas, lonboard
 points = geopandas.GeoDataFrame(geometry=geopandas.points_from_xy([0, 30], [0, 20]), crs=4326)
 layer = lonboard.ScatterplotLayer.from_geopandas(points, radius_min_pixels=6, get_fill_color=[255, 0, 0])
@@ -332,7 +334,7 @@ async function pageWithin(prefix) {
   return {page, problems};
 }
 
-test('marimo reruns the cells that read the explorer, for any layer', async () => {
+test('marimo reruns the cells that read the explorer, for any layer', {tags: 'long'}, async () => {
   const file = join(lab.folder, 'app.py');
   writeFileSync(
     file,
