@@ -121,7 +121,7 @@ test('density counts just the matching rows, and is the default for a very large
     const x = new Float32Array(2_000_001).map((_, i) => i % 2);
     await view.setData(wd.arrow.makeTable({x, y: x}), {mark: null, where: 'x = 1'});
   });
-  expect(await part('ramp').locator('> span').last().textContent()).toBe('1,000,000');
+  expect(await part('ramp').locator('> span').last().textContent()).toBe('1M');
   expect(await page.getAttribute('.wheredeck', 'data-drawn')).toBe('2000001');
 });
 
