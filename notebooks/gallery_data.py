@@ -1,6 +1,7 @@
 """The public data of the gallery. It comes with the project's packages, so nothing is downloaded."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import geopandas
@@ -66,19 +67,17 @@ def boroughs() -> geopandas.GeoDataFrame:
     return _topojson("londonBoroughs.json", "boroughs").rename(columns={"id": "borough"})
 
 
-def _with_airports(trips: pd.DataFrame) -> pd.DataFrame:
+def birds() -> pd.DataFrame:
+    """The middle of each species' population on each day, estimated from eBird's records (CC0)."""
+    return pd.read_csv(VEGA / "bird-migration.csv", parse_dates=["date"])
+
+
+@cache
+def flights() -> pd.DataFrame:
+    """Three million flights in 2001, from the U.S. Bureau of Transportation Statistics, with their airports' positions."""
+    trips = pd.read_parquet(VEGA / "flights-3m.parquet").astype({"origin": "category", "destination": "category"})
     airports = pd.read_csv(VEGA / "airports.csv", index_col="iata")
     for end, suffix in [("origin", ""), ("destination", "2")]:
-        trips[f"lon{suffix}"] = trips[end].map(airports["longitude"])
-        trips[f"lat{suffix}"] = trips[end].map(airports["latitude"])
+        trips[f"lon{suffix}"] = trips[end].map(airports["longitude"]).astype(float)
+        trips[f"lat{suffix}"] = trips[end].map(airports["latitude"]).astype(float)
     return trips
-
-
-def routes() -> pd.DataFrame:
-    """The number of flights on each route in 2008, from the U.S. Bureau of Transportation Statistics."""
-    return _with_airports(pd.read_csv(VEGA / "flights-airport.csv"))
-
-
-def flights() -> pd.DataFrame:
-    """Three million flights in 2001, from the U.S. Bureau of Transportation Statistics."""
-    return _with_airports(pd.read_parquet(VEGA / "flights-3m.parquet"))

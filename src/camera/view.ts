@@ -14,18 +14,23 @@ export interface Probe {
   place: readonly number[];
   east: readonly number[];
   north: readonly number[];
+  /** How far the line of sight moves over the ground, as it rises to the view's `tallest` height. */
+  rise: readonly number[];
   /** How many pixels a point or a line may be missed by, and still be picked. */
   slack: number;
 }
 
 /** A mark whose centre is this far outside the picture may still reach into it. */
 const MARGIN_PX = 128;
+const TALLEST_SHARE = 0.28;
 /** Rounding puts data that was cut at the antimeridian a little past it. */
 const OVERHANG = 0.01;
 
 /** Normalising would forbid a view taller than the world, which a fitted one may be. */
 const CONTROLLER = {dragRotate: false, touchRotate: false, inertia: false, normalize: false};
 const MAP = new MapView({id: 'map', controller: {...CONTROLLER, keyboard: {rotateSpeedX: 0, rotateSpeedY: 0}}});
+const TILTING = {...CONTROLLER, dragRotate: true, touchRotate: true};
+const TILTED_MAP = new MapView({id: 'map', controller: TILTING});
 const PLOT = new OrthographicView({id: 'plot', flipY: false, controller: CONTROLLER});
 
 /**
@@ -61,6 +66,11 @@ export class View {
   /** Whether a map is zoomed out so far that it is as wide as the world. */
   get seesWholeWorld(): boolean {
     return this.isMap && this.area[2] - this.area[0] >= WORLD;
+  }
+
+  /** The height of the tallest thing that `elevation` raises, on the world square. It is the same share of any picture. */
+  get tallest(): number {
+    return (this.size[1] * TALLEST_SHARE) / 2 ** this.camera.zoom[0];
   }
 
   /** How far east each copy of `box` that shows has been moved. A plot has one copy. */
@@ -102,7 +112,9 @@ export class View {
       const step = 2 ** -level;
       return this.pixelAt(axis === 0 ? [x + step, y] : [x, y + step]).map((at, i) => (at - pixel[i]) / step);
     });
-    return this.copiesOf(box).map(shift => ({place: [x - shift, y], east, north, slack}));
+    const [eyeX, eyeY, eyeZ] = this.#viewport.cameraPosition;
+    const rise = [eyeX - x, eyeY - y].map(away => (away * this.tallest) / eyeZ);
+    return this.copiesOf(box).map(shift => ({place: [x - shift, y], east, north, rise, slack}));
   }
 
   /** deck.gl's view of a copy of the world, whose camera is moved the other way. That of copy 0 takes gestures. */
@@ -113,7 +125,7 @@ export class View {
     }
     const [longitude, latitude] = degreesAt([center[0] - shift, center[1]]);
     return {
-      view: shift === 0 ? MAP : new MapView({id: `copy ${shift / WORLD}`}),
+      view: shift === 0 ? (pitch || bearing ? TILTED_MAP : MAP) : new MapView({id: `copy ${shift / WORLD}`}),
       state: {
         longitude,
         latitude,

@@ -66,3 +66,10 @@ export function readNumbers(column: Column, start: number): Float64Array {
   else if (divisor < 1) for (let i = 0; i < rows; i++) numbers[i] *= multiplier;
   return numbers;
 }
+
+/** All of a column, as `readNumbers` gives it. */
+export function allNumbers(column: Column): Float64Array {
+  const values = new Float64Array(column.length);
+  for (let start = 0; start < column.length; start += BLOCK_ROWS) values.set(readNumbers(column, start), start);
+  return values;
+}

@@ -80,9 +80,3 @@ export function* countCells(fixed: Uint32Array, selection: Selection, grid: Grid
   }
   return (yield* countCodes(last.codes, selection)).subarray(0, size);
 }
-
-/** The number of the cell at a place on the world square, if the grid has one there. */
-export function cellAt({side, first, cells}: Grid, place: readonly number[]): number | undefined {
-  const [x, y] = place.map((at, axis) => Math.floor(at / side[axis] - first[axis]));
-  return x >= 0 && x < cells[0] && y >= 0 && y < cells[1] ? y * cells[0] + x : undefined;
-}

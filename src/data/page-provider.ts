@@ -3,6 +3,8 @@ import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
 import {inSlices} from '../cpu/work.js';
+import type {Groups} from '../groups/groups.js';
+import type {PageGroups} from '../groups/page-groups.js';
 import {Selection} from '../selection/selection.js';
 import {columnsIn, readable} from '../spec/fields.js';
 import {whyNoMap} from '../spec/positions.js';
@@ -15,7 +17,7 @@ import {ColumnLoader} from './column-loader.js';
 import {type Stats, statsOf} from './column-stats.js';
 import {PageSummaries} from './page-summaries.js';
 import {boundsOf} from './placement.js';
-import type {Matches, Outcome, Provider, Status} from './provider.js';
+import type {GroupQuery, Matches, Outcome, Provider, Status} from './provider.js';
 import type {Rows} from './rows.js';
 import type {Source} from './source.js';
 import {countText, percent, statusLine, unplacedText} from './status-text.js';
@@ -27,6 +29,7 @@ export class PageProvider implements Provider {
   readonly loader: ColumnLoader;
   readonly summaries: PageSummaries;
   readonly #codes = new WeakMap<ColumnKeys, {column: Column; codes: Promise<Uint8Array>}>();
+  #groups?: Promise<PageGroups>;
   readonly #everyRow = lastOf<Promise<Aggregate<Grid> | undefined>>();
 
   constructor(readonly source: Source) {
@@ -58,6 +61,11 @@ export class PageProvider implements Provider {
     const codes = known?.column === column ? known.codes : inSlices(codesOf(column, keys));
     this.#codes.set(keys, {column, codes});
     return {keys, counts: await inSlices(countCodes(await codes, kept))};
+  }
+
+  async groups(query: GroupQuery, matches: Matches): Promise<Groups | undefined> {
+    this.#groups ??= import('../groups/page-groups.js').then(({PageGroups}) => new PageGroups());
+    return matches.placement?.points && (await this.#groups).groups(query, matches);
   }
 
   everyRow(grid: Grid, matches: Matches): Promise<Aggregate<Grid> | undefined> {

@@ -126,9 +126,16 @@ export function channelColumn(channel: Channel, table: Table): Column {
   return isPlainColumn(channel) ? table.column(channel.columns[0]) : computedColumn(name, expr, table, params);
 }
 
+/** Coordinates that are grouped come with every digit, and have no rounded copy. */
+export function placingColumn(name: string, {exact, drawn}: Loaded): Column {
+  const own = exact.columns.find(column => column.name === name);
+  const isDrawn = drawn.columns.some(column => column.name === name);
+  return own && !isDrawn ? own : drawn.column(name);
+}
+
 /** The columns that say where rows are: one for each coordinate, or one of geometry. */
 export function positionColumns(position: Position, {exact, drawn}: Loaded): Column[] {
-  if (position.kind !== 'plot') return columnsOf(position).map(name => drawn.column(name));
+  if (position.kind !== 'plot') return columnsOf(position).map(name => placingColumn(name, {exact, drawn}));
   return position.axes.map(axis => channelColumn(axis, mayBeRounded(axis) ? drawn : exact));
 }
 
@@ -136,6 +143,16 @@ export function positionColumns(position: Position, {exact, drawn}: Loaded): Col
 export function kindsOf({points, figures}: Placement = {}): GeometryKind[] | undefined {
   const present = ([POINT, LINE, POLYGON] as const).map(kind => figures?.shapes.kinds.includes(kind));
   return points ? ['point'] : figures && (['point', 'line', 'polygon'] as const).filter((_, i) => present[i]);
+}
+
+/** The starts of some flows. Their columns also have the ends, and a row that lacks either has no position. */
+export function toFlowPlacement(given: readonly Column[], rows: Rows): Placement & {ends?: Points} {
+  const columns = given.map(asDegrees);
+  const [starts, ends] = [0, 2].map(first => toPoints(columns.slice(first, first + 2), rows));
+  const problem = starts.problem ?? ends.problem;
+  if (problem) return {problem};
+  const words = starts.missing?.words.map((word, i) => word | (ends.missing?.words[i] ?? 0));
+  return {points: {...starts, columns}, ends, missing: words ? new Selection(words, columns[0].length) : ends.missing};
 }
 
 /** `given` are from `positionColumns`. */

@@ -3,7 +3,7 @@ import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import {inOneGo} from '../cpu/work.js';
 import {type Extent, encodeDegrees, encodePlane, NO_POSITION} from '../layers/fixed-point.js';
-import {type PlotAxis, toDrawn, withBands} from '../scales/axis.js';
+import {nonEmpty, type PlotAxis, toDrawn, withBands} from '../scales/axis.js';
 import {Selection, wordsFor} from '../selection/selection.js';
 import {isPlainColumn} from '../spec/channels.js';
 import type {Axis} from '../spec/positions.js';
@@ -21,13 +21,6 @@ export interface Points {
   missing?: Selection;
   /** Why nothing can be drawn. */
   problem?: string;
-}
-
-/** An extent that an axis can span: one value gets a margin, and none gets 0 to 1. */
-export function nonEmpty([least, greatest]: Extent): Extent {
-  if (least > greatest) return [0, 1];
-  const margin = least === greatest ? Math.max(1, Math.abs(least) * 1e-9) : 0;
-  return [least - margin, greatest + margin];
 }
 
 function notDegrees(columns: readonly Column[]): string {

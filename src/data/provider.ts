@@ -3,6 +3,9 @@ import type {ReadonlySignal} from '@preact/signals-core';
 import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
+import type {Shapes} from '../geometry/shapes.js';
+import type {Groups} from '../groups/groups.js';
+import type {GroupKeys} from '../groups/keys.js';
 import type {Expr} from '../predicate/expr.js';
 import type {Classing} from '../scales/classes.js';
 import type {Basis} from '../scales/fit.js';
@@ -30,6 +33,12 @@ export interface Matches {
   placement?: Placement;
   /** How many of the kept rows have no position. */
   unplaced: number;
+}
+
+export interface GroupQuery {
+  keys: GroupKeys;
+  /** The polygons, in degrees, if the keys are regions. */
+  regions?: Shapes;
 }
 
 export interface Status {
@@ -87,6 +96,8 @@ export interface Provider {
    * done before the revision or the status next changes. An engine may answer with the grid that it has.
    */
   aggregate<Of extends Keys>(keys: Of, matches?: Matches): Promise<Aggregate<Of> | undefined>;
+  /** Reduces all the table's matching rows by group, for the layer's measures. Undefined when `aggregate` would be. */
+  groups(query: GroupQuery, matches: Matches, abort: AbortSignal): Promise<Groups | undefined>;
   /** Counts all the table's rows in a grid's cells, whatever the clause. */
   everyRow(grid: Grid, matches: Matches): Promise<Aggregate<Grid> | undefined>;
   /** Of a column of numbers or times, on all the table's matching rows. Undefined when `aggregate` would be. */

@@ -25,3 +25,6 @@ export interface Rows extends Loaded {
   /** There are none, because too many match. Only an aggregate can be drawn. */
   areWithheld?: boolean;
 }
+
+/** Rows of tracks that come from an engine have one more column: each row's number along its whole track. */
+export const STEP_COLUMN = 'step along the track';

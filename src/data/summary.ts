@@ -72,7 +72,10 @@ export const spreadOf = onceEach(function* (column: Column) {
 });
 
 /** Gives each row of a block a key, and each key its value. NULL's key is -1, and that of any value past the limit is -2. */
-export function keysOf(column: Column): {read(start: number): Int32Array; values: (Category | null)[]} {
+export function keysOf(
+  column: Column,
+  limit = MAX_CATEGORIES
+): {read(start: number): Int32Array; values: (Category | null)[]} {
   const keys = new Int32Array(BLOCK_ROWS);
   const rowsAt = (start: number): number => Math.min(BLOCK_ROWS, column.length - start);
   const {labels} = column;
@@ -88,7 +91,7 @@ export function keysOf(column: Column): {read(start: number): Int32Array; values
   const known = new Map<Category, number>();
   const values: Category[] = [];
   const keyOf = (value: Category): number => {
-    if (!known.has(value) && values.length < MAX_CATEGORIES) known.set(value, values.push(value) - 1);
+    if (!known.has(value) && values.length < limit) known.set(value, values.push(value) - 1);
     return known.get(value) ?? -2;
   };
   const read = (start: number): Int32Array => {

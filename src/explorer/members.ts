@@ -2,8 +2,9 @@
 import {computed} from '@preact/signals-core';
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
+import {groupColormaps} from '../groups/group-scales.js';
 import type {Params} from '../predicate/expr.js';
-import {CELL_RAMP, describeScale, type ScaleDescription} from '../scales/palette.js';
+import {describeScale, type ScaleDescription} from '../scales/palette.js';
 import {SCALED, type Scaled} from '../scales/scale.js';
 import {watch} from '../signals/waiting.js';
 import {check, listed} from '../spec/option-def.js';
@@ -32,6 +33,8 @@ export interface ExplorerLayer {
   selected: number | null;
   /** All the options in force, the user's choices included. */
   readonly options: Options;
+  /** Of a mark that aggregates: a row for each group that is drawn, with its `geometry`, `count` and `color`. */
+  readonly cells: DataFrame | undefined;
   /** The scale in force, or undefined if the option has none or the rows have not come. */
   scale(option: Scaled): ScaleDescription | undefined;
   explain(options?: {analyze?: boolean}): string;
@@ -40,6 +43,7 @@ export interface ExplorerLayer {
 export function membersOf(editor: LayerEditor): ExplorerLayer {
   const {store, view, index} = editor;
   const options = computed(() => view.optionsOf(index));
+  const cells = computed(() => store.scene.value?.mark.table?.(store.scene.value));
   const untagged = (changes: Changes = {}): Options => untag(changes, view.shared.params, view.paramsOutside(index));
   return {
     update: async changes => editor.update(untagged(changes)),
@@ -69,11 +73,20 @@ export function membersOf(editor: LayerEditor): ExplorerLayer {
     get options() {
       return options.peek();
     },
+    get cells() {
+      return cells.peek();
+    },
     scale(option) {
       check(SCALED.includes(option), `There are scales for ${listed(SCALED)}.`);
       const scene = store.scene.peek();
-      const scale = option === 'color' ? scene?.mark.colors(scene)?.scale : scene?.sizes?.scale;
-      return scale && describeScale(option, scale, scene?.layer.values.cmap, scene?.aggregate && CELL_RAMP);
+      if (!scene) return undefined;
+      const {
+        mark,
+        layer: {values}
+      } = scene;
+      const scale = {color: mark.colors(scene), size: mark.sizes(scene), elevation: scene.heights}[option]?.scale;
+      const {cmap, fallback} = mark.table ? groupColormaps(values) : {cmap: values.cmap, fallback: undefined};
+      return scale && describeScale(option, scale, cmap, fallback);
     },
     explain: ({analyze = false} = {}) => store.explain(analyze)
   };

@@ -7,32 +7,13 @@ import {asDegrees} from '../data/text-coordinates.js';
 import {exactText} from '../data/value-text.js';
 import {degreesOf, isReprojected} from '../geometry/degrees.js';
 import {readShapes, rowValues} from '../geometry/read.js';
-import {COLLECTION, POINT, POLYGON, ringsOf, type Shapes} from '../geometry/shapes.js';
+import {geometryOf} from '../geometry/to-geojson.js';
 import {countBits, type Selection} from '../selection/selection.js';
 import {columnsOf, type Position} from '../spec/positions.js';
 import {isNumeric, isSpatial, type Type, type Value} from '../types/type.js';
 
-const TYPE_NAMES = ['', 'Point', 'LineString', 'Polygon', 'MultiPoint', 'MultiLineString', 'MultiPolygon'];
-
 /** The geometry of each row in a block, given the block's first row. */
 type Geometries = (start: number) => (row: number) => object | null;
-
-function geometryOf(shapes: Shapes, row: number): object | null {
-  const {types, rowStarts, kinds, xy, z} = shapes;
-  const position = (i: number): number[] => [xy[2 * i], xy[2 * i + 1], ...(z && !Number.isNaN(z[i]) ? [z[i]] : [])];
-  const parts = [];
-  for (let part = rowStarts[row]; part < rowStarts[row + 1]; part++) {
-    const rings = ringsOf(shapes, part).map(([from, to]) =>
-      Array.from({length: to - from}, (_, i) => position(from + i))
-    );
-    const coordinates = kinds[part] === POLYGON ? rings : kinds[part] === POINT ? rings[0][0] : rings[0];
-    parts.push({type: TYPE_NAMES[kinds[part]], coordinates});
-  }
-  if (types[row] === 0) return null;
-  if (types[row] === COLLECTION) return {type: 'GeometryCollection', geometries: parts};
-  const all = parts.map(({coordinates}) => coordinates);
-  return {type: TYPE_NAMES[types[row]], coordinates: types[row] > POLYGON ? all : (all[0] ?? [])};
-}
 
 /** A point for a longitude and a latitude, and a line for two of each. */
 function fromCoordinates(columns: readonly Column[]): Geometries {

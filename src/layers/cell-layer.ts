@@ -3,8 +3,7 @@ import type {Texture} from '@luma.gl/core';
 import {Model} from '@luma.gl/engine';
 import type {Box} from '../geometry/measures.js';
 import {NEAREST} from '../gpu/bitmap.js';
-import {CLIP_TYPES, clipAbout} from './clip.js';
-import {WORLD} from './fixed-point.js';
+import {CLIP_TYPES, clipAbout, unitsOf} from './clip.js';
 import {type DrawOptions, drawnViewport} from './world-copies.js';
 
 interface CellLayerProps {
@@ -79,11 +78,8 @@ export class CellLayer extends Layer<CellLayerProps> {
     const {renderPass} = this.context;
     const viewport = drawnViewport(options);
     const {model} = this.state;
-    const units = (viewport.isGeospatial ? [WORLD, WORLD] : viewport.projectFlat([WORLD, WORLD])).map(
-      side => side / WORLD
-    );
     // The box is measured from the view's centre in doubles, so that float32 holds it at any zoom.
-    const {origin, ...clip} = clipAbout(viewport, units, place => place);
+    const {origin, ...clip} = clipAbout(viewport, unitsOf(viewport), place => place);
     model.shaderInputs.setProps({
       grid: {...clip, opacity: this.props.opacity, box: this.props.box.map((side, i) => side - origin[i % 2])}
     });

@@ -31,3 +31,7 @@ export function clipAbout(viewport: Viewport, step: readonly number[], round: (s
   const clipOrigin = clipPerX.map((perX, i) => perX * origin[0] + clipPerY[i] * origin[1] + matrix[12 + i]);
   return {origin, clipOrigin, clipPerX, clipPerY};
 }
+
+/** One unit of the world square, across and up, in deck.gl's common space. A plot's axes are scaled apart. */
+export const unitsOf = (viewport: Viewport): number[] =>
+  viewport.isGeospatial ? [1, 1] : viewport.projectFlat([1, 1]);

@@ -2,7 +2,7 @@ import {Layer, type UpdateParameters} from '@deck.gl/core';
 import {Buffer} from '@luma.gl/core';
 import {Model} from '@luma.gl/engine';
 import type {Selection} from '../selection/selection.js';
-import {clipAbout} from './clip.js';
+import {clipAbout, unitsOf} from './clip.js';
 import {fillUniforms, fs, vs} from './fill-shaders.js';
 import type {Extent} from './fixed-point.js';
 import {splitDraw} from './split-draw.js';
@@ -36,7 +36,7 @@ const PASSES = [
 ] as const;
 
 /** Each x and y as the nearest floats, followed by what those are short by. */
-function splitDoubles(xy: Float64Array): Float32Array {
+export function splitDoubles(xy: Float64Array): Float32Array {
   const floats = new Float32Array(xy.length * 2);
   for (let i = 0; i < xy.length; i += 2) {
     floats[i * 2] = xy[i];
@@ -96,7 +96,7 @@ export class FillLayer extends Layer<FillLayerProps> {
 
   override draw(options: DrawOptions): void {
     for (const viewport of worldCopyViewports(options, this.props.extent)) {
-      const clip = clipAbout(viewport, [1, 1], Math.fround);
+      const clip = clipAbout(viewport, unitsOf(viewport), Math.fround);
       for (const [i, {indices, opacity}] of PASSES.entries()) {
         const model = this.state.models[i];
         model.shaderInputs.setProps({fill: {...clip, opacity: this.props[opacity]}});

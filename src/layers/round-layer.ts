@@ -4,7 +4,7 @@ import type {Buffer, BufferLayout, Texture} from '@luma.gl/core';
 import {Model, type ModelProps} from '@luma.gl/engine';
 import {bitmapOf, NEAREST} from '../gpu/bitmap.js';
 import {Selection} from '../selection/selection.js';
-import {type Clip, clipAbout} from './clip.js';
+import {type Clip, clipAbout, unitsOf} from './clip.js';
 import {LAST_STEP, STEPS, WORLD} from './fixed-point.js';
 import {pointUniforms} from './point-shaders.js';
 import {type DrawOptions, drawnViewport} from './world-copies.js';
@@ -54,8 +54,7 @@ const NO_ROWS = new Selection(new Int32Array(0), 0);
 const OWN_COLOR = [0, 0, 0, -1];
 
 function projection(viewport: Viewport): Clip {
-  const sides = viewport.isGeospatial ? [WORLD, WORLD] : viewport.projectFlat([WORLD, WORLD]);
-  const step = sides.map(side => side / STEPS);
+  const step = unitsOf(viewport).map(unit => (unit * WORLD) / STEPS);
   return clipAbout(viewport, step, steps => Math.max(0, Math.min(LAST_STEP, Math.round(steps))));
 }
 

@@ -4,6 +4,7 @@ import type {Box} from '../geometry/measures.js';
 import {CellLayer} from '../layers/cell-layer.js';
 import {oneColor, packed} from '../scales/colors.js';
 import {Selection} from '../selection/selection.js';
+import {aggregates} from '../spec/marks.js';
 import type {DrawContext, Drawing, Mark, Scene} from './mark.js';
 
 const GREY = '#8a8f98';
@@ -25,11 +26,13 @@ function sceneOfRest(scene: Scene): Scene {
       kept.length
     );
   leftOut.set(kept, rest);
-  const {size, units, strokeWidth, fill} = layer.values;
+  const {size, units, strokeWidth, fill, track, time} = layer.values;
   const values = {
     size,
     units,
     strokeWidth,
+    track,
+    time,
     color: GREY,
     fill: fill !== false,
     stroke: scene.placement?.points && fill !== false ? false : undefined
@@ -39,6 +42,7 @@ function sceneOfRest(scene: Scene): Scene {
     kept: rest,
     selection: rest,
     crowd: all,
+    heights: undefined,
     colors: FAINT,
     rows: {...rows, slice: undefined},
     layer: {...layer, values}
@@ -69,6 +73,6 @@ export function drawContext(
     const layer = new CellLayer({id, box, cells: everyRow.keys.cells, colors: shadesOf(everyRow)});
     return {layers: [layer], box, drawn: 0, cost: 0, isWhole: true};
   }
-  if (mark.aggregate || rows.whole) return undefined;
+  if (scene.aggregate || aggregates(scene.layer.values) || rows.whole) return undefined;
   return {...mark.draw(sceneOfRest(scene), {...context, id}), box: mark.box(scene), drawn: 0};
 }

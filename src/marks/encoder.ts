@@ -1,11 +1,10 @@
 import {Bounds} from '../camera/bounds.js';
 import {WHOLE_WORLD} from '../camera/world.js';
 import type {Column} from '../columns/column.js';
-import {readNumbers} from '../columns/numbers.js';
-import {BLOCK_ROWS} from '../columns/storage.js';
+import {allNumbers} from '../columns/numbers.js';
 import type {Table} from '../columns/table.js';
 import {bulkOf} from '../data/far-rows.js';
-import {boundsOf, channelColumn, positionColumns, toPlacement} from '../data/placement.js';
+import {boundsOf, channelColumn, positionColumns, toFlowPlacement, toPlacement} from '../data/placement.js';
 import type {Summaries} from '../data/provider.js';
 import type {Rows} from '../data/rows.js';
 import {quantise} from '../scales/codes.js';
@@ -23,7 +22,8 @@ import {
   scaleKey
 } from '../scales/scale.js';
 import type {Channel} from '../spec/channels.js';
-import {columnsOf, mayBeRounded} from '../spec/positions.js';
+import {aggregates} from '../spec/marks.js';
+import {mayBeRounded} from '../spec/positions.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {lastOf} from '../types/same.js';
 import type {Encoded, Sizes} from './mark.js';
@@ -54,7 +54,8 @@ class ChannelEncoder {
   async encode({values}: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<[Column?, Scale?]> {
     const {option} = this;
     // With no rows to draw, an engine is spared the query.
-    const column = rows.areWithheld ? undefined : this.#column(channelIn(values, option), rows.exact);
+    const column =
+      rows.areWithheld || aggregates(values) ? undefined : this.#column(channelIn(values, option), rows.exact);
     const channel = scaledChannel(values, option);
     if (!column || !channel) return [column];
     const key = scaleKey(option, values);
@@ -65,11 +66,14 @@ class ChannelEncoder {
   }
 }
 
+export function sizesOf(column?: Column, given?: Scale): Sizes | undefined {
+  const scale = given as ContinuousScale | undefined;
+  return column && scale && {codes: quantise(column, mappingOf(scale), 255, 0), scale, column};
+}
+
 /** NULL and NaN become 0. */
 function metersIn(column: Column): Float32Array {
-  const meters = new Float32Array(column.length);
-  for (let start = 0; start < column.length; start += BLOCK_ROWS) meters.set(readNumbers(column, start), start);
-  return meters.map(value => (value > 0 && value < Infinity ? value : 0));
+  return new Float32Array(allNumbers(column)).map(value => (value > 0 && value < Infinity ? value : 0));
 }
 
 /** Turns one layer's columns into positions, colours and sizes, each only when what it reads has changed. */
@@ -77,6 +81,8 @@ export class Encoder {
   readonly #placed = lastOf<Placed>();
   readonly #color: ChannelEncoder;
   readonly #size: ChannelEncoder;
+  readonly #elevation: ChannelEncoder;
+  readonly #heights = lastOf<Sizes | undefined>();
   readonly #labels = columnCache();
   readonly #colors = lastOf<Colors>();
   readonly #sizes = lastOf<Sizes | undefined>();
@@ -84,14 +90,15 @@ export class Encoder {
 
   /** A scale in `fixed` is used as it is, and not fitted to the data. */
   constructor(
-    private readonly defaultColor: string,
+    private readonly defaultColor: () => string,
     readonly fixed: Scales
   ) {
     this.#color = new ChannelEncoder('color', fixed);
     this.#size = new ChannelEncoder('size', fixed);
+    this.#elevation = new ChannelEncoder('elevation', fixed);
   }
 
-  place({position}: ResolvedLayer, rows: Rows): Placed {
+  place({position, values: {mark}}: ResolvedLayer, rows: Rows): Placed {
     if (!position) return {bounds: new Bounds()};
     const {only} = rows.source;
     const isPlot = position.kind === 'plot';
@@ -102,32 +109,33 @@ export class Encoder {
           axis.scale,
           ...axis.columns.map(name => rows[mayBeRounded(axis) ? 'drawn' : 'exact'].column(name))
         ])
-      : columnsOf(position).map(name => rows.drawn.column(name));
-    return this.#placed([position.kind, rows.whole, only, ...inputs], () => {
-      const placement = toPlacement(position, positionColumns(position, rows), rows);
+      : positionColumns(position, rows);
+    return this.#placed([position.kind, mark === 'flow', rows.whole, only, ...inputs], () => {
+      const columns = positionColumns(position, rows);
+      const flows = mark === 'flow' && !rows.areWithheld ? toFlowPlacement(columns, rows) : undefined;
+      const placement = flows ?? toPlacement(position, columns, rows);
       // A plot's axes are those of all its rows, so those rows span the world square.
       const bounds = isPlot && !only ? new Bounds().include(...WHOLE_WORLD) : boundsOf(placement, only);
+      if (flows?.ends) bounds.add(boundsOf({points: flows.ends}, only));
       return {placement, bounds, bulk: isPlot || rows.whole ? undefined : bulkOf(placement, bounds, only)};
     });
   }
 
   async style(layer: ResolvedLayer, rows: Rows, summaries: Summaries): Promise<Omit<Encoded, keyof Placed>> {
-    const [[color, colorScale], [size, sizeScale]] = await Promise.all(
-      [this.#color, this.#size].map(channel => channel.encode(layer, rows, summaries))
+    const [[color, colorScale], [size, sizeScale], [height, heightScale]] = await Promise.all(
+      [this.#color, this.#size, this.#elevation].map(channel => channel.encode(layer, rows, summaries))
     );
     const {values} = layer;
     const {only} = rows.source;
     const {numRows} = rows.exact;
-    const plain = [values.color, values.fill].find(each => typeof each === 'string') ?? this.defaultColor;
+    const plain = [values.color, values.fill].find(each => typeof each === 'string') ?? this.defaultColor();
     const meters = values.units === 'meters' && (size ?? values.size);
     return {
       colors: this.#colors([color, colorScale, plain, only, values.cmap?.colors.join()], () =>
         color && colorScale ? colorsOf(color, colorScale, {cmap: values.cmap, only}) : oneColor(plain)
       ),
-      sizes: this.#sizes([size, sizeScale], () => {
-        const scale = sizeScale as ContinuousScale | undefined;
-        return size && scale && {codes: quantise(size, mappingOf(scale), 255, 0), scale, column: size};
-      }),
+      sizes: this.#sizes([size, sizeScale], () => sizesOf(size, sizeScale)),
+      heights: this.#heights([height, heightScale], () => sizesOf(height, heightScale)),
       meters: this.#meters([meters, numRows], () =>
         typeof meters === 'number'
           ? new Float32Array(numRows).fill(meters)

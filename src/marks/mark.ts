@@ -6,7 +6,10 @@ import type {Column} from '../columns/column.js';
 import type {Aggregate, Grid} from '../data/aggregate.js';
 import type {Bulk} from '../data/far-rows.js';
 import type {Matches} from '../data/provider.js';
+import type {DataFrame} from '../frame/data-frame.js';
 import type {Box} from '../geometry/measures.js';
+import type {Groups} from '../groups/groups.js';
+import type {GeoJson} from '../predicate/geojson.js';
 import type {Colors} from '../scales/colors.js';
 import type {SizeLegend} from '../scales/legend.js';
 import type {ContinuousScale} from '../scales/scale.js';
@@ -30,6 +33,7 @@ export interface Encoded extends Pick<Matches, 'placement'> {
   sizes?: Sizes;
   /** The `size` of each row, where that is in meters. */
   meters?: Float32Array;
+  heights?: Sizes;
   labels?: Column;
 }
 
@@ -37,6 +41,10 @@ export interface Encoded extends Pick<Matches, 'placement'> {
 export interface Scene extends Matches, Encoded {
   /** Present for a mark that asked for one, once it has been counted. */
   aggregate?: Aggregate<Grid>;
+  /** Present for a mark that groups its rows, once they have been reduced. */
+  groups?: Groups;
+  /** The layer whose polygons are the groups. */
+  regions?: Matches & Encoded;
   /** The counts of every row, for a `context` whose rows are not drawn one by one. */
   everyRow?: Aggregate<Grid>;
   /** The rows whose number and crowding set the default size and opacity, if they are not the kept ones. */
@@ -65,11 +73,9 @@ export interface Drawing {
 }
 
 /** What is under the pointer: a row, or the names and values that describe a group of rows. */
-export type Hit = {row: number} | {lines: [name: string, value: string][]};
+export type Hit = {row: number} | {group: number; lines: [name: string, value: string][]};
 
 export interface Mark {
-  /** The keys by which the matching rows are to be counted for this view, if the mark draws counts and not rows. */
-  aggregate?(view: View): Grid;
   /** The part of the world square that it draws on. The camera repeats that round a map. */
   box(scene: Scene): Box | undefined;
   /** Of a whole drawing, in points. */
@@ -78,5 +84,9 @@ export interface Mark {
   pick(scene: Scene, probe: Probe, view: View): Hit | undefined;
   /** Of what it draws, which may be groups and not rows. */
   colors(scene: Scene): Colors | undefined;
+  sizes(scene: Scene): Sizes | undefined;
+  /** These two are for a mark that draws groups. */
+  table?(scene: Scene): DataFrame | undefined;
+  shapeOf?(scene: Scene, group: number, pieces: number): GeoJson;
   sizeLegend?(scene: Scene, view: View): SizeLegend | undefined;
 }

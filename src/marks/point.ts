@@ -88,5 +88,6 @@ export const point: Mark = {
   },
   pick: (scene, probe, view) => scene.placement?.points && pickPoint(scene, probe, view, scene.placement.points.fixed),
   colors: ({colors}) => colors,
+  sizes: ({sizes}) => sizes,
   sizeLegend: circleLegend
 };

@@ -37,7 +37,7 @@ export function widthsOf(scene: Scene, view: View): Widths {
   }
   if (sizes)
     return {
-      width: MOST_WIDTH_PX,
+      width: Math.max(3, MOST_WIDTH_PX * sparseness(crowdOf(scene, view), 60, 0.35)),
       widths: {keys: [sizes.codes], at: row => (sizes.codes[row] / 255) ** 2},
       minWidth: LEAST_WIDTH_PX
     };

@@ -12,6 +12,7 @@ import {sizeSteps} from '../scales/legend-parts.js';
 import {Selection, wordsFor} from '../selection/selection.js';
 import type {DrawContext, Drawing, Hit, Mark, Scene} from './mark.js';
 import {circleLegend, pickPoint, pointLayer} from './point.js';
+import {drawPrisms, pickPrism} from './prisms.js';
 import {figuresOf, hasHairlines, shapeStyle, widthsOf} from './shape-style.js';
 
 type Dots = NonNullable<Placement['dots']>;
@@ -124,6 +125,15 @@ export const shape: Mark = {
   box: ({bounds}) => bounds.box,
   cost,
   draw(scene, context) {
+    const {
+      heights,
+      kept,
+      layer: {values}
+    } = scene;
+    if (heights) {
+      const prisms = drawPrisms({...scene, heights, figures: figuresOf(scene)}, values.opacity ?? 1, context);
+      return {layers: [prisms], drawn: kept.count, cost: 0, isWhole: true};
+    }
     const drawing = drawEdges(scene, context);
     const dots = scene.placement?.dots;
     if (!dots) return drawing;
@@ -131,10 +141,16 @@ export const shape: Mark = {
     return {...drawing, layers: [...drawing.layers, layer], isWhole: drawing.isWhole && count <= context.budget};
   },
   pick(scene, probe, view) {
+    const {heights, kept} = scene;
+    if (heights) {
+      const row = pickPrism({figures: figuresOf(scene), kept, heights}, probe);
+      return row === undefined ? undefined : {row};
+    }
     const dots = scene.placement?.dots;
     return (dots && pickPoint(scene, probe, view, dots.fixed, dots.rows)) ?? pickFigure(scene, probe, view);
   },
   colors: ({colors}) => colors,
+  sizes: ({sizes}) => sizes,
   sizeLegend(scene, view) {
     const {width, widths, minWidth} = widthsOf(scene, view);
     if (!scene.sizes || !widths || figuresOf(scene).edges === 0) return circleLegend(scene, view);

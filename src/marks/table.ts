@@ -1,15 +1,30 @@
 /** The code of each mark in src/spec/marks.ts, and which of them draws a layer. */
 import type {Placement} from '../data/placement.js';
 import type {Rows} from '../data/rows.js';
-import {MARK_CHOICES, MARKS, type MarkChoice, type MarkName} from '../spec/marks.js';
+import {H3} from '../geometry/h3.js';
+import {isGrouped, MARK_CHOICES, MARKS, type MarkChoice, type MarkName} from '../spec/marks.js';
 import type {OptionValues} from '../spec/options.js';
+import type {Position} from '../spec/positions.js';
+import {librariesLoading} from '../types/on-demand.js';
 import type {Mark} from './mark.js';
 import {point} from './point.js';
+
+const loadCells = async (): Promise<Mark> => (await import('./groups/cells.js')).cells;
 
 /** Points are in the first picture's code, and the other marks load on demand. */
 export const LOAD_MARK: Record<MarkName, () => Promise<Mark>> = {
   point: async () => point,
-  density: async () => (await import('./density.js')).density,
+  density: async () => (await import('./groups/density.js')).density,
+  grid: loadCells,
+  hexagon: loadCells,
+  async h3() {
+    H3.request();
+    await librariesLoading();
+    return loadCells();
+  },
+  region: loadCells,
+  flow: async () => (await import('./groups/flow.js')).flow,
+  track: async () => (await import('./track.js')).track,
   shape: async () => (await import('./shape.js')).shape
 };
 
@@ -17,12 +32,15 @@ export const LOAD_MARK: Record<MarkName, () => Promise<Mark>> = {
 const MAX_POINT_ROWS = 2_000_000;
 
 /** The marks that the user may choose between for these rows. */
-export const markChoices = (rows: Rows, placement: Placement | undefined): readonly MarkChoice[] =>
-  placement?.points && !rows.areWithheld ? MARK_CHOICES : [];
+export function markChoices(position: Position | undefined, placement: Placement | undefined): readonly MarkChoice[] {
+  if (position?.kind === 'arc') return ['flow'];
+  const unfit = position?.kind === 'plot' ? ['flow', 'h3', 'region'] : ['flow'];
+  return placement?.points ? MARK_CHOICES.filter(name => !unfit.includes(name)) : [];
+}
 
 export function markFor(rows: Rows, placement: Placement | undefined, values: OptionValues): MarkName {
   if (!placement?.points) return placement?.figures ? 'shape' : 'point';
-  if (rows.areWithheld) return 'density';
+  if (rows.areWithheld) return isGrouped(values) ? (values.mark as MarkName) : 'density';
   const isStyled = ['color', ...MARKS.point.takes].some(name => name in values);
   const isCrowded = (rows.source.only?.count ?? rows.source.numRows) > MAX_POINT_ROWS && !isStyled;
   return values.mark ?? (isCrowded ? 'density' : 'point');

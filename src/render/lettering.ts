@@ -1,10 +1,13 @@
 import type {View} from '../camera/view.js';
 import {html, setText, svg} from '../dom/elements.js';
+import {crowdOf} from '../marks/crowd.js';
 import type {Scene} from '../marks/mark.js';
 import {same} from '../types/same.js';
 import {LAST_ZOOM} from './land-outline.js';
 
 const PLACES_ZOOM = 3.75;
+/** Under more marks than this, place names could not be read. */
+const MAX_ROWS = 3000;
 
 /** Holds the labels and the place names. The code that lays them out loads when some are first wanted. */
 export class Lettering {
@@ -19,7 +22,10 @@ export class Lettering {
     const turn = ++this.#latest;
     const zoom = view.camera.zoom[0];
     const hasLabels = scenes.some(({labels}) => labels);
-    const hasPlaces = hasOutline && !hasLabels && view.isMap && zoom >= PLACES_ZOOM && zoom < LAST_ZOOM;
+    const isCovered = (scene: Scene): boolean =>
+      Boolean(scene.aggregate ?? scene.groups) || crowdOf(scene, view).rows > MAX_ROWS;
+    const hasPlaces =
+      hasOutline && !hasLabels && !scenes.some(isCovered) && view.isMap && zoom >= PLACES_ZOOM && zoom < LAST_ZOOM;
     const placesFor = hasPlaces ? [view, ...scenes.map(({placement}) => placement)] : [];
     const code = hasLabels || hasPlaces ? await import('./labels.js') : undefined;
     if (turn !== this.#latest) return;

@@ -64,3 +64,10 @@ export function axisTicks(axis: PlotAxis, [from, to]: Extent, count: number): {v
     .map(value => ({value: toDrawn(axis, value), label: labelOf(value, DOUBLE, Math.abs(value) * Math.min(1, step))}))
     .filter(({value}) => value >= from && value <= to);
 }
+
+/** An extent that an axis can span: one value gets a margin, and none gets 0 to 1. */
+export function nonEmpty([least, greatest]: Extent): Extent {
+  if (least > greatest) return [0, 1];
+  const margin = least === greatest ? Math.max(1, Math.abs(least) * 1e-9) : 0;
+  return [least - margin, greatest + margin];
+}

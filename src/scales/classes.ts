@@ -1,5 +1,5 @@
 /** The breaks between classes. A class takes in its upper bound and not its lower one, as in mapclassify. */
-import {quickselect, range} from 'd3-array';
+import {extent, quickselect, range} from 'd3-array';
 
 export interface Classing {
   scheme: 'quantiles' | 'equal_interval' | 'natural_breaks' | 'bins';
@@ -32,6 +32,7 @@ export function ranksFor({scheme, k}: Classing, count: number): number[] {
 /** It reorders `values`, but sorts no more of them than it must. */
 export function orderStatistics(values: Float64Array, classing: Classing): OrderStatistics {
   const ranks = ranksFor(classing, values.length);
+  if (ranks.length === 2) return {count: values.length, values: extent(values) as number[]};
   const select = (first: number, last: number, from: number, to: number): void => {
     if (first > last || from >= to) return;
     const middle = (first + last) >> 1;

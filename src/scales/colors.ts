@@ -60,11 +60,13 @@ function ownColors(column: Column): Uint32Array {
   return words;
 }
 
-function extraSwatches(codes: Uint8Array, except: Category[] = []): Swatch[] {
+function extraSwatches(codes: Uint8Array, only: Selection | undefined, except: Category[] = []): Swatch[] {
+  const isUsed = ({code}: Swatch): boolean =>
+    only ? codes.some((each, row) => each === code && only.has(row)) : codes.includes(code);
   return [
-    ...(codes.includes(OTHER) ? [{...OTHER_SWATCH, entry: {except}}] : []),
-    ...(codes.includes(MISSING) ? [{...MISSING_SWATCH, entry: null}] : [])
-  ];
+    {...OTHER_SWATCH, entry: {except}},
+    {...MISSING_SWATCH, entry: null}
+  ].filter(isUsed);
 }
 
 export interface Coloring {
@@ -81,12 +83,12 @@ export function colorsOf(column: Column, scale: Scale, {cmap, fallback, only}: C
   if (scale.type === 'identity') return {codes: ownColors(column), palette, scale};
   if (hasClasses(scale)) {
     const codes = inOneGo(rangeCodes(column, scale.domain.map(justAbove)));
-    const swatches = [...classSwatches(scale, column.type, colors), ...extraSwatches(codes)];
+    const swatches = [...classSwatches(scale, column.type, colors), ...extraSwatches(codes, only)];
     return {codes, palette, scale, legend: {title, swatches}};
   }
   if (scale.type !== 'ordinal') {
     const codes = quantise(column, mappingOf(scale), OTHER - 1, MISSING);
-    const legend = {title, ramp: rampOf(scale, column.type, colors), swatches: extraSwatches(codes)};
+    const legend = {title, ramp: rampOf(scale, column.type, colors), swatches: extraSwatches(codes, only)};
     return {codes, palette, scale, legend};
   }
   const {codes, domain} = categoryCodes(column, scale, only);
@@ -97,6 +99,7 @@ export function colorsOf(column: Column, scale: Scale, {cmap, fallback, only}: C
     ...(cmap?.categories ? named : inOwnOrder(named, column.type, ({entry}) => entry)),
     ...extraSwatches(
       codes,
+      only,
       named.map(({entry}) => entry)
     )
   ];

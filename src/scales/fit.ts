@@ -163,17 +163,18 @@ function ordinalFor(ranked: readonly Category[], type: Type, {cmap}: OptionValue
   return {type: 'ordinal', domain, slots: isRamp ? domain.length : most, isRamp};
 }
 
-/** A point's area, or a line's width, goes with its value. It starts from zero unless all the values are far from it. */
-function sizesFor(sample: Float64Array, type: Type): ContinuousScale {
-  if (sample.length === 0) return {type: 'linear', domain: null};
-  const [least, greatest] = roundedOut(bulkOf(sample, 0.001), type);
-  const isAmount = !isMoment(type) && least >= 0 && least <= greatest / 2;
-  return {type: 'sqrt', domain: [isAmount ? 0 : least, greatest]};
+/** A point's area, a line's width or a height goes with its value. It starts from zero unless all the values are far from it. */
+function sizesFor(option: Scaled, {count, values}: OrderStatistics, type: Type): ContinuousScale {
+  if (count === 0) return {type: 'linear', domain: null};
+  const [least, greatest] = roundedOut([values[0], values[values.length - 1]], type);
+  const isAmount =
+    !isMoment(type) && least >= 0 && (option === 'elevation' || least <= greatest / 2 || least === greatest);
+  return {type: option === 'size' ? 'sqrt' : 'linear', domain: [isAmount ? 0 : least, greatest]};
 }
 
 /** The scale of an option whose values are of this `type`. `values` are all of the layer's options. */
 export function fitScale(option: Scaled, basis: Basis, type: Type, values: OptionValues): Scale {
-  if (option === 'size') return sizesFor(basis as Float64Array, type);
+  if (option !== 'color') return sizesFor(option, basis as OrderStatistics, type);
   const {cmap} = values;
   if (cmap?.categories)
     return {type: 'ordinal', domain: cmap.categories.map(key => categoryOf(key, type)), slots: cmap.colors.length};

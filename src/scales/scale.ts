@@ -2,6 +2,7 @@
 import {scaleLinear, scaleLog, scaleSqrt, scaleSymlog} from 'd3-scale';
 import type {Extent} from '../layers/fixed-point.js';
 import {type Channel, isChannel} from '../spec/channels.js';
+import {aggregates} from '../spec/marks.js';
 import {isClassed, schemeOf} from '../spec/options/color.js';
 import type {OptionValues} from '../spec/options.js';
 import type {Classing} from './classes.js';
@@ -54,7 +55,7 @@ export const hasClasses = (scale: Scale): scale is ClassedScale => isClassed(sca
 export type Scales = Readonly<Record<string, Scale>>;
 
 /** The options that have a scale when they are given a column or an expression. */
-export const SCALED = ['color', 'size'] as const;
+export const SCALED = ['color', 'size', 'elevation'] as const;
 export type Scaled = (typeof SCALED)[number];
 
 export function channelIn(values: OptionValues, option: Scaled): Channel | undefined {
@@ -62,13 +63,16 @@ export function channelIn(values: OptionValues, option: Scaled): Channel | undef
   return isChannel(value) ? value : undefined;
 }
 
-/** The channel, if its values are scaled. Meters are used as they are. */
+/** The channel, if the rows' own values are scaled. Meters are used as they are, and groups have scales of their own. */
 export const scaledChannel = (values: OptionValues, option: Scaled): Channel | undefined =>
-  option === 'size' && values.units === 'meters' ? undefined : channelIn(values, option);
+  aggregates(values) || (option === 'size' && values.units === 'meters') ? undefined : channelIn(values, option);
 
 export function classingOf(option: Scaled, values: OptionValues): Classing | undefined {
-  const scheme = option === 'color' ? schemeOf(values) : undefined;
-  return isClassed(scheme) ? {scheme: scheme as Classing['scheme'], k: values.k ?? 5} : undefined;
+  // Sizes run to the greatest value, so they need what equal intervals do: the two ends.
+  const scheme = option === 'color' ? schemeOf(values) : 'equal_interval';
+  return isClassed(scheme)
+    ? {scheme: scheme as Classing['scheme'], k: (option === 'color' && values.k) || 5}
+    : undefined;
 }
 
 /** Equal for options that give the same scale on the same data. */

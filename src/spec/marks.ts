@@ -12,15 +12,22 @@ export interface MarkDef {
   takes: readonly string[];
 }
 
-const OF_ROWS = ['size', 'units', 'fill', 'stroke', 'strokeWidth', 'label'];
+const OF_ROWS = ['size', 'units', 'fill', 'stroke', 'strokeWidth', 'label', 'elevation'];
+const OF_CELLS = ['cell', 'size', 'elevation'];
 
 export const MARKS = {
   point: {doc: 'a dot for each row', isChoice: true, aggregates: false, takes: OF_ROWS},
-  density: {
-    doc: 'the exact count in each cell of 4 pixels, which hovering shows',
+  density: {doc: 'square cells of 4 pixels', isChoice: true, aggregates: true, takes: OF_CELLS},
+  grid: {doc: 'larger squares', isChoice: true, aggregates: true, takes: OF_CELLS},
+  hexagon: {doc: 'hexagons', isChoice: true, aggregates: true, takes: OF_CELLS},
+  h3: {doc: "H3's cells", isChoice: true, aggregates: true, takes: OF_CELLS},
+  region: {doc: "another layer's polygons", isChoice: true, aggregates: true, takes: ['regions', 'elevation']},
+  flow: {doc: 'an arrow for each pair of ends', isChoice: true, aggregates: true, takes: ['size']},
+  track: {
+    doc: 'lines that join the rows in order of time',
     isChoice: true,
-    aggregates: true,
-    takes: []
+    aggregates: false,
+    takes: ['track', 'time', 'size', 'units', 'strokeWidth']
   },
   shape: {doc: 'lines, polygons and arcs', isChoice: false, aggregates: false, takes: OF_ROWS}
 } as const satisfies Record<string, MarkDef>;
@@ -41,3 +48,17 @@ export const MARK_SPECIFIC = new Set<string>(Object.values(MARKS).flatMap(({take
 export const markIn = ({mark = 'point'}: {mark?: unknown}): MarkDef => MARKS[mark as MarkName];
 
 export const aggregates = (values: {mark?: unknown}): boolean => markIn(values).aggregates;
+
+/** Whether the rows are grouped and reduced. A plain density is only counted, on the grid of the view. */
+export function isGrouped(values: {
+  mark?: unknown;
+  cell?: unknown;
+  color?: unknown;
+  size?: unknown;
+  elevation?: unknown;
+}): boolean {
+  const {mark, cell, color, size, elevation} = values;
+  return (
+    aggregates(values) && (mark !== 'density' || typeof color === 'object' || (cell ?? size ?? elevation) !== undefined)
+  );
+}

@@ -3,6 +3,7 @@
  * come from here. docs/architecture.md shows how to add one.
  */
 import {COLOR_OPTIONS} from './options/color.js';
+import {GROUP_OPTIONS} from './options/groups.js';
 import {LOOK_OPTIONS, MARK_OPTIONS} from './options/look.js';
 import {POSITION_OPTIONS} from './options/position.js';
 import {FILTER_OPTIONS, ROW_OPTIONS} from './options/rows.js';
@@ -13,6 +14,7 @@ export const OPTIONS = {
   ...MARK_OPTIONS,
   ...COLOR_OPTIONS,
   ...LOOK_OPTIONS,
+  ...GROUP_OPTIONS,
   ...POSITION_OPTIONS,
   ...ROW_OPTIONS,
   ...VIEW_OPTIONS

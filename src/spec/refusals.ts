@@ -6,7 +6,7 @@ import {OPTION_NAMES, type OptionName, optionDef} from './options.js';
 import type {Position} from './positions.js';
 
 /** The options whose use depends on what a geometry column holds. */
-const BY_KIND: readonly OptionName[] = ['mark', 'fill', 'stroke', 'strokeWidth'];
+const BY_KIND: readonly OptionName[] = ['mark', 'fill', 'stroke', 'strokeWidth', 'elevation'];
 
 export const dependsOnKinds = (values: Styled['values']): boolean => BY_KIND.some(name => values[name] !== undefined);
 

@@ -5,7 +5,7 @@ import type {Params} from '../predicate/expr.js';
 import {type Field, isSpatial} from '../types/type.js';
 import {pickParams} from './channels.js';
 import {type Need, readable} from './fields.js';
-import type {MarkChoice} from './marks.js';
+import {isGrouped, type MarkChoice} from './marks.js';
 import {type Resolved, using} from './option-def.js';
 import {OPTIONS} from './option-table.js';
 import {checkParams} from './options/rows.js';
@@ -35,6 +35,14 @@ export interface ResolvedLayer {
 const TOOLTIP_COLUMNS = 10;
 const NO_PARAMS: Params = {};
 
+/** Throws if a track has nothing to order it by. */
+function timeOf(fields: readonly Field[], {time}: Options): string {
+  const found = time ?? fields.find(({type}) => type.kind === 'timestamp' || type.kind === 'date')?.name;
+  if (found === undefined)
+    throw new WhereError('type', 'The track mark needs time, the column that orders each track.');
+  return found;
+}
+
 function defaultTooltip(fields: readonly Field[], inUse: readonly string[]): string[] {
   const plain = readable(fields.filter(({type}) => !isSpatial(type)));
   return plain.filter((name, i) => i < TOOLTIP_COLUMNS || inUse.includes(name));
@@ -59,8 +67,9 @@ export function resolveLayer(
   const resolved: [OptionName, Resolved<unknown>][] = [['where', where]];
   // The table has `mark` before the options that depend on it, so it is checked first.
   const context = {fields, params, position, mark: (options.mark ?? undefined) as MarkChoice | undefined};
+  const time = options.mark === 'track' ? timeOf(fields, options) : undefined;
   for (const name of OPTION_NAMES) {
-    const given = options[name];
+    const given = name === 'time' ? (time ?? options.time) : options[name];
     if (given != null && name !== 'where') resolved.push([name, optionDef(name).resolve(given, context)]);
   }
   const own = resolved.filter(([name]) => optionDef(name).scope === 'layer');
@@ -70,9 +79,16 @@ export function resolveLayer(
   for (const [i, axis] of axes.entries()) {
     if (!mayBeRounded(axis)) resolved.push([i === 0 ? 'x' : 'y', using(axis)]);
   }
+  // A rounded position could fall in the wrong cell.
+  const isExact = isGrouped(values) && position !== undefined && position.kind !== 'plot';
+  if (isExact) resolved.push(['lon', {value: undefined, columns: columnsOf(position)}]);
   const exact = [...new Set(resolved.flatMap(([, {columns}]) => columns ?? []))];
   const rounded = axes.filter(mayBeRounded).map(({name}) => name);
-  const drawn = [...new Set(position && position.kind !== 'plot' ? columnsOf(position) : rounded)];
+  const drawn = [
+    ...new Set(
+      position && position.kind !== 'plot' && !(isExact && position.kind !== 'geometry') ? columnsOf(position) : rounded
+    )
+  ];
   const used = resolved.flatMap(([, each]) => each.params ?? []);
   const paths = resolved.flatMap(([, each]) => each.paths ?? each.columns?.map(name => [name]) ?? []);
   return {

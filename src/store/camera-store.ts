@@ -11,6 +11,8 @@ import type {CameraOption} from '../spec/options/view.js';
 import {lastOf} from '../types/same.js';
 import {type FilterResult, isDrawable, isPlot} from './result.js';
 
+const RAISED_PITCH = 45;
+
 const unitsOf = (axis: PlotAxis): AxisUnits => ({
   toPlace: value => placeOfValue(axis.extent, toDrawn(axis, value)),
   toValue: place => fromDrawn(axis, valueAt(axis.extent, place))
@@ -41,7 +43,9 @@ export class CameraStore {
     if (!camera) {
       const option = this.option.value;
       camera = fitCamera(this.#bounds(true).extents(isMap), isMap, size);
-      if (option) camera = cameraFrom(option, camera, size, axes?.map(unitsOf));
+      // Heights cannot be seen from straight above.
+      const tilt = results.some(({layer}) => layer.values.elevation) ? {pitch: RAISED_PITCH} : undefined;
+      if (option || tilt) camera = cameraFrom({...tilt, ...option}, camera, size, axes?.map(unitsOf));
     } else if (moved?.axes && axes && axes !== moved.axes) {
       camera = carryOver(
         camera,

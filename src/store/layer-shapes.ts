@@ -11,6 +11,7 @@ import type {Params} from '../predicate/expr.js';
 import type {GeoJson} from '../predicate/geojson.js';
 import {degreesIn} from '../spec/degrees.js';
 import {columnsOf} from '../spec/positions.js';
+import {regionLayer} from '../spec/region-layer.js';
 import {same} from '../types/same.js';
 import type {LayerEntry, LayerStore} from './layer-store.js';
 
@@ -87,6 +88,16 @@ export function layersUsedBy(entries: readonly LayerEntry[], index: number): num
   return entries.flatMap(({layer}, i) => (i !== index && Object.hasOwn(implicit, layer.options.name ?? '') ? i : []));
 }
 
+/** The layer whose polygons gather this one's points, if it is a region mark. Throws a WhereError if there is none. */
+export function regionsOf(entries: readonly LayerEntry[], index: number): number | undefined {
+  const {mark, regions} = entries[index].layer.values;
+  const layers = entries.map(({source, layer}) => ({
+    name: layer.options.name,
+    hasGeometry: source.hasNoSchema || layer.position?.kind === 'geometry'
+  }));
+  return mark === 'region' ? regionLayer(layers, index, regions) : undefined;
+}
+
 /** Throws unless each layer that a clause names can be followed. widget/wheredeck/layer_shapes.py has the same rules. */
 export function checkLinks(entries: readonly LayerEntry[]): void {
   const visit = (index: number, trail: readonly number[]): void => {
@@ -102,5 +113,8 @@ export function checkLinks(entries: readonly LayerEntry[]): void {
       visit(other, [...trail, other]);
     }
   };
-  for (const index of entries.keys()) visit(index, [index]);
+  for (const index of entries.keys()) {
+    visit(index, [index]);
+    regionsOf(entries, index);
+  }
 }

@@ -18,13 +18,13 @@ import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {track, until, watch} from '../signals/waiting.js';
-import {MARKS} from '../spec/marks.js';
+import {isGrouped, MARKS} from '../spec/marks.js';
 import {checkInUse} from '../spec/refusals.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {librariesLoading} from '../types/on-demand.js';
 import {same} from '../types/same.js';
 import {BOOLEAN} from '../types/type.js';
-import type {FilterResult} from './result.js';
+import {type FilterResult, isDrawable} from './result.js';
 
 /** One layer's part of the spec. */
 export interface LayerEntry {
@@ -40,6 +40,8 @@ export interface LayerHost {
   isDrawing: ReadonlySignal<boolean>;
   /** The layer's clause names another, whose matching shapes are about to change. */
   isBehind: ReadonlySignal<boolean>;
+  /** For the region mark: the number of the layer that has the polygons, and its latest result. It reads signals. */
+  regions(): {layer: number; result: FilterResult | undefined};
   gpu(): Promise<GpuFilter>;
   /** Called just before `result` changes. */
   onResult(result: FilterResult): void;
@@ -130,7 +132,11 @@ export class LayerStore {
     });
     watch(lifetime, () => {
       const [result, seen] = [this.result.value, view.value];
-      untracked(() => this.#stage(result, seen));
+      const regions =
+        result?.markName === 'region' && this.layer.values.mark === 'region' ? this.host.regions() : undefined;
+      untracked(() =>
+        result && isGrouped(result.layer.values) ? this.#group(result, seen, regions) : this.#stage(result, seen)
+      );
     });
     watch(lifetime, () => {
       track(view);
@@ -260,8 +266,9 @@ export class LayerStore {
 
   /** Until a new aggregate has been counted, the old scene stays and follows the camera. */
   #stage(result: FilterResult | undefined, view: View | undefined): void {
-    const keys = view && result?.mark.aggregate?.(view);
-    const countsContext = result?.layer.values.context && (result.mark.aggregate || result.rows.whole);
+    const isDensity = (of?: FilterResult): boolean => of?.markName === 'density' && !isGrouped(of.layer.values);
+    const keys = view && isDensity(result) ? gridFor(view) : undefined;
+    const countsContext = result?.layer.values.context && (isDensity(result) || result.rows.whole);
     const contextKeys = view && countsContext ? gridFor(view) : undefined;
     if (!result || !(keys || contextKeys)) {
       this.#counting.cancel();
@@ -283,8 +290,42 @@ export class LayerStore {
         last?.layer !== result.layer || !isSame || last.aggregate !== aggregate || last.everyRow !== everyRow;
       const latest = this.result.peek();
       // An overtaken aggregate is still worth showing, but not over newer rows.
-      if (isNews && (latest === result || (keys && latest?.mark.aggregate)))
+      if (isNews && (latest === result || (keys && isDensity(latest))))
         this.scene.value = {...result, aggregate, everyRow};
+    });
+  }
+
+  /** As `#stage`, for a mark that groups its rows. */
+  #group(result: FilterResult, view: View | undefined, from?: ReturnType<LayerHost['regions']>): void {
+    const {layer, rows, kept, placement} = result;
+    const regions = from?.result;
+    const isReady = isDrawable(result) && (layer.values.mark !== 'region' || regions?.rows.isComplete);
+    this.#counting.run(async abort => {
+      if (!isReady) {
+        this.scene.value = result;
+        return;
+      }
+      const {queryFor} = await import('./group-query.js');
+      const query = queryFor(result, view, from);
+      const last = this.scene.peek();
+      const inputs = (of: FilterResult): unknown[] => [
+        of.kept,
+        of.placement,
+        of.rows.source,
+        of.layer,
+        of.regions?.placement
+      ];
+      const isSame = last && same(inputs(last), [kept, placement, rows.source, layer, regions?.placement]);
+      const known =
+        isSame && JSON.stringify(last.groups?.keys) === JSON.stringify(query.keys) ? last.groups : undefined;
+      const groups = known ?? (await this.provider.groups(query, result, abort));
+      const everyRow =
+        view && layer.values.context
+          ? ((await this.provider.everyRow(gridFor(view), result)) ?? last?.everyRow)
+          : undefined;
+      const isNews = groups !== last?.groups || everyRow !== last?.everyRow || regions !== last?.regions;
+      if (groups && isNews && this.result.peek()?.layer.values.mark === layer.values.mark)
+        this.scene.value = {...result, groups, regions, everyRow};
     });
   }
 

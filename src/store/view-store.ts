@@ -15,7 +15,7 @@ import {checkOnMap, checkSelected, resolveLayer} from '../spec/resolve.js';
 import {uncheckedLayer} from '../spec/unchecked.js';
 import {same} from '../types/same.js';
 import {CameraStore} from './camera-store.js';
-import {checkLinks, layerParams, layersUsedBy, matchingShapes} from './layer-shapes.js';
+import {checkLinks, layerParams, layersUsedBy, matchingShapes, regionsOf} from './layer-shapes.js';
 import {type LayerEntry, LayerStore} from './layer-store.js';
 import type {FilterResult} from './result.js';
 
@@ -41,6 +41,8 @@ export interface Display {
   /** There is no picture, so no positions are looked for. */
   drawsNothing?: boolean;
 }
+
+const REGION_COLOR = '#88888840';
 
 const sameOptions = (a: Options, b: Options): boolean => same(Object.entries(a).flat(), Object.entries(b).flat());
 
@@ -92,11 +94,15 @@ export class ViewStore {
     const isDrawing = computed(() => this.frame.value === 'drawing');
     this.layers = given.map(({scales = {}}, index) => {
       const entry = computed(() => this.spec.value.layers[index]);
-      return new LayerStore(entry, new Encoder(layerColor(index), scales), {
+      return new LayerStore(entry, new Encoder(() => this.#defaultColor(index), scales), {
         lifetime: this.lifetime,
         view: this.camera.view,
         isDrawing,
         isBehind: computed(() => this.#isBehind(index)),
+        regions: () => {
+          const layer = regionsOf(this.spec.value.layers, index) as number;
+          return {layer, result: this.layers[layer].result.value};
+        },
         gpu: () => display.gpu(),
         onResult: result => this.#onResult(index, result),
         onFailure: error => this.#onFailure(this.layers[index], error)
@@ -183,7 +189,9 @@ export class ViewStore {
     this.#adopt(spec, affected);
     if (changes.camera !== undefined || camera !== oldCamera) this.camera.set(camera ?? null);
     return this.#settled(
-      this.layers.filter((layer, i) => affected.includes(layer) || layersUsedBy(layers, i).length > 0)
+      this.layers.filter(
+        (layer, i) => affected.includes(layer) || layersUsedBy(layers, i).length > 0 || regionsOf(layers, i) === index
+      )
     );
   }
 
@@ -201,6 +209,12 @@ export class ViewStore {
     this.camera.dispose();
     this.#lastGood = undefined;
     this.#followed = [];
+  }
+
+  /** Polygons that gather another layer's points are only its backdrop. */
+  #defaultColor(index: number): string {
+    const {layers} = this.spec.peek();
+    return layers.some((_, other) => regionsOf(layers, other) === index) ? REGION_COLOR : layerColor(index);
   }
 
   #isBehind(index: number): boolean {

@@ -48,7 +48,7 @@ function build(legend: Legend | undefined, scene: FilterResult | undefined): {pa
   const values = scene?.layer.values ?? {};
   if (!legend || values.legend === false) return {parts: [], toggles};
   // An aggregate's colours are not those of any row, so no condition stands for them.
-  const channel = scene?.aggregate ? undefined : channelIn(values, 'color');
+  const channel = scene?.mark.table ? undefined : channelIn(values, 'color');
   const entryOf = (
     part: string,
     {label, range, entry}: Partial<Swatch>,

@@ -174,6 +174,25 @@ export function exploresPastTheBudget(engine: string, makeSource: string) {
     await press('Clear the selection');
   });
 
+  test('only groups travel for hexagons and regions, and a track comes with its gaps', async () => {
+    const regions = 'pa.table({"geometry": ["POLYGON ((-20 30, 10 30, 10 60, -20 60, -20 30))"]})';
+    const points = 'wd.layer(source, "fare > 50", mark="region", color="avg(fare)")';
+    const before = asked.length;
+    await run(`m = wd.explore([wd.layer(${regions}), ${points}], budget=${BUDGET})\nm`);
+    await expect.poll(() => find('.wheredeck-legend').last().textContent(), SLOWLY).toMatch(/^avg\(fare\)7[45]/);
+    await notebook.python('m.layers[1].update(mark="hexagon", color="kind", cell=60)');
+    await expect.poll(() => find('.wheredeck-legend').last().textContent(), SLOWLY).toMatch(/^commonest kindbus/);
+    expect(asked.slice(before)).not.toContain('rows');
+
+    const drawn = async () => blobsIn(await find('.wheredeck-frame').screenshot()).length;
+    await run(`m = wd.explore(source, "id < 40 AND id % 2 = 0", mark="track", time="id + 0", budget=${BUDGET})\nm`);
+    await shows('id < 40 AND id % 2 = 0', ALL_HERE);
+    // No two rows in a row match, so there is only the head.
+    expect(await drawn()).toBe(1);
+    await run(`m = wd.explore(source, color="kind", budget=${BUDGET})\nm`);
+    await shows('TRUE', DENSITY);
+  });
+
   /** Replaces the notebook's cell, and runs it. */
   async function run(code: string): Promise<void> {
     await notebook.page.evaluate(source => {

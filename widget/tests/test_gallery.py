@@ -20,7 +20,8 @@ LEVELS, SHARE = 48, 0.01
 
 
 def notebook_of_page():
-    prose = re.sub(r"!\[.*\n", "", PAGE).replace("](styling", "](../docs/styling").replace("../notebooks/", "")
+    prose = re.sub(r"!\[.*\n", "", PAGE)
+    prose = re.sub(r"\]\((\w+\.md)", r"](../docs/\1", prose).replace("../notebooks/", "")
     parts = enumerate(part.strip() for part in re.split(r"```(?:python)?\n", prose))
     cells = [(new_code_cell if i % 2 else new_markdown_cell)(part, id=f"cell{i}") for i, part in parts if part]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -283,3 +283,28 @@ def test_aggregates_metres_and_cells(file):
         "h3_latlng_to_cell_string(lat, lon, 0) = '8075fffffffffff'",
     ]:
         assert wd.explore(frame, where, budget=0).count == wd.explore(file, where).count > 0
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"mark": "hexagon", "cell": "400 km", "color": "kind", "elevation": "max(score) + sum(id) / count(*)"},
+        {"mark": "h3", "cell": 1, "color": "score"},
+        {"mark": "region", "color": "min(seen)"},
+        {"mark": "flow", "lon2": "score", "lat2": "id"},
+    ],
+    ids=lambda options: options["mark"],
+)
+def test_spark_groups_rows_as_the_kernel_does(file, options):
+    regions = pa.table({"geometry": shapely.to_wkt([shapely.box(0, 0, 9, 9), shapely.box(5, -5, 20, 5)])})
+
+    def cells(data, budget):
+        m = wd.explore([wd.layer(regions), wd.layer(data, "id % 3 > 0", **options)], budget=budget)
+        return sorted(m.layers[1].cells.to_pylist(), key=lambda cell: cell["geometry"])
+
+    found, expected = cells(session("classic").read.parquet(file), 10), cells(pq.read_table(file), ROWS)
+    assert len(found) > 1
+    assert found == [
+        {name: pytest.approx(value) if isinstance(value, float) else value for name, value in cell.items()}
+        for cell in expected
+    ]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from inspect import Parameter, cleandoc, signature
 from typing import Any, NamedTuple, TypeVar, Unpack
 
+from .cells import check_regions
 from .explorer import Explorer
 from .jupyter.hosts import needs_shell
 from .options import DOCS, SHARED, Options
@@ -31,6 +32,12 @@ def _listing_options(function: Function) -> Function:
     return function
 
 
+def _checked(explorer: Explorer) -> Explorer:
+    """Layers are made one by one, so only now can each find its regions."""
+    check_regions([each._state for each in explorer.layers])
+    return explorer
+
+
 @_listing_options
 def layer(data: Any, where: str = "", **options: Unpack[Options]) -> Layer:
     """One of several tables on one map, with the options of `explore`. Later layers are drawn over earlier ones."""
@@ -51,11 +58,12 @@ def explore(data: Any, where: str = "", **options: Unpack[Options]) -> Explorer:
 
         kind = ShellExplorer
     if not (isinstance(data, list | tuple) and data and all(isinstance(item, Layer) for item in data)):
-        return kind(data, where=where, **options)
+        return _checked(kind(data, where=where, **options))
     given: list[dict[str, Any]] = [*(item.options for item in data), dict(options)]
     shared = {name: each[name] for each in given for name in SHARED if name in each}
     shared |= {"budget": options["budget"]} if "budget" in options else {}
     shared["params"] = read_once({name: value for each in given for name, value in (each.get("params") or {}).items()})
     shared["_names"] = [each.get("name") for each in given if len(data) > 1]
     over = [kind(item.data, **item.options | shared) for item in data[1:]]
-    return kind(data[0].data, *over, **data[0].options | given[-1] | ({"where": where} if where else {}) | shared)
+    own = data[0].options | given[-1] | ({"where": where} if where else {})
+    return _checked(kind(data[0].data, *over, **own | shared))

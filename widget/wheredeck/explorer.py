@@ -10,7 +10,7 @@ from typing import Any, Literal
 import ipywidgets
 import traitlets
 
-from . import core, export, png, scales
+from . import cells, core, export, png, scales
 from .atomic_write import replacing
 from .jupyter import reruns
 from .jupyter.bound_controls import split_controls
@@ -221,9 +221,21 @@ class Explorer(SyncedState):
             draft.write_bytes(picture)
         return None
 
-    def scale(self, option: Literal["color", "size"]) -> dict[str, Any] | None:
+    def scale(self, option: Literal["color", "size", "elevation"]) -> dict[str, Any] | None:
         """The `type`, `domain` and `range` of an option's scale, or None if it has none. It needs no browser."""
+        if option not in ("color", "size", "elevation"):
+            raise ValueError(f'There are scales for "color", "size" and "elevation", not {option!r}.')
+        if self._state.uses["isAggregating"]:
+            return cells.describe_scale(self._states(), self.layers.index(self), option)
         return scales.describe(self._state, option)
+
+    @property
+    def cells(self) -> Any:
+        """Of a mark that aggregates: a row for each group with matching rows, with its `geometry`, `count` and `color`.
+
+        It is a GeoDataFrame if the data is from pandas, and otherwise an Arrow table. It needs no browser.
+        """
+        return cells.cells(self._states(), self.layers.index(self))
 
     def _states(self) -> list[State]:
         with self._lock:

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from . import bundles
+from .cells import pinned_cell
 from .errors import WhereError
 from .isolation import isolated_copy
 from .scales import scales_for
@@ -96,6 +97,8 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str], title
         options = {name: state.json(name) for name in state.options}
         options["params"] = {name: options["params"][name] for name in options["params"] if name in uses["params"]}
         options["title"] = title
+        if whole.uses["isAggregating"] and options["mark"] not in ("flow", "region"):
+            options["cell"] = pinned_cell(states, number - 1)
         has_context = options["context"]
         if rows != "all":
             options["slice"] = options["context"] = None
@@ -110,6 +113,8 @@ def page(states: Sequence[State], rows: str, columns: str | Iterable[str], title
         note = f"{holder} holds {which}, and these columns: {', '.join(names)}."
         if left_out := [name for name in whole.dataset.positions if name not in names]:
             note += f" It leaves out {_listed(left_out)}, which columns= would keep."
+        if options["mark"] == "track" and rows != "all" and len(kept) < whole.dataset.num_rows:
+            note += ' Tracks are joined across the rows that are left out. rows="all" keeps their gaps.'
         if has_context and rows != "all":
             note += ' The context is not drawn, since it needs rows="all".'
         notes.append(note)

@@ -25,6 +25,11 @@ def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
     return pa.int64() if kind == pa.duration("ns") else kind
 
 
+def for_duckdb(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = map_leaves(column.type, _nanos_as_integers)
+    return column if kind == column.type else column.cast(kind)
+
+
 @contextmanager
 def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
     """A cursor on which the columns are the table `source`.
@@ -66,9 +71,7 @@ def _columns_for(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> dic
     """What a clause's SQL reads. `runnable` is as in widget/src/kernel/runnable.ts."""
     columns = {}
     for index, name in enumerate(runnable["columns"]):
-        column = dataset.column(name, rows.start)[: rows.stop - rows.start]
-        kind = map_leaves(column.type, _nanos_as_integers)
-        columns[f"c{index}"] = column if kind == column.type else column.cast(kind)
+        columns[f"c{index}"] = for_duckdb(dataset.column(name, rows.start)[: rows.stop - rows.start])
     run = partial(_values, columns, rows)
     for index, step in enumerate(runnable["steps"]):
         if "among" in step:

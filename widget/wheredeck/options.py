@@ -23,10 +23,12 @@ DOCS = """
   the clause was set.
 - `slice`: The first row to keep and the row after the last, by position. In Python also a `slice` or a `range`.
   Default: every row.
-- `mark`: How points are drawn. `"point"`: a dot for each row. `"density"`: the exact count in each cell of 4
-  pixels, which hovering shows. Default: density above 2,000,000 rows, if no option styles the rows themselves.
+- `mark`: How points are drawn, or gathered. `"point"`: a dot for each row. `"density"`: square cells of 4 pixels.
+  `"grid"`: larger squares. `"hexagon"`: hexagons. `"h3"`: H3's cells. `"region"`: another layer's polygons.
+  `"flow"`: an arrow for each pair of ends. `"track"`: lines that join the rows in order of time. Default: density
+  above 2,000,000 rows, if no option styles the rows themselves.
 - `color`: A column, an expression, or a CSS colour. A column's name wins. A column of CSS colours is used as it
-  is. Default: one colour for each layer.
+  is. On groups, an aggregate. Default: one colour for each layer.
 - `cmap`: A matplotlib or d3 name in any letter case, with `_r` to reverse it; a list of colours; or `{category:
   colour}`. In Python also a matplotlib colormap. Default: [to suit the values](styling.md#colour).
 - `scheme`: How numbers become colours: `"linear"`, `"log"`, `"sqrt"`, `"symlog"`, `"quantiles"`,
@@ -50,6 +52,13 @@ DOCS = """
   none.
 - `context`: True draws the rows that the clause leaves out, faintly, beneath. Default: false.
 - `legend`: The legend's title, or false for no legend. Default: the column or the expression.
+- `cell`: The width of a cell: pixels, or a length such as `"500 m"`. For `h3`, the resolution. Default: 4 pixels
+  for `density`, 16 for `grid` and `hexagon`; for `h3`, about 60 cells across the data.
+- `elevation`: A column, an expression or an aggregate that raises cells and polygons. Default: flat.
+- `regions`: For `region`: the `name` of the layer whose polygons gather the points. Default: the one other layer
+  that has geometry.
+- `track`: For `track`: the column that says which track a row is on. Default: all the rows are one track.
+- `time`: For `track`: the column that orders each track. Default: the first column of dates or times.
 - `geometry`: A column of geometry or geography: points, lines, polygons, or any mix. It may hold WKT, WKB or
   GeoJSON. Default: the active or primary geometry, before `lon` and `lat`.
 - `h3`: A column of H3 ids, as text or integers, which are drawn as their cells. Default: found by name, if nothing
@@ -86,7 +95,7 @@ class Options(TypedDict, total=False):
     params: dict[str, Any] | Mapping[str, Any] | None
     now: str | None
     slice: tuple[int, int] | builtins.slice | range | list[int] | None
-    mark: Literal["point", "density"] | None
+    mark: Literal["point", "density", "grid", "hexagon", "h3", "region", "flow", "track"] | None
     color: str | None
     cmap: str | list[str] | dict[str, str] | Sequence[Any] | Mapping[Any, Any] | Callable[..., Any] | None
     scheme: str | None
@@ -104,6 +113,11 @@ class Options(TypedDict, total=False):
     label: str | None
     context: bool | None
     legend: bool | str | None
+    cell: float | str | None
+    elevation: str | None
+    regions: str | None
+    track: str | None
+    time: str | None
     geometry: str | None
     h3: str | None
     crs: str | int | None
@@ -130,7 +144,7 @@ class OptionTraits(traitlets.HasTraits):
     params = Option[dict[str, Any]]()
     now = Option[str | None]()
     slice = Option[tuple[int, int] | None]()
-    mark = Option[Literal["point", "density"] | None]()
+    mark = Option[Literal["point", "density", "grid", "hexagon", "h3", "region", "flow", "track"] | None]()
     color = Option[str | None]()
     cmap = Option[str | list[str] | dict[str, str] | None]()
     scheme = Option[str | None]()
@@ -148,6 +162,11 @@ class OptionTraits(traitlets.HasTraits):
     label = Option[str | None]()
     context = Option[bool | None]()
     legend = Option[bool | str | None]()
+    cell = Option[float | str | None]()
+    elevation = Option[str | None]()
+    regions = Option[str | None]()
+    track = Option[str | None]()
+    time = Option[str | None]()
     geometry = Option[str | None]()
     h3 = Option[str | None]()
     crs = Option[str | int | None]()

@@ -4,12 +4,14 @@ import os
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import partial
 from shutil import which
 from threading import Event
 from typing import Any
 
 from . import bundles
+from .cells import shapes_of
 from .jupyter.synced_state import KEYS
 from .state import State
 from .wire.answers import Server, answer, reply_to
@@ -71,6 +73,11 @@ def _draw(states: Sequence[State], options: dict[str, Any], stopped: Event) -> P
         else ColumnServer(state.dataset)
         for state in states
     ]
+
+    for server in servers:
+        if isinstance(server, QueryServer):
+            server.pushdown = copy(server.pushdown)
+            server.pushdown.regions = lambda layer: shapes_of(states[layer])
 
     def ask(layer: int, request: dict[str, Any]) -> Any:
         reply = reply_to(request, partial(answer, states[layer], servers[layer]))

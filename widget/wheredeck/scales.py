@@ -14,34 +14,32 @@ from .matching import evaluate
 from .state import State
 
 
-def _as_json(values: pa.Array | pa.ChunkedArray) -> list[Any]:
+def as_json(values: pa.Array | pa.ChunkedArray) -> list[Any]:
     return [None if isinstance(value, float) and not isfinite(value) else value for value in values.to_pylist()]
 
 
 def _answer(state: State, needed: dict[str, Any]) -> list[list[Any]]:
     if state.pushdown:
-        return [_as_json(column) for column in state.pushdown.run(needed).columns]
+        return [as_json(column) for column in state.pushdown.run(needed).columns]
     values = evaluate(state.dataset, needed["values"])
     if "rows" in needed:
-        return [_as_json(values.take(pa.array(needed["rows"], pa.int64())))]
+        return [as_json(values.take(pa.array(needed["rows"], pa.int64())))]
     if "ranks" in needed:
         numbers = values[: needed["among"]].drop_null().to_numpy()
         finite = numbers[np.isfinite(numbers)]
         return [[len(finite)], np.sort(finite)[needed["ranks"]].tolist() if needed["ranks"] else []]
-    return [_as_json(pc.unique(values.drop_null())[: needed["distinct"]])]
+    return [as_json(pc.unique(values.drop_null())[: needed["distinct"]])]
 
 
 def _fitted(state: State) -> list[dict[str, Any]]:
     first_rows = None if state.pushdown else state.dataset.frame.num_rows
     request: dict[str, Any] = {"rows": state.dataset.num_rows, "firstRows": first_rows, "answers": []}
-    while "needed" in (step := state.fit_scales(request)):
+    while "needed" in (step := state.ask(scales=request)):
         request["answers"].append(_answer(state, step["needed"]))
     return list(step["fitted"])
 
 
 def describe(state: State, option: str) -> dict[str, Any] | None:
-    if option not in ("color", "size"):
-        raise ValueError(f'There are scales for "color" and "size", not {option!r}.')
     return next((each["description"] for each in _fitted(state) if each["option"] == option), None)
 
 

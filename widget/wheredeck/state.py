@@ -94,9 +94,9 @@ class State:
     def check_on_map(self, number: int) -> None:
         self._ask(self.options, {}, layer=number)
 
-    def fit_scales(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        """One step of `fitScales` in widget/src/kernel/scales.ts."""
-        return self._ask(self.options, {}, scales=request)
+    def ask(self, **request: Any) -> dict[str, Any]:
+        """One of the requests in widget/src/kernel/kernel.ts, about these options."""
+        return self._ask(self.options, {}, **request)
 
     def check_in_engine(self) -> None:
         """Raises WhereError for a clause that the engine cannot answer exactly."""

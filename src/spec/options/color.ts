@@ -6,6 +6,7 @@ import {type Channel, channelOf, isChannel, namesColumn} from '../channels.js';
 import {COLORMAP_NAMES, type Colormap, type GivenColormap, isColor, toColormap} from '../colormaps.js';
 import {canBin} from '../fields.js';
 import {aggregates} from '../marks.js';
+import {measureOf} from '../measures.js';
 import {check, checked, isWithin, listed, option, parseScalar, type Styled, using} from '../option-def.js';
 import {isContinuous} from '../positions.js';
 
@@ -40,7 +41,9 @@ function scaleRefusal(name: string, {values}: Styled, limits: unknown = []): str
   const {color, cmap} = values;
   if ((cmap as Colormap | undefined)?.categories) return `${name} does not go with a cmap that names categories.`;
   if (!isChannel(color))
-    return aggregates(values) && !color ? undefined : `${name} needs color to be a column or an expression.`;
+    return aggregates(values) && (!color || values.mark !== 'flow')
+      ? undefined
+      : `${name} needs color to be a column or an expression.`;
   if (!isContinuous(color.type)) return `${name} needs numbers or times, and ${color.name} is ${typeName(color.type)}.`;
   const kind = isNumeric(color.type) ? 'number' : 'string';
   const wrong = [limits].flat().find(limit => typeof limit !== kind);
@@ -92,14 +95,14 @@ function colormapRefusal({values}: Styled): string | false {
 export const COLOR_OPTIONS = {
   color: option<string, Channel | string>({
     scope: 'layer',
-    doc: "A column, an expression, or a CSS colour. A column's name wins. A column of CSS colours is used as it is.",
+    doc: "A column, an expression, or a CSS colour. A column's name wins. A column of CSS colours is used as it is. On groups, an [aggregate](aggregates.md#measures).",
     byDefault: 'one colour for each layer',
     python: 'str',
     control: {kind: 'channel', label: 'Colour', placeholder: 'or an expression, or a colour', fits: canBin},
-    resolve(color, {fields, params}) {
+    resolve(color, {fields, params, mark}) {
       check(typeof color === 'string', 'color is a column, an expression, or a CSS colour such as "tomato".');
       if (isColor(color) && !namesColumn(fields, color)) return {value: color};
-      const channel = channelOf(fields, color, params);
+      const channel = (aggregates({mark}) ? measureOf : channelOf)(fields, color, params);
       const {name, type} = channel;
       const rule = `color needs text, booleans, numbers or times, and ${name} is ${typeName(type)}.`;
       check(canBin(channel) || type.kind === 'null', rule);

@@ -3,7 +3,8 @@ import {isNumeric, isSpatial, typeName} from '../../types/type.js';
 import {type Channel, channelOf, isChannel} from '../channels.js';
 import {isColor} from '../colormaps.js';
 import {canBin} from '../fields.js';
-import {MARK_CHOICES, MARKS, type MarkChoice} from '../marks.js';
+import {aggregates, MARK_CHOICES, MARKS, type MarkChoice} from '../marks.js';
+import {measureOf} from '../measures.js';
 import {
   check,
   checked,
@@ -57,15 +58,18 @@ function strokeWidthRefusal({values: {size, stroke}, kinds}: Styled): string | f
 export const MARK_OPTIONS = {
   mark: option<MarkChoice>({
     scope: 'layer',
-    doc: `How points are drawn. ${MARK_CHOICES.map(name => `\`"${name}"\`: ${MARKS[name].doc}.`).join(' ')}`,
+    doc: `How points are drawn, or [gathered](aggregates.md). ${MARK_CHOICES.map(name => `\`"${name}"\`: ${MARKS[name].doc}.`).join(' ')}`,
     byDefault: 'density above 2,000,000 rows, if no option styles the rows themselves',
     python: pythonLiteral(MARK_CHOICES),
     control: {kind: 'list', label: 'Mark', choices: ({marks}) => marks, chosen: ({mark}) => mark},
     resolve: checked(mark => MARK_CHOICES.includes(mark), `mark is ${listed(MARK_CHOICES)}.`),
-    refusal({kinds, position}) {
+    refusal({kinds, position, values: {mark}}) {
+      if (mark === 'flow')
+        return position?.kind !== 'arc' && 'The flow mark needs two ends: lon and lat, and lon2 and lat2.';
+      if ((mark === 'h3' || mark === 'region') && position?.kind === 'plot') return `The ${mark} mark is for a map.`;
       const others = kinds?.filter(kind => kind !== 'point') ?? [];
       const what = position?.kind === 'arc' ? 'drawn as arcs' : others.map(kind => `${kind}s`).join(' and ');
-      return others.length > 0 && `mark is for points, and these rows are ${what}.`;
+      return others.length > 0 && mark !== undefined && `mark is for points, and these rows are ${what}.`;
     }
   })
 };
@@ -83,16 +87,20 @@ export const LOOK_OPTIONS = {
       fits: ({type}) => isNumeric(type),
       parse: text => (Number(text) > 0 ? Number(text) : text)
     },
-    resolve(size, {fields, params}) {
+    resolve(size, {fields, params, mark}) {
       if (typeof size !== 'string') {
         check(Number.isFinite(size) && size > 0, 'size is a column, an expression, or a diameter or width above 0.');
         return {value: size};
       }
-      const channel = channelOf(fields, size, params);
+      const channel = (aggregates({mark}) ? measureOf : channelOf)(fields, size, params);
       check(isContinuous(channel.type), `size needs numbers, and ${channel.name} is ${typeName(channel.type)}.`);
       return using(channel);
     },
-    refusal: ({values: {size, units, stroke}, kinds}) =>
+    refusal: ({values: {size, units, stroke, mark}, kinds}) =>
+      (typeof size === 'number' &&
+        aggregates({mark}) &&
+        mark !== 'flow' &&
+        'On cells, size is an aggregate. Give their width as cell.') ||
       (units !== 'meters' &&
         (size as number) > MAX_PIXELS &&
         `size is a diameter or width of up to ${MAX_PIXELS} pixels.`) ||

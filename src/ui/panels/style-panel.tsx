@@ -93,10 +93,10 @@ function ListInput({control, context, value, set}: ControlProps<ListControl>): V
   return (
     <select
       aria-label={control.label}
-      value={control.chosen ? control.chosen(context) : shown(value)}
+      value={control.chosen && control.choices(context).length > 1 ? control.chosen(context) : shown(value)}
       onChange={({currentTarget}) => set(currentTarget.value || null, control.keeps?.(context))}
     >
-      {!control.chosen && <option value="">automatic</option>}
+      {(!control.chosen || control.choices(context).length === 1) && <option value="">automatic</option>}
       {control.choices(context).map(choice => (
         <option key={choice} value={choice}>
           {choice}
@@ -134,7 +134,7 @@ export function StylePanel({editor}: PanelProps): VNode {
     fields: provider.source.fields,
     position: layer.position,
     mark: result.value?.markName,
-    marks: result.value ? markChoices(result.value.rows, result.value.placement) : []
+    marks: result.value ? markChoices(layer.position, result.value.placement) : []
   };
   const kinds =
     kindsAt(layer.position) ?? (result.value?.rows.areWithheld ? undefined : kindsOf(result.value?.placement));

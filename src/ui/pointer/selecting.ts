@@ -6,11 +6,20 @@ import {watch} from '../../signals/waiting.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import type {RowRef} from '../../store/selected-row.js';
 import type {ViewStore} from '../../store/view-store.js';
+import {targetsAmong} from './sketching.js';
 
 /** A press that moves further than this is a pan. */
 const CLICK_PX = 4;
 
-/** A click on a mark selects its row. One beside the marks, or Escape, selects none. */
+async function keepGroup(editor: LayerEditor, group: number): Promise<void> {
+  const [scene, [target]] = [editor.store.scene.peek(), targetsAmong([editor])];
+  if (!scene || !target) return;
+  const {groupRewrite} = await import('../../store/group-conditions.js');
+  const {change, params} = groupRewrite(scene, group, target, editor.view.shared.params ?? {});
+  editor.pick(change, params);
+}
+
+/** A click on a mark selects its row, and one on a group keeps that group's rows. One beside the marks, or Escape, selects none. */
 export function addSelecting(frame: HTMLElement, store: ViewStore, editors: readonly LayerEditor[]): void {
   let pressed: Pixel = [0, 0];
   let wasFinger = false;
@@ -18,7 +27,9 @@ export function addSelecting(frame: HTMLElement, store: ViewStore, editors: read
   function selectAt(pixel: Pixel, isFinger: boolean): void {
     const view = store.camera.view.peek();
     const scenes = store.layers.map(({scene}) => scene.peek());
-    const top = [...hitsAt(view, scenes, pixel, isFinger)].find(({hit}) => 'row' in hit)?.layer;
+    const [{layer: top, hit} = {layer: -1, hit: undefined}] = hitsAt(view, scenes, pixel, isFinger);
+    // A tap is the only way to read a group's figures on a touch screen, so there it does no more.
+    if (hit && 'group' in hit && !isFinger) keepGroup(editors[top], hit.group);
     for (const [
       layer,
       {

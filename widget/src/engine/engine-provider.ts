@@ -6,29 +6,33 @@ import type {Table} from '../../../src/columns/table.js';
 import type {Aggregate, Grid, Keys} from '../../../src/data/aggregate.js';
 import type {Stats} from '../../../src/data/column-stats.js';
 import {PageProvider} from '../../../src/data/page-provider.js';
-import type {Matches, Outcome, Provider, Status} from '../../../src/data/provider.js';
+import type {GroupQuery, Matches, Outcome, Provider, Status} from '../../../src/data/provider.js';
 import type {Sort} from '../../../src/data/row-order.js';
 import type {Rows} from '../../../src/data/rows.js';
 import type {Source} from '../../../src/data/source.js';
 import {commas, countText, percent, statusLine, unplacedText} from '../../../src/data/status-text.js';
 import {format} from '../../../src/dialect/format.js';
+import type {Groups} from '../../../src/groups/groups.js';
 import {col} from '../../../src/predicate/expr.js';
 import type {Selection} from '../../../src/selection/selection.js';
 import {Scheduler} from '../../../src/signals/scheduler.js';
 import {GESTURE_MS, sleep, track, until} from '../../../src/signals/waiting.js';
 import {readable} from '../../../src/spec/fields.js';
+import {isGrouped} from '../../../src/spec/marks.js';
+import {reducersIn} from '../../../src/spec/measures.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {lastOf} from '../../../src/types/same.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import type {Manifest} from '../wire/protocol.js';
 import {ask, type EngineTable, openQuery} from './client.js';
 import {ColumnCounts} from './column-counts.js';
+import {densityOf} from './density.js';
 import {enginePlan, restingText} from './engine-status.js';
-import {boundsAround, densityOf} from './extent.js';
+import {askBounds} from './extent.js';
 import {filterKey, filterOf} from './extract.js';
 import {type Fetch, FetchPlanner} from './fetch-planner.js';
 import {termsOf} from './questions.js';
-import {EngineSummaries} from './summaries.js';
+import {EngineSummaries, put} from './summaries.js';
 
 const IN_PYTHON = 'In Python, filtered has them all.';
 
@@ -60,6 +64,8 @@ export class EngineProvider implements Provider {
   /** Of the fetch that is running or has failed. One that has failed is not tried again until another is wanted. */
   #fetchKey?: string;
   #gridKey?: string;
+  #grouped?: {key: string; groups: Groups};
+  #wasOvertaken = false;
   readonly #everyRow = lastOf<Promise<Aggregate<Grid> | undefined>>();
   /** Charts' counts of all the rows, and of those that the latest filter keeps. */
   readonly #allCounts: ColumnCounts;
@@ -119,6 +125,22 @@ export class EngineProvider implements Provider {
     return counts && {keys, counts};
   }
 
+  /** A query that overtakes another first waits to see whether the gesture goes on. */
+  async groups({keys}: GroupQuery, {layer}: Matches, signal: AbortSignal): Promise<Groups | undefined> {
+    const placing = this.#planner.fetched.peek()?.extent.placing;
+    if (!placing) return undefined;
+    const reducers = reducersIn(layer.values);
+    const key = JSON.stringify([keys, placing, filterKey(layer), reducers.map(({name}) => name)]);
+    if (this.#grouped?.key === key) return this.#grouped.groups;
+    if (this.#wasOvertaken) await sleep(GESTURE_MS, signal);
+    this.#wasOvertaken = true;
+    const {askGroups} = await import('./grouping.js');
+    const control = {signal: AbortSignal.any([signal, this.#lifetime.signal])};
+    const groups = await put(this.table, askGroups(keys, reducers, placing, filterOf(layer)), control);
+    [this.#grouped, this.#wasOvertaken] = [{key, groups}, false];
+    return groups;
+  }
+
   /** A gesture goes on for a while, so only the grid that it ends on is asked for. */
   everyRow(grid: Grid): Promise<Aggregate<Grid> | undefined> {
     const placing = this.#planner.fetched.peek()?.extent.placing;
@@ -143,7 +165,7 @@ export class EngineProvider implements Provider {
 
   async boundsOf({layer}: Matches): Promise<Bounds> {
     const placing = this.#planner.fetched.peek()?.extent.placing;
-    return placing ? boundsAround(this.table, placing, filterOf(layer), this.#lifetime) : new Bounds();
+    return placing ? put(this.table, askBounds(placing, filterOf(layer)), this.#lifetime) : new Bounds();
   }
 
   isCurrent(rows: Rows | undefined): boolean {
@@ -156,6 +178,7 @@ export class EngineProvider implements Provider {
 
   shortfall(outcome: Outcome): string | undefined {
     const matches = this.#current(outcome);
+    if (isGrouped(outcome.layer.values)) return `The rows stay in ${this.table.name}, which groups them. ${IN_PYTHON}`;
     if (!matches || matches.rows.areWithheld) {
       return `The rows stay in ${this.table.name} until at most ${commas(this.table.budget)} in view match. ${IN_PYTHON}`;
     }
@@ -198,6 +221,7 @@ export class EngineProvider implements Provider {
     if (failure) doing = outcome.matches ? `${name} failed, so this is the last good picture` : `${name} failed`;
     else if (asking !== undefined) doing = `Asking ${name}…${percent(asking)}`;
     else if (loaded !== undefined) doing = `Loading rows from ${name}…${percent(loaded)}`;
+    else if (fetched && isGrouped(outcome.layer.values)) doing = `grouped by ${name}`;
     else if (fetched && (!fetched.extract || this.#current(outcome))) {
       doing = restingText(this.table, fetched, outcome.fallback ? 'CPU' : 'GPU');
     }

@@ -14,7 +14,7 @@ import type {Field} from '../../../src/types/type.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import {ask, type EngineTable, openQuery, type QueryControl} from './client.js';
 import type {Extent} from './extent.js';
-import {type RowFilter, type Scope, termsOf} from './questions.js';
+import {type Along, type RowFilter, type Scope, termsOf} from './questions.js';
 
 /** Rows this far beyond the view come too if they fit, so that a small pan needs no query. */
 const MARGIN = 0.5;
@@ -33,6 +33,11 @@ export function filterOf({options, params, implicit, clause}: ResolvedLayer): Ro
     params: pickParams({...params, ...implicit}, clause.params),
     slice: options.slice
   };
+}
+
+/** For a layer of tracks. */
+export function alongOf({values: {time, track}}: ResolvedLayer): Along | undefined {
+  return time && {time: format(time.expr), track: track && format(track.expr)};
 }
 
 const keys = new WeakMap<ResolvedLayer, string>();
@@ -106,7 +111,16 @@ export class Extract {
     const [filter, channels] = [filterOf(layer), aggregatingChannels(layer)];
     const params = Object.assign({}, filter.params, ...channels.map(channel => channel.params));
     const subjects = channels.map(({expr}) => format(expr));
-    const question = {...filter, params, kind: 'rows', columns, subjects, scope, placing: extent.placing} as const;
+    const question = {
+      ...filter,
+      params,
+      kind: 'rows',
+      columns,
+      subjects,
+      scope,
+      placing: extent.placing,
+      along: alongOf(layer)
+    } as const;
     const {header, bytes, forget} = await openQuery(table, question, control);
     if (!header.manifest) return void forget();
     const rows = new KernelSource({...header.manifest, schema: bytes}, table.wire, table.decompress);
@@ -115,6 +129,7 @@ export class Extract {
 
   /** Whether it has every row that the layer keeps, or every one of those in its area. */
   answers(layer: ResolvedLayer): boolean {
+    if (alongOf(layer) && JSON.stringify(alongOf(layer)) !== JSON.stringify(alongOf(this.choice.layer))) return false;
     if (`${layer.options.slice ?? ''}` !== `${this.choice.layer.options.slice ?? ''}`) return false;
     if (aggregatesOf(layer).some(key => !this.#aggregates.includes(key))) return false;
     const terms = new Set(this.#terms.length > 0 ? termsOf(layer.clause.root).map(keyOf) : []);

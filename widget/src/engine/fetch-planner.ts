@@ -4,19 +4,22 @@ import {Bounds} from '../../../src/camera/bounds.js';
 import {Table} from '../../../src/columns/table.js';
 import type {Aggregate, Grid} from '../../../src/data/aggregate.js';
 import {PageProvider} from '../../../src/data/page-provider.js';
+import {STEP_COLUMN} from '../../../src/data/rows.js';
 import type {Source} from '../../../src/data/source.js';
 import type {Classing} from '../../../src/scales/classes.js';
 import {classingOf, SCALED, scaledChannel} from '../../../src/scales/scale.js';
 import {unlessAborted} from '../../../src/signals/waiting.js';
 import type {Channel} from '../../../src/spec/channels.js';
 import {columnsIn, readable} from '../../../src/spec/fields.js';
+import {isGrouped} from '../../../src/spec/marks.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {sentJson} from '../wire/held-params.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import {ask, type EngineTable, type QueryControl} from './client.js';
-import {densityOf, type Extent, extentOf} from './extent.js';
-import {type Choice, choose, Extract, filterKey, filterOf} from './extract.js';
-import type {EngineSummaries} from './summaries.js';
+import {densityOf} from './density.js';
+import {askExtent, type Extent} from './extent.js';
+import {alongOf, type Choice, choose, Extract, filterKey, filterOf} from './extract.js';
+import {type EngineSummaries, put} from './summaries.js';
 
 /** Up to this many values, every column comes at once, so that a tooltip or a table needs no second query. */
 const FEW_VALUES = 2_000_000;
@@ -70,7 +73,10 @@ export class FetchPlanner {
   /** What has been fetched, if it is a true picture of this layer in some part of the world. */
   viewFor(layer: ResolvedLayer): FetchedView | undefined {
     const extent = this.#extentFor(layer);
-    if (extent && this.fetched.peek()?.extent !== extent) this.#keep(this.#overview(extent));
+    const last = this.fetched.peek();
+    // Groups are made by the engine, so nothing that has been fetched is of use to them.
+    const isInTheWay = isGrouped(layer.values) && (last?.extract || last?.filter !== undefined);
+    if (extent && (last?.extent !== extent || isInTheWay)) this.#keep(this.#overview(extent));
     const fetched = extent && this.fetched.peek();
     if (!fetched) return undefined;
     const {extract, filter} = fetched;
@@ -86,10 +92,15 @@ export class FetchPlanner {
     const [place, filter, extent] = [JSON.stringify(position), filterKey(layer), this.#extentFor(layer)];
     if (!extent) {
       const run = async (control: QueryControl): Promise<void> => {
-        if (position) this.#extents.set(place, await extentOf(this.table, position, this.summaries, control));
+        if (position)
+          this.#extents.set(place, await put(this.table, askExtent(position, this.table.manifest.rows), control));
       };
       return {key: place, run};
     }
+    if (isGrouped(layer.values))
+      return this.counted.peek()?.filter === filter
+        ? undefined
+        : {key: `count ${filter}`, run: control => this.#count(layer, control)};
     const seen = extent.placing && !extent.problem ? grid : undefined;
     const fetched = [this.fetched.peek()].find(each => each?.extent === extent);
     if (fetched?.extract?.answers(layer) && fetched.extract.fills(seen))
@@ -231,7 +242,12 @@ export class FetchPlanner {
     if (!extract) return false;
     const nothing = new Table([], 0);
     const local = this.#localOf(extract.rows, need => {
-      if (extract.has(columnsIn(need))) return extract.rows.load(need);
+      if (extract.has(columnsIn(need)))
+        return extract.rows.load(
+          alongOf(choice.layer)
+            ? {...need, exact: [...need.exact, STEP_COLUMN], paths: need.paths && [...need.paths, [STEP_COLUMN]]}
+            : need
+        );
       // Panels ask for one column after another, and each query fetches the rows anew.
       const tooltip = this.#layer?.tooltip ?? [];
       const isForTooltip = need.exact.every(name => tooltip.includes(name));

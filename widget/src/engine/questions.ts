@@ -3,6 +3,7 @@
 import type {Sort} from '../../../src/data/row-order.js';
 import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
+import type {GroupKeys} from '../../../src/groups/keys.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
 import type {Params} from '../../../src/predicate/expr.js';
 import type {Category} from '../../../src/scales/sample.js';
@@ -34,6 +35,12 @@ export interface Scope {
   area?: Box;
 }
 
+/** Expressions for a row's track and its time. Rows that are asked for with them come with their step along it. */
+export interface Along {
+  time: string;
+  track?: string;
+}
+
 /**
  * A `subject` is an expression, which may use the `params`. A `share` below 1 asks for a random sample. Rows come with
  * the values of the aggregates in their clause and their `subjects`.
@@ -48,7 +55,9 @@ export type Question = RowFilter &
         placing?: Placing;
         sort?: Sort;
         subjects?: readonly string[];
+        along?: Along;
       }
+    | {kind: 'groups'; placing: Placing; keys: GroupKeys; subjects: readonly string[]; category?: string}
     | {kind: 'filter'}
     | {kind: 'extent'; placing: Placing}
     | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}

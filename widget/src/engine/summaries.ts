@@ -24,6 +24,16 @@ export function remembered<Result>(
   return found;
 }
 
+export async function put<Result>(
+  table: EngineTable,
+  inquiry: Inquiry<Result>,
+  control: QueryControl
+): Promise<Result> {
+  let step = inquiry.next();
+  while (!step.done) step = inquiry.next(await ask<unknown>(table, step.value, control));
+  return step.value;
+}
+
 const keyOf = ({key}: Subject, classing?: Classing): string => JSON.stringify([key, classing]);
 
 export class EngineSummaries implements Summaries {
@@ -74,9 +84,7 @@ export class EngineSummaries implements Summaries {
     });
   }
 
-  async #put<Result>(inquiry: Inquiry<Result>): Promise<Result> {
-    let step = inquiry.next();
-    while (!step.done) step = inquiry.next(await ask<unknown>(this.table, step.value, this.control));
-    return step.value;
+  #put<Result>(inquiry: Inquiry<Result>): Promise<Result> {
+    return put(this.table, inquiry, this.control);
   }
 }

@@ -46,6 +46,20 @@ const cells = numbers(
   (...sides) => sides.every(n => Number.isInteger(n) && n > 0) && sides[0] * sides[1] <= MAX_CELLS
 );
 
+const whole =
+  (least: number, most: number): Test =>
+  value =>
+    Number.isInteger(value) && (value as number) >= least && (value as number) <= most;
+const lattice = {side: numbers(2, (x, y) => x > 0 && y > 0), around: maybe(whole(1, 2 ** 40)), area: maybe(area)};
+const KEYS: Record<string, Record<string, Test>> = {
+  squares: lattice,
+  hexagons: lattice,
+  h3: {resolution: whole(0, 15)},
+  regions: {layer: whole(0, 1000)},
+  ends: {}
+};
+const groupKeys: Test = value => Object.hasOwn(KEYS, Object(value).kind) && shaped(KEYS[Object(value).kind])(value);
+
 const CLAUSE = {
   where: maybe(text),
   params: maybe(record),
@@ -59,8 +73,10 @@ const KINDS: Record<Question['kind'], Record<string, Test>> = {
     subjects: maybe(list(text)),
     scope: maybe(scope),
     placing: maybe(placing),
+    along: maybe(shaped({time: text, track: maybe(text)})),
     sort: maybe(shaped({column: text, descending: flag}))
   },
+  groups: {placing, keys: groupKeys, subjects: list(text, 0, MAX_SCOPES), category: maybe(text)},
   filter: {},
   extent: {placing},
   density: {placing, area, cells, onlyInView: maybe(flag)},

@@ -26,10 +26,15 @@ import {explainPlan} from '../../../src/plan/explain.js';
 import {makePlan} from '../../../src/plan/planner.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
 import type {Params, TypedValue} from '../../../src/predicate/expr.js';
+import type {Category} from '../../../src/scales/sample.js';
+import type {Scaled} from '../../../src/scales/scale.js';
+import {aggregates as isAggregating} from '../../../src/spec/marks.js';
+import {type NamedLayer, regionLayer} from '../../../src/spec/region-layer.js';
 import {toSql} from '../../../src/sql/print.js';
 import {type SparkOptions, toSparkSql} from '../../../src/sql/spark/print.js';
 import type {Field} from '../../../src/types/type.js';
 import {AggregatesWanted, aggregateSql, settled, useAggregates} from './aggregates.js';
+import {type CellRequest, describeGroupScale, findCells} from './cells.js';
 import {constantsOf} from './constants.js';
 import {compose} from './queries.js';
 import {type Print, runnable} from './runnable.js';
@@ -74,6 +79,11 @@ interface Request extends Schema {
   stored?: Record<string, ArrowType>;
   /** Asks for the scales that a page fits to the whole table. */
   scales?: ScaleRequest;
+  /** Asks for the groups of a mark that aggregates, and for the scale of an option's values on them. */
+  cells?: CellRequest;
+  groupScale?: [Scaled, (Category | null)[]];
+  /** Asks which of the picture's layers has the regions of the one at `own`. */
+  regions?: {layers: NamedLayer[]; own: number};
   /** Asks for the clause in Spark's dialect. */
   printing?: SparkOptions;
 }
@@ -107,6 +117,9 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   if (request.kinds) checkInUse({...resolved, kinds: request.kinds});
   if (layer) checkOnMap(resolved, layer);
   if (merged.selected != null) checkSelected(merged.selected, rows);
+  if (request.regions) return {layer: regionLayer(request.regions.layers, request.regions.own, merged.regions)};
+  if (request.cells) return findCells(resolved, merged, request.cells, PRINTERS.duckdb);
+  if (request.groupScale) return {description: describeGroupScale(resolved, ...request.groupScale)};
   if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
   const [root, {columns}] = [settled(resolved.clause.root), resolved.clause];
   // An export needs the values of these aggregates too.
@@ -123,6 +136,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   return {
     uses: {
       position: resolved.position ?? null,
+      isAggregating: isAggregating(resolved.values),
       columns: [...columnsIn(resolved.need), ...(resolved.values.tooltip ?? [])],
       params: Object.values(resolved.paramsUsed).flat(),
       categories: [

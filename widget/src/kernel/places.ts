@@ -78,14 +78,14 @@ export class Places {
     const finite = ['px', 'py'].map(isFiniteSql);
     const axes = [this.#isMap ? this.#wrapped('px') : 'px', 'py'];
     const side = (end: string, axis: number): string =>
-      `${end}(${axes[axis]}) FILTER (WHERE ${this.#isMap ? this.#placed : finite[axis]}) * ${this.#axes[axis].unit}`;
+      `${end}(${axes[axis]}) FILTER (WHERE ${this.#isMap ? this.placed : finite[axis]}) * ${this.#axes[axis].unit}`;
     return [
       ...['min', 'max'].flatMap(end => [side(end, 0), side(end, 1)]),
-      `max(abs(px)) FILTER (WHERE ${this.#placed})`,
+      `max(abs(px)) FILTER (WHERE ${this.placed})`,
       `count(*) FILTER (WHERE ${finite.join(' AND ')})`,
-      `count(*) FILTER (WHERE ${this.#placed})`,
-      `max(${axes[0]}) FILTER (WHERE ${this.#placed} AND ${axes[0]} < 0)`,
-      `min(${axes[0]}) FILTER (WHERE ${this.#placed} AND ${axes[0]} >= 0)`
+      `count(*) FILTER (WHERE ${this.placed})`,
+      `max(${axes[0]}) FILTER (WHERE ${this.placed} AND ${axes[0]} < 0)`,
+      `min(${axes[0]}) FILTER (WHERE ${this.placed} AND ${axes[0]} >= 0)`
     ];
   }
 
@@ -123,10 +123,42 @@ export class Places {
     });
     const number = `CAST(${steps[0]} + ${steps[1]} * ${across + 2} + ${across + 3} AS INTEGER)`;
     const inside = this.centredIn(area, ['px', 'py']);
-    return `CASE WHEN ${inside} THEN ${number} WHEN ${this.#placed} THEN ${ELSEWHERE} ELSE ${NOWHERE} END`;
+    return `CASE WHEN ${inside} THEN ${number} WHEN ${this.placed} THEN ${ELSEWHERE} ELSE ${NOWHERE} END`;
   }
 
-  get #placed(): string {
+  /** A projection that gives an arc's far end as `px2` and `py2`. */
+  get farEnds(): string[] {
+    const {statement} = this;
+    const position = this.#position;
+    if (position.kind !== 'arc') throw new WhereError('type', 'A flow needs two ends.');
+    return [position.x2, position.y2].map(
+      (name, i) => `${drawn(statement, degreesIn(findField(statement.fields, name))).sql} AS p${'xy'[i]}2`
+    );
+  }
+
+  /** `px` and `py` from the corner of the world square, in cells with these sides. */
+  inCells([across, up]: readonly number[]): string[] {
+    const double = (value: number): string => this.statement.double(value);
+    if (this.#isMap) {
+      const north = this.#mercator([0, 0, WORLD, WORLD]);
+      return [
+        `((${this.#wrapped('px')}) + 180) * ${double(WORLD / 360 / across)}`,
+        `(${north} + ${double(Math.PI)}) * ${double(WORLD / (2 * Math.PI) / up)}`
+      ];
+    }
+    return [across, up].map((side, axis) => {
+      const [from, to] = [0, WORLD].map(place => this.#linear(place, axis));
+      return `(p${'xy'[axis]} - ${double(from)}) * ${double(WORLD / side / (to - from))}`;
+    });
+  }
+
+  /** As `placed`, for where `px` and `py` have not been named. */
+  get isPlaced(): string {
+    return this.placed.replace(/\bp([xy])\b/g, (_, axis) => this.#axes['xy'.indexOf(axis)].sql);
+  }
+
+  /** Whether `px` and `py` are a position. */
+  get placed(): string {
     return this.#isMap ? 'abs(px) <= 360 AND abs(py) <= 90' : ['px', 'py'].map(isFiniteSql).join(' AND ');
   }
 

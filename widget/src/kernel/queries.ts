@@ -12,6 +12,7 @@ import type {Field} from '../../../src/types/type.js';
 import {type Placing, type Question, type Scope, termsOf} from '../engine/questions.js';
 import {settled} from './aggregates.js';
 import {checked} from './checks.js';
+import {groupsSql} from './group-query.js';
 import {drawn, isFiniteSql, Places} from './places.js';
 import type {Print} from './runnable.js';
 import {Statement} from './statement.js';
@@ -79,10 +80,22 @@ function queryFor(question: Question, root: Bound, statement: Statement, budget:
       const scope = question.scope ?? {};
       const conditions = [...statement.all(termsOf(root, scope.without ?? [])), ...inArea(scope, question.placing)];
       const values = question.columns.map(name => `v${statement.numberOf(name)}`);
+      if (question.along && question.placing) {
+        const {time, track} = question.along;
+        const [when, which] = [time, track ?? 'TRUE'].map(text => sqlOf(parse(text)));
+        // Rows that have no time or no position are on no track, so they are numbered apart.
+        const isOnTrack = `(${when}) IS NOT NULL AND ${new Places(statement, question.placing).isPlaced}`;
+        values.push(
+          statement.numbered(`PARTITION BY ${track ? `${which}, ` : ''}coalesce(${isOnTrack}, FALSE) ORDER BY ${when}`)
+        );
+        return `${select(values, conditions)} LIMIT ${budget + 1}`;
+      }
       if (!question.sort) return `${select(values, conditions)} LIMIT ${budget + 1}`;
       const order = `${sortKey(statement, question.sort.column)} ${question.sort.descending ? 'DESC' : 'ASC'} NULLS LAST`;
       return `${select(values, conditions)} ORDER BY ${order} LIMIT ${Math.min(budget, MAX_SORTED)}`;
     }
+    case 'groups':
+      return groupsSql(question, statement, sqlOf, select);
     case 'filter':
       return select(fields.map(({name}) => `v${statement.numberOf(name)}`));
     case 'extent': {

@@ -110,6 +110,12 @@ export class Statement {
     return `${name}(${args.map(({sql}) => sql).join(', ')})`;
   }
 
+  /** Gives the name of each row's number within a window of the whole table, before any condition. */
+  numbered(window: string): string {
+    this.#layers.push([`row_number() OVER (${window}) AS row_step`]);
+    return 'row_step';
+  }
+
   /** To be read after all else has been printed. */
   get from(): string {
     return this.#layers.reduce((inner, layer, i) => `(SELECT *, ${layer.join(', ')} FROM ${inner}) step${i}`, 'source');

@@ -1,7 +1,7 @@
 """Puts questions to a table that stays in its engine. The core checks each one and prints its SQL."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,6 +17,9 @@ from ..sources.dataset import Dataset
 from . import Engine, Function, Job, Query
 
 _TYPES = {"boolean": pa.bool_(), "float": pa.float64(), "int": pa.int64(), "text": pa.string()}
+
+#: As in widget/src/kernel/group-query.ts, and `STEP_COLUMN` in src/data/rows.ts.
+_REGIONS, _STEP_COLUMN = "regions of ", "step along the track"
 
 #: A sample is random, so each is kept: every view and every export of a table then has the same colours.
 _samples: WeakKeyDictionary[Engine, dict[str, pa.Table]] = WeakKeyDictionary()
@@ -42,13 +45,22 @@ def _plain(kind: pa.DataType) -> pa.DataType:
 
 class Pushdown:
     def __init__(self, dataset: Dataset, engine: Engine) -> None:
+        #: Gives the shapes of another layer, by its number, for a query that groups by them.
+        self.regions: Callable[[int], Any] | None = None
         self.dataset = dataset
         self.engine = engine
 
     def _function(self, spec: dict[str, Any]) -> Function:
         from ..geometry.spatial_steps import compute_batch
 
-        dataset = self.dataset
+        dataset, op = self.dataset, spec["step"].get("op", "")
+        if op.startswith(_REGIONS):
+            from ..geometry.regions import RegionFinder
+
+            if self.regions is None:
+                raise WhereError("The region mark needs a layer of polygons.", "type")
+            finder = RegionFinder(self.regions(int(op.removeprefix(_REGIONS))))
+            return Function(spec["name"], [pa.float64()] * 2, pa.string(), finder)
         stored = dataset.spatial | {name: conversion.stored for name, conversion in dataset.conversions.items()}
         forms = {each["column"]: stored[each["column"]] for each in spec["arguments"] if "column" in each}
         arguments = [
@@ -107,11 +119,14 @@ class Pushdown:
         table = self.run(question, job)
         if table.num_rows > (self.dataset.budget or 0):
             return None
-        return Dataset(self._with_own_types(table, question["columns"]))
+        rows = self._with_own_types(table, question["columns"])
+        if table.num_columns > rows.num_columns:
+            rows = rows.append_column(_STEP_COLUMN, table.columns[-1].cast(pa.int64()))
+        return Dataset(rows)
 
     def _with_own_types(self, table: pa.Table, names: Sequence[str]) -> pa.Table:
         dataset, fields, columns = self.dataset, [], []
-        for name, column in zip(names, table.columns, strict=True):
+        for name, column in zip(names, table.columns[: len(names)], strict=True):
             kind = column.type if name in dataset.problems else dataset.stored_type(name)
             columns.append(dataset.converted(name, column.cast(_nullable(_plain(kind)))))
             form = dataset.spatial.get(name)

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import traitlets
 
+from ..cells import check_regions, shapes_of
 from ..layer_shapes import linked, placeholders
 from ..options import SHARED, OptionTraits
 from ..sources.dataset import Dataset
@@ -55,6 +56,9 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
             other._layers, other._lock, other._controls = self._layers, self._lock, self._controls
         self._controls.replace(controls)
 
+    def _region_shapes(self, layer: int) -> Any:
+        return shapes_of(self._layers[layer]._state)
+
     def _set_params(self, values: dict[str, Any]) -> None:
         self._change(lambda old: ({"params": old.params | values}, old.dataset))
 
@@ -97,6 +101,7 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
         for layer, state in states.items():
             state.inherit(layer._state)
         whole = linked({layer: states.get(layer, layer._state) for layer in self._layers})
+        check_regions(list(whole.values()))
         states |= {layer: state for layer, state in whole.items() if state is not layer._state}
         for layer, state in states.items():
             # A page shows the engine's refusal itself, beside the text as it was typed.

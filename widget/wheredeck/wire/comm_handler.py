@@ -45,6 +45,9 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
     def _take_edit(self, sent: dict[str, Any], message: dict[str, Any] | None) -> None:
         raise NotImplementedError
 
+    def _region_shapes(self, layer: int) -> Any:
+        raise NotImplementedError
+
     def _serve(self, state: State) -> None:
         """Makes it the state whose rows and parameters are sent."""
         old, self._state = vars(self).get("_state"), state
@@ -53,6 +56,8 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
             self._server = (
                 QueryServer(state.pushdown, self._in_full, self.send) if state.pushdown else ColumnServer(state.dataset)
             )
+            if state.pushdown:
+                state.pushdown.regions = self._region_shapes
         elif isinstance(self._server, ColumnServer):
             self._server.dataset = state.dataset
 

@@ -1,0 +1,73 @@
+/** An explorer whose last layer groups its rows, and deck.gl's HexagonLayer on the same rows. */
+import {HexagonLayer} from '@deck.gl/aggregation-layers';
+import {Deck} from '@deck.gl/core';
+import {webgl2Adapter} from '@luma.gl/core/webgl';
+import {tableFromIPC} from 'apache-arrow';
+import {explore, layer} from '../../dist/explorer/index.js';
+import {medianOf} from '../support/timing.js';
+
+let view;
+
+/** Gives the time from the call until the whole picture is done. */
+export async function show(path, options, regionsPath) {
+  const bytes = await (await fetch(path)).arrayBuffer();
+  const under = regionsPath ? [layer(await (await fetch(regionsPath)).json())] : [];
+  const began = performance.now();
+  view = document.body.appendChild(explore([...under, layer(bytes, options)]));
+  await view.update({});
+  return performance.now() - began;
+}
+
+/** The last value is `values[0]`. */
+export const timeChanges = values =>
+  medianOf(values.length - 1, round => view.update({params: {least: values[round]}}));
+
+export function grouped() {
+  const {table} = view.layers.at(-1).cells;
+  return {
+    groups: table.numRows,
+    rows: table
+      .column('count')
+      .values(0, table.numRows)
+      .reduce((a, b) => a + b)
+  };
+}
+
+/** Its aggregation does not follow a GPU filter, so each change gives it the matching rows as binary attributes. */
+export async function timeHexagonLayer(path, values) {
+  const table = tableFromIPC(new Uint8Array(await (await fetch(path)).arrayBuffer()));
+  const [lon, lat, tested, weights] = ['lon', 'lat', 'f3', 'f4'].map(name => table.getChild(name).toArray());
+  const parent = document.body.appendChild(document.createElement('div'));
+  parent.style.cssText = 'position: relative; width: 1080px; height: 460px';
+  const deviceProps = {type: 'webgl', adapters: [webgl2Adapter]};
+  const deck = new Deck({parent, deviceProps, initialViewState: {longitude: -96, latitude: 38, zoom: 3.2}});
+  let rows = 0;
+  const ms = await medianOf(values.length - 1, round => {
+    const [positions, kept] = [new Float32Array(lon.length * 2), new Float32Array(lon.length)];
+    rows = 0;
+    for (let i = 0; i < lon.length; i++) {
+      if (!(tested[i] > values[round])) continue;
+      positions[rows * 2] = lon[i];
+      positions[rows * 2 + 1] = lat[i];
+      kept[rows++] = weights[i];
+    }
+    const attributes = {
+      getPosition: {value: positions.subarray(0, rows * 2), size: 2},
+      getColorWeight: {value: kept.subarray(0, rows), size: 1}
+    };
+    const hexagons = new HexagonLayer({
+      id: 'hexagons',
+      data: {length: rows, attributes},
+      radius: 46_000,
+      colorAggregation: 'MEAN'
+    });
+    return new Promise(resolve => {
+      const onAfterRender = ({gl}) => {
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+        resolve();
+      };
+      deck.setProps({layers: [hexagons], onAfterRender});
+    });
+  });
+  return {ms, rows};
+}

@@ -1,0 +1,49 @@
+// Has an engine group its rows. Only the tallies travel.
+import {format} from '../../../src/dialect/format.js';
+import {type Figures, type Groups, regionIds, toGroups} from '../../../src/groups/groups.js';
+import {type GroupKeys, MAX_GROUPS, TOO_MANY} from '../../../src/groups/keys.js';
+import {WhereError} from '../../../src/predicate/diagnostics.js';
+import type {Category} from '../../../src/scales/sample.js';
+import type {Reducer} from '../../../src/spec/measures.js';
+import type {Placing, RowFilter} from './questions.js';
+import type {Inquiry} from './sampling.js';
+
+const KEY_PARTS = {squares: 2, hexagons: 2, h3: 1, regions: 1, ends: 4};
+
+/** The answer's columns are the key's parts, any category, the count, and four figures for each subject. */
+export function* askGroups(
+  keys: GroupKeys,
+  reducers: readonly Reducer[],
+  placing: Placing,
+  filter: RowFilter
+): Inquiry<Groups> {
+  const category = reducers.find(({op}) => op === 'mode')?.subject;
+  const subjects = [
+    ...new Map(reducers.filter(({op}) => op !== 'mode').map(({subject}) => [subject.key, subject])).values()
+  ];
+  const params = Object.assign({}, filter.params, ...reducers.map(({subject}) => subject.params));
+  const texts = {subjects: subjects.map(({expr}) => format(expr)), category: category && format(category.expr)};
+  const columns = [...(yield {...filter, kind: 'groups', placing, keys, params, ...texts})];
+  if (columns[0].length > MAX_GROUPS) throw new WhereError('limit', TOO_MANY);
+  const parts = columns.splice(0, KEY_PARTS[keys.kind]) as (number | string)[][];
+  const labels = category && (columns.shift() as (Category | null)[]);
+  const [counts, ...rest] = columns.map(column => Float64Array.from(column as number[], Number));
+  const figures = new Map<string, Figures>(
+    subjects.map(({key}, i) => [
+      key,
+      {present: rest[4 * i], sum: rest[4 * i + 1], min: rest[4 * i + 2], max: rest[4 * i + 3]}
+    ])
+  );
+  if (keys.kind === 'regions') {
+    const sets = (parts[0] as string[]).map(rows => (rows ? rows.split(',').map(Number) : []));
+    return toGroups(keys, regionIds(sets), {counts, figures, labels, groupsOf: tally => sets[tally]}, reducers);
+  }
+  const numbers = new Map<string, number>();
+  const ids = parts.map((): (number | string)[] => []);
+  const groupOf = parts[0].map((_, tally) => {
+    const key = parts.map(part => part[tally]);
+    if (!numbers.has(`${key}`)) for (const [i, part] of key.entries()) numbers.set(`${key}`, ids[i].push(part) - 1);
+    return [numbers.get(`${key}`) as number];
+  });
+  return toGroups(keys, ids, {counts, figures, labels, groupsOf: tally => groupOf[tally]}, reducers);
+}
