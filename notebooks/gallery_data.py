@@ -74,7 +74,7 @@ def birds() -> pd.DataFrame:
 
 @cache
 def flights() -> pd.DataFrame:
-    """Three million flights in 2001, from the U.S. Bureau of Transportation Statistics, with their airports' positions."""
+    """Three million flights in 2001, from the U.S. Bureau of Transportation Statistics."""
     trips = pd.read_parquet(VEGA / "flights-3m.parquet").astype({"origin": "category", "destination": "category"})
     airports = pd.read_csv(VEGA / "airports.csv", index_col="iata")
     for end, suffix in [("origin", ""), ("destination", "2")]:

@@ -89,7 +89,7 @@ test('regions follow both clauses, and a click keeps the points inside', async (
   await part('frame').click({position: {x: 300, y: 200}});
   await poll(() => page.evaluate(() => view.layers[1].count)).toBe(Number(figures['rows in this region']));
   await expect(page.evaluate(() => view.layers[1].update({regions: 'county'}))).rejects.toThrow(
-    'Did you mean counties?'
+    'one layer that has polygons: counties'
   );
 });
 

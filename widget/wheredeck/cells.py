@@ -1,4 +1,4 @@
-"""The groups of a mark that aggregates, as a table. widget/src/kernel/cells.ts says what to ask, and makes their shapes."""
+"""The groups of a mark that aggregates, as a table. widget/src/kernel/cells.ts says what to ask for."""
 
 import json
 import sys
