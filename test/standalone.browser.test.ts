@@ -138,7 +138,7 @@ test('it has the names of the three entry points, and loads from a blob as an at
   expect(errors).toEqual([]);
 });
 
-test.each(['before', 'after'])('another version of deck.gl that loads %s it works too', async order => {
+test.each(['before', 'after'])('another version of deck.gl that loads %s it works too', {tags: 'long'}, async order => {
   const {page, errors} = await open('/empty.html');
   const steps = [
     () => page.addScriptTag({url: '/other-deck.js'}),

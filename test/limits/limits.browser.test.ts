@@ -20,7 +20,7 @@ test('in Node, under a cap on memory and time, each case gives its count or name
   expect(peakKiB).toBeLessThan(2 ** 20);
 });
 
-test('so it does in Chromium, whose stack is another size', async () => {
+test('so it does in Chromium, whose stack is another size', {tags: 'long'}, async () => {
   const browser = await launchChromium();
   try {
     const page = await browser.newPage();

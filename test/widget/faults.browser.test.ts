@@ -61,7 +61,7 @@ describe('what the first release stored', () => {
   });
 });
 
-describe('on a bad line', () => {
+describe('on a bad line', {tags: 'long'}, () => {
   const SETUP = `
 import numpy as np, wheredeck as wd, wheredeck.wire.column_server
 wheredeck.wire.column_server.CHUNK_ROWS = 8192

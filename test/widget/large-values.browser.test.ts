@@ -1,3 +1,4 @@
+// @module-tag long
 // What the kernel holds for a page: large parameters, and the rows that an engine has found.
 import {afterAll, afterEach, beforeAll, expect, test} from 'vitest';
 import {startLab} from './lab.js';
