@@ -8,7 +8,7 @@ import {countCodes} from './bins.js';
 
 const CELL_PX = 4;
 /** A pitched view sees far, and its cells are made larger to stay under this many on a side. */
-const MAX_CELLS = 2048;
+const MAX_CELLS = 2040;
 
 /** Cells over what a view sees. They are fixed to the world, so a pan does not change their counts. */
 export function gridFor({area, camera, isMap, seesWholeWorld}: View): Grid {

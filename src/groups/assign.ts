@@ -32,7 +32,6 @@ interface Finder {
 const EDGE_LATITUDE = 85.051128;
 
 const wrapped = (lon: number): number => (lon > 180 ? lon - 360 : lon < -180 ? lon + 360 : lon);
-const itself = (tally: number): number[] => [tally];
 
 /** A map's rows are placed anew from their degrees, since fixed point would put some on the wrong side of an edge. */
 function latticeFinder(lattice: Lattice, {fixed, axes}: Points): Finder {
@@ -62,7 +61,7 @@ function latticeFinder(lattice: Lattice, {fixed, axes}: Points): Finder {
       }
       return pairs.indexOf(cell[0], cell[1]);
     },
-    result: () => ({ids: [pairs.firsts, pairs.seconds], size: pairs.firsts.length, groupsOf: itself})
+    result: () => ({ids: [pairs.firsts, pairs.seconds], size: pairs.firsts.length})
   };
 }
 
@@ -73,7 +72,7 @@ function h3Finder(resolution: number): Finder {
       const cell = cellOf(lats[at], lons[at]) as string;
       return numbers.get(cell) ?? numbers.set(cell, numbers.size).size - 1;
     },
-    result: () => ({ids: [[...numbers.keys()]], size: numbers.size, groupsOf: itself})
+    result: () => ({ids: [[...numbers.keys()]], size: numbers.size})
   };
 }
 
@@ -88,8 +87,7 @@ function endsFinder(): Finder {
         : -1,
     result: () => ({
       ids: [...degreesOf(pairs.firsts), ...degreesOf(pairs.seconds)],
-      size: pairs.firsts.length,
-      groupsOf: itself
+      size: pairs.firsts.length
     })
   };
 }
@@ -143,6 +141,7 @@ export function* byCategory(coarse: Assignment, column: Column): Work<Assignment
     tallyOf,
     size: pairs.firsts.length,
     labels: pairs.seconds.map((key): Category | null => values[key] ?? null),
-    groupsOf: tally => (pairs.firsts[tally] < coarse.size ? coarse.groupsOf(pairs.firsts[tally]) : [])
+    groupsOf: tally =>
+      pairs.firsts[tally] < coarse.size ? (coarse.groupsOf?.(pairs.firsts[tally]) ?? [pairs.firsts[tally]]) : []
   };
 }

@@ -20,8 +20,8 @@ export interface Tallies {
   /** By the subject's key. */
   figures: Map<string, Figures>;
   labels?: readonly (Category | null)[];
-  /** The groups that a tally's rows are in. */
-  groupsOf(tally: number): readonly number[];
+  /** The groups that a tally's rows are in. Without it, each tally is a group. */
+  groupsOf?(tally: number): readonly number[];
 }
 
 /** A group may have no rows, since the page keeps the same groups whatever the clause. */
@@ -36,11 +36,15 @@ export interface Groups {
 export const FIGURE_FOR = {sum: 'sum', avg: 'sum', min: 'min', max: 'max'} as const;
 
 function eachMember({counts, groupsOf}: Tallies, visit: (tally: number, group: number) => void): void {
-  for (let tally = 0; tally < counts.length; tally++)
-    if (counts[tally] > 0) for (const group of groupsOf(tally)) visit(tally, group);
+  for (let tally = 0; tally < counts.length; tally++) {
+    if (counts[tally] === 0) continue;
+    if (groupsOf) for (const group of groupsOf(tally)) visit(tally, group);
+    else visit(tally, tally);
+  }
 }
 
 function totals(tallies: Tallies, size: number, values: ArrayLike<number>): Float64Array {
+  if (!tallies.groupsOf) return values as Float64Array;
   const sums = new Float64Array(size);
   eachMember(tallies, (tally, group) => {
     sums[group] += values[tally];

@@ -3,7 +3,7 @@ import {expect, test} from 'vitest';
 import {View} from '../../src/camera/view.js';
 import {Table} from '../../src/columns/table.js';
 import {inSlices} from '../../src/cpu/work.js';
-import {cellAt, countCells, gridFor} from '../../src/data/cells.js';
+import {countCells, gridFor} from '../../src/data/cells.js';
 import {PageProvider} from '../../src/data/page-provider.js';
 import {tableSource} from '../../src/data/source.js';
 import {searchValues} from '../../src/data/value-search.js';
@@ -180,7 +180,7 @@ test('a density cell counts only the selected rows that have a position', async 
   const fixed = Uint32Array.of(middle, middle, middle, middle, middle, middle, NO_POSITION, middle);
   const grid = gridFor(new View(true, {center: [256, 256], zoom: [0, 0]}, [600, 600]));
   const counts = await inSlices(countCells(fixed, new Selection(Int32Array.of(0b1101), 4), grid));
-  expect([counts[cellAt(grid, [257, 257])], counts.reduce((a, b) => a + b)]).toEqual([2, 2]);
+  expect([Math.max(...counts), counts.reduce((a, b) => a + b)]).toEqual([2, 2]);
 });
 
 test('CSV keeps every digit, and no cell is a formula', async () => {

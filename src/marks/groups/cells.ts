@@ -1,6 +1,7 @@
 /** The marks whose groups are polygons: `grid`, `hexagon`, `h3` and `region`. */
 import type {Bounds} from '../../camera/bounds.js';
 import type {Probe} from '../../camera/view.js';
+import {areaOf} from '../../data/aggregate.js';
 import {boundsOf} from '../../data/placement.js';
 import {locate} from '../../geometry/locate.js';
 import {POLYGON, type Shapes} from '../../geometry/shapes.js';
@@ -17,6 +18,7 @@ import type {Mark, Scene} from '../mark.js';
 import {drawPrisms, pickPrism} from '../prisms.js';
 import {groupShape, groupTable} from './group-rows.js';
 import {type GroupStyle, groupHit, groupStyle} from './group-style.js';
+import {drawRaster, pickRaster, type Raster, rasterOf} from './raster.js';
 
 /** A cell of the least `size` still shows. */
 const LEAST_SHARE = 0.12;
@@ -86,10 +88,16 @@ function widthOf({boxes}: Figures, part = 0): number {
   return boxes[part * 4 + 1] - boxes[part * 4];
 }
 
+/** A density's squares are not parted, so a texture can stand for them unless they have sizes or heights. */
+function rasterFor({layer: {values}}: Scene, {groups, sizes, heights}: GroupStyle): Raster | undefined {
+  return sizes || heights || values.mark === 'grid' ? undefined : rasterOf(groups);
+}
+
 export const cells: Mark = {
   box(scene) {
     const style = groupStyle(scene);
-    return style && shapesOf(scene, style).bounds.box;
+    const raster = style && rasterFor(scene, style);
+    return raster ? areaOf(raster.grid) : style && shapesOf(scene, style).bounds.box;
   },
   cost: () => 0,
   draw(scene, context) {
@@ -97,8 +105,10 @@ export const cells: Mark = {
     const drawing = {layers: [], drawn: scene.kept.count, cost: 0, isWhole: true};
     if (!style || style.shown.count === 0) return drawing;
     const {shown, colors, heights, sizes} = style;
-    const {figures} = shapesOf(scene, style);
     const {opacity = 1, color} = scene.layer.values;
+    const raster = rasterFor(scene, style);
+    if (raster) return {...drawing, layers: [drawRaster(raster, style, opacity, context.id)]};
+    const {figures} = shapesOf(scene, style);
     if (heights) return {...drawing, layers: [drawPrisms({figures, kept: shown, colors, heights}, opacity, context)]};
     const isParted =
       !sizes &&
@@ -123,8 +133,10 @@ export const cells: Mark = {
     const style = groupStyle(scene);
     if (!style) return undefined;
     const {shown, heights, groups} = style;
-    const {figures} = shapesOf(scene, style);
-    const group = heights ? pickPrism({figures, kept: shown, heights}, probe) : pickFlat(figures, style, probe);
+    const raster = rasterFor(scene, style);
+    const pickShape = ({figures} = shapesOf(scene, style)): number | undefined =>
+      heights ? pickPrism({figures, kept: shown, heights}, probe) : pickFlat(figures, style, probe);
+    const group = raster ? pickRaster(raster, style, probe.place) : pickShape();
     if (group === undefined) return undefined;
     return groupHit(
       style,

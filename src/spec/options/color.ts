@@ -98,7 +98,7 @@ export const COLOR_OPTIONS = {
     doc: "A column, an expression, or a CSS colour. A column's name wins. A column of CSS colours is used as it is. On groups, an [aggregate](aggregates.md#measures).",
     byDefault: 'one colour for each layer',
     python: 'str',
-    control: {kind: 'channel', label: 'Colour', placeholder: 'or an expression, or a colour', fits: canBin},
+    control: {kind: 'channel', label: 'Colour', placeholder: 'expression or colour', fits: canBin},
     resolve(color, {fields, params, mark}) {
       check(typeof color === 'string', 'color is a column, an expression, or a CSS colour such as "tomato".');
       if (isColor(color) && !namesColumn(fields, color)) return {value: color};
@@ -118,7 +118,7 @@ export const COLOR_OPTIONS = {
     control: {
       kind: 'text',
       label: 'Colour map',
-      placeholder: 'a name, or colours with commas',
+      placeholder: 'a name, or colours',
       suggestions: COLORMAP_NAMES,
       parse: text => (text.includes(',') ? text.split(/\s*,\s*(?![^(]*\))/) : text)
     },
@@ -165,7 +165,7 @@ export const COLOR_OPTIONS = {
     control: {
       kind: 'text',
       label: 'Bins',
-      placeholder: 'upper bounds, such as 1, 5, 10',
+      placeholder: 'such as 1, 5, 10',
       parse: text => text.split(/\s*,\s*/).map(parseScalar)
     },
     resolve: checked(

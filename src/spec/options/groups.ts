@@ -52,7 +52,7 @@ export const GROUP_OPTIONS = {
     doc: 'The width of a [cell](aggregates.md#cells): pixels, or a length such as `"500 m"`. For `h3`, the resolution.',
     byDefault: '4 pixels for `density`, 16 for `grid` and `hexagon`; for `h3`, about 60 cells across the data',
     python: 'float | str',
-    control: {kind: 'text', label: 'Cell', placeholder: 'pixels, or such as 500 m', parse: parseScalar},
+    control: {kind: 'text', label: 'Cell', placeholder: 'pixels, or 500 m', parse: parseScalar},
     resolve(cell, {mark}) {
       if (mark !== 'h3') return {value: cellSize(cell)};
       check(

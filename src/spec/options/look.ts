@@ -83,7 +83,7 @@ export const LOOK_OPTIONS = {
     control: {
       kind: 'channel',
       label: 'Size',
-      placeholder: 'or an expression, or a number',
+      placeholder: 'expression or number',
       fits: ({type}) => isNumeric(type),
       parse: text => (Number(text) > 0 ? Number(text) : text)
     },

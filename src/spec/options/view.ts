@@ -90,7 +90,7 @@ export const VIEW_OPTIONS = {
     control: {
       kind: 'text',
       label: 'Basemap',
-      placeholder: 'light, dark, none, or a URL',
+      placeholder: 'light, dark or a URL',
       suggestions: BASEMAP_NAMES,
       parse: text => (text === 'none' ? text : parseScalar(text))
     },
