@@ -1,6 +1,7 @@
 import {type Explorer, explore, layer, type Options, type Source} from '../../../src/explorer/index.js';
 import {inScope} from '../../../src/spec/options.js';
 import {sentJson} from '../wire/held-params.js';
+import type {Channel} from './channel.js';
 import type {Remote} from './remote.js';
 
 /** A run is reported once the view has been still for this long. */
@@ -95,7 +96,12 @@ export class Mount {
       this.#reporting = setTimeout(() => this.#report(explorer), REPORT_MS);
     });
     const [{remote}] = this.#links;
-    remote.channel.onPrint = ({id, options}) => remote.sendPicture(id, explorer.toPNG(options));
+    const print: Channel['onPrint'] = ({id, options}) => remote.sendPicture(id, explorer.toPNG(options));
+    remote.channel.onPrint = print;
+    // The channel outlives this view, and would keep its rows in memory.
+    this.#releases.push(() => {
+      if (remote.channel.onPrint === print) remote.channel.onPrint = undefined;
+    });
     this.explorer = explorer;
     this.element.replaceChildren(explorer);
   }
