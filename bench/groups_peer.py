@@ -27,7 +27,11 @@ if kind == "cells":
 else:
     import geopandas
 
+    from wheredeck.geometry.parts import with_parts_merged
+
     states = geopandas.GeoDataFrame.from_features(features, crs=4326)
+    # Some states' parts overlap, and GEOS would leave out the points there.
+    states = states.set_geometry(with_parts_merged(states.geometry.to_numpy()), crs=4326)
     began = time.perf_counter()
     points = geopandas.GeoDataFrame(frame, geometry=geopandas.points_from_xy(frame["lon"], frame["lat"]), crs=4326)
 

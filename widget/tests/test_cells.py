@@ -124,6 +124,14 @@ def test_page_kernel_engine_and_judges_agree(seed, tmp_path):
     assert [in_order(table) for table in json.loads(run.stdout)] == expected
 
 
+def test_a_point_where_a_regions_own_parts_overlap_counts_once():
+    regions = geopandas.GeoDataFrame(
+        geometry=[shapely.MultiPolygon([shapely.box(0, 0, 2, 2), shapely.box(1, 1, 3, 3)])]
+    )
+    points = wd.layer(pd.DataFrame({"lon": [1.5, 0.5], "lat": 1.5}), mark="region")
+    assert wd.explore([wd.layer(regions), points]).layers[1].cells["count"].tolist() == [2]
+
+
 def test_cells_have_the_width_that_was_asked_for_in_an_export_too(towns, tmp_path):
     m = wd.explore(towns.to_pandas().head(4), "lat > 50", mark="grid", cell="2 km")
     assert m.cells.to_crs(3035).area.item() == pytest.approx(
