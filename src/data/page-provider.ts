@@ -3,8 +3,6 @@ import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
 import {inSlices} from '../cpu/work.js';
-import type {Groups} from '../groups/groups.js';
-import type {PageGroups} from '../groups/page-groups.js';
 import {Selection} from '../selection/selection.js';
 import {columnsIn, readable} from '../spec/fields.js';
 import {whyNoMap} from '../spec/positions.js';
@@ -15,6 +13,8 @@ import {codesOf, countCodes} from './bins.js';
 import {countCells} from './cells.js';
 import {ColumnLoader} from './column-loader.js';
 import {type Stats, statsOf} from './column-stats.js';
+import type {Groups} from './groups/groups.js';
+import type {PageGroups} from './groups/page-groups.js';
 import {PageSummaries} from './page-summaries.js';
 import {boundsOf} from './placement.js';
 import type {GroupQuery, Matches, Outcome, Provider, Status} from './provider.js';
@@ -64,7 +64,7 @@ export class PageProvider implements Provider {
   }
 
   async groups(query: GroupQuery, matches: Matches): Promise<Groups | undefined> {
-    this.#groups ??= import('../groups/page-groups.js').then(({PageGroups}) => new PageGroups());
+    this.#groups ??= import('./groups/page-groups.js').then(({PageGroups}) => new PageGroups());
     return matches.placement?.points && (await this.#groups).groups(query, matches);
   }
 

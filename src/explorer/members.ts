@@ -1,8 +1,8 @@
 /** The members and events that an explorer and a clause input both have. */
 import {computed} from '@preact/signals-core';
+import {groupColormaps} from '../data/groups/group-scales.js';
 import type {Where} from '../dialect/parse.js';
 import type {DataFrame} from '../frame/data-frame.js';
-import {groupColormaps} from '../groups/group-scales.js';
 import type {Params} from '../predicate/expr.js';
 import {describeScale, type ScaleDescription} from '../scales/palette.js';
 import {SCALED, type Scaled} from '../scales/scale.js';

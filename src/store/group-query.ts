@@ -1,10 +1,10 @@
 /** What a layer's rows are to be grouped by, in a view. */
 import {fitCamera} from '../camera/camera.js';
 import type {View} from '../camera/view.js';
+import {keysFor, UNSEEN_SIZE} from '../data/groups/keys.js';
 import {kindsOf} from '../data/placement.js';
 import type {GroupQuery} from '../data/provider.js';
 import {readShapes} from '../geometry/read.js';
-import {keysFor, UNSEEN_SIZE} from '../groups/keys.js';
 import {WhereError} from '../predicate/diagnostics.js';
 import {type FilterResult, isPlot} from './result.js';
 

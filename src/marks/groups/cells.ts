@@ -2,12 +2,12 @@
 import type {Bounds} from '../../camera/bounds.js';
 import type {Probe} from '../../camera/view.js';
 import {areaOf} from '../../data/aggregate.js';
+import type {Groups, KeyColumns} from '../../data/groups/groups.js';
+import {cornersOf, type Lattice} from '../../data/groups/keys.js';
+import {ringOf} from '../../data/groups/outlines.js';
 import {boundsOf} from '../../data/placement.js';
 import {locate} from '../../geometry/locate.js';
 import {POLYGON, type Shapes} from '../../geometry/shapes.js';
-import type {Groups, KeyColumns} from '../../groups/groups.js';
-import {cornersOf, type Lattice} from '../../groups/keys.js';
-import {ringOf} from '../../groups/outlines.js';
 import {FigureLayer} from '../../layers/figure-layer.js';
 import type {Figures} from '../../layers/figures.js';
 import {placeOfDegrees} from '../../layers/mercator.js';

@@ -1,6 +1,6 @@
 /** Small square cells. A plain density is only counted, on the grid of the view, and its cells are then made groups. */
 import type {Aggregate, Grid} from '../../data/aggregate.js';
-import type {Groups} from '../../groups/groups.js';
+import type {Groups} from '../../data/groups/groups.js';
 import type {Mark, Scene} from '../mark.js';
 import {cells} from './cells.js';
 

@@ -2,7 +2,7 @@
 import {Bounds} from '../../camera/bounds.js';
 import type {Probe} from '../../camera/view.js';
 import {wrapped} from '../../camera/world.js';
-import {endsOf} from '../../groups/outlines.js';
+import {endsOf} from '../../data/groups/outlines.js';
 import {largestFirst} from '../../layers/draw-list.js';
 import {WORLD} from '../../layers/fixed-point.js';
 import {BEND, FlowLayer} from '../../layers/flow-layer.js';

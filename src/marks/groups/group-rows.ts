@@ -1,9 +1,9 @@
 /** Groups as the user takes them away: as GeoJSON, and as a table. */
 import {allNumbers} from '../../columns/numbers.js';
+import {endsOf, ringOf} from '../../data/groups/outlines.js';
 import {DataFrame} from '../../frame/data-frame.js';
 import {readShapes} from '../../geometry/read.js';
 import {geometryOf} from '../../geometry/to-geojson.js';
-import {endsOf, ringOf} from '../../groups/outlines.js';
 import type {GeoJson} from '../../predicate/geojson.js';
 import {isContinuous} from '../../spec/positions.js';
 import {isNumeric} from '../../types/type.js';

@@ -2,7 +2,7 @@
 import type {Layer} from '@deck.gl/core';
 import {extent} from 'd3-array';
 import {areaOf, type Grid} from '../../data/aggregate.js';
-import type {Groups, KeyColumns} from '../../groups/groups.js';
+import type {Groups, KeyColumns} from '../../data/groups/groups.js';
 import {CellLayer} from '../../layers/cell-layer.js';
 import {colorReader} from '../../scales/colors.js';
 import type {GroupStyle} from './group-style.js';

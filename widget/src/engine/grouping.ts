@@ -1,7 +1,8 @@
 // Has an engine group its rows. Only the tallies travel.
+
+import {type Figures, type Groups, regionIds, toGroups} from '../../../src/data/groups/groups.js';
+import {type GroupKeys, MAX_GROUPS, TOO_MANY} from '../../../src/data/groups/keys.js';
 import {format} from '../../../src/dialect/format.js';
-import {type Figures, type Groups, regionIds, toGroups} from '../../../src/groups/groups.js';
-import {type GroupKeys, MAX_GROUPS, TOO_MANY} from '../../../src/groups/keys.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
 import type {Category} from '../../../src/scales/sample.js';
 import type {Reducer} from '../../../src/spec/measures.js';

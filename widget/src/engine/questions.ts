@@ -1,9 +1,9 @@
 // What may be asked of a table that stays in its engine. docs/wire.md lists the answers.
 
+import type {GroupKeys} from '../../../src/data/groups/keys.js';
 import type {Sort} from '../../../src/data/row-order.js';
 import {type Bound, isCall, paramsOf} from '../../../src/functions/bound.js';
 import type {Box} from '../../../src/geometry/measures.js';
-import type {GroupKeys} from '../../../src/groups/keys.js';
 import type {Extent} from '../../../src/layers/fixed-point.js';
 import type {Params} from '../../../src/predicate/expr.js';
 import type {Category} from '../../../src/scales/sample.js';

@@ -2,9 +2,9 @@
 import {bindValue} from '../../../src/binder/bind.js';
 import {fitCamera} from '../../../src/camera/camera.js';
 import {cameraFrom} from '../../../src/camera/camera-option.js';
-import {fitToGroups, groupColormaps} from '../../../src/groups/group-scales.js';
-import {type GroupKeys, keysFor, latitudeFor, UNSEEN_SIZE} from '../../../src/groups/keys.js';
-import {endsOf, ringOf} from '../../../src/groups/outlines.js';
+import {fitToGroups, groupColormaps} from '../../../src/data/groups/group-scales.js';
+import {type GroupKeys, keysFor, latitudeFor, UNSEEN_SIZE} from '../../../src/data/groups/keys.js';
+import {endsOf, ringOf} from '../../../src/data/groups/outlines.js';
 import {describeScale} from '../../../src/scales/palette.js';
 import type {Category} from '../../../src/scales/sample.js';
 import type {Scaled} from '../../../src/scales/scale.js';

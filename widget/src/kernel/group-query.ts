@@ -1,7 +1,7 @@
-// The SQL that tallies rows by group. It has the arithmetic of src/groups/keys.ts and assign.ts, step for step.
+// The SQL that tallies rows by group. It has the arithmetic of src/data/groups/keys.ts and assign.ts, step for step.
 
+import {type GroupKeys, type Lattice, MAX_GROUPS, NUDGE, ROOT_3} from '../../../src/data/groups/keys.js';
 import {parse} from '../../../src/dialect/parse.js';
-import {type GroupKeys, type Lattice, MAX_GROUPS, NUDGE, ROOT_3} from '../../../src/groups/keys.js';
 import type {Expr} from '../../../src/predicate/expr.js';
 import type {Question} from '../engine/questions.js';
 import {drawn, Places} from './places.js';

@@ -1,16 +1,16 @@
 /** Finds the group of every row of a table in the page. That is done once, and each clause then only counts. */
-import {piecesOf} from '../camera/world.js';
-import type {Column} from '../columns/column.js';
-import {readNumbers} from '../columns/numbers.js';
-import {BLOCK_ROWS} from '../columns/storage.js';
-import type {Work} from '../cpu/work.js';
-import type {Points} from '../data/point-positions.js';
-import {keysOf} from '../data/summary.js';
-import {cellFinder} from '../geometry/h3.js';
-import type {Shapes} from '../geometry/shapes.js';
-import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
-import {WhereError} from '../predicate/diagnostics.js';
-import type {Category} from '../scales/sample.js';
+import {piecesOf} from '../../camera/world.js';
+import type {Column} from '../../columns/column.js';
+import {readNumbers} from '../../columns/numbers.js';
+import {BLOCK_ROWS} from '../../columns/storage.js';
+import type {Work} from '../../cpu/work.js';
+import {cellFinder} from '../../geometry/h3.js';
+import type {Shapes} from '../../geometry/shapes.js';
+import {NO_POSITION, STEPS, WORLD} from '../../layers/fixed-point.js';
+import {WhereError} from '../../predicate/diagnostics.js';
+import type {Category} from '../../scales/sample.js';
+import type {Points} from '../point-positions.js';
+import {keysOf} from '../summary.js';
 import {type KeyColumns, regionIds, type Tallies} from './groups.js';
 import {cellAt, type GroupKeys, type Lattice, MAX_GROUPS, TOO_MANY} from './keys.js';
 import {PairIndex} from './pair-index.js';

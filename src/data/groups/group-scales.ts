@@ -1,14 +1,14 @@
 /** A scale for groups. Their values change with the clause, so it is fitted to the groups that have rows now. */
 import {rgb} from 'd3-color';
-import {orderStatistics} from '../scales/classes.js';
-import {fitScale} from '../scales/fit.js';
-import {CELL_RAMP} from '../scales/palette.js';
-import {type Category, SAMPLE_ROWS, toSample} from '../scales/sample.js';
-import {classingOf, type Scale, type Scaled} from '../scales/scale.js';
-import type {Colormap} from '../spec/colormaps.js';
-import {isMeasure} from '../spec/measures.js';
-import type {OptionValues} from '../spec/options.js';
-import {DOUBLE} from '../types/type.js';
+import {orderStatistics} from '../../scales/classes.js';
+import {fitScale} from '../../scales/fit.js';
+import {CELL_RAMP} from '../../scales/palette.js';
+import {type Category, SAMPLE_ROWS, toSample} from '../../scales/sample.js';
+import {classingOf, type Scale, type Scaled} from '../../scales/scale.js';
+import type {Colormap} from '../../spec/colormaps.js';
+import {isMeasure} from '../../spec/measures.js';
+import type {OptionValues} from '../../spec/options.js';
+import {DOUBLE} from '../../types/type.js';
 
 /** Counts in one colour go from nearly clear to nearly solid, so that a layer beneath shows through. */
 export function groupColormaps({color, cmap}: OptionValues): {cmap?: Colormap; fallback?: Colormap} {

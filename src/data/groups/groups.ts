@@ -1,6 +1,6 @@
 /** The matching rows of each group, reduced. The page and an engine each make tallies, and this finishes them. */
-import type {Category} from '../scales/sample.js';
-import type {Reducer} from '../spec/measures.js';
+import type {Category} from '../../scales/sample.js';
+import type {Reducer} from '../../spec/measures.js';
 import type {GroupKeys} from './keys.js';
 
 /** A column for each part of the key. */

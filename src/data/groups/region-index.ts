@@ -1,7 +1,7 @@
 /** Finds the polygons that a point is in or on, as GeoPandas' `sjoin` does. */
-import {locator} from '../geometry/locate.js';
-import {boundsOf} from '../geometry/measures.js';
-import {POLYGON, type Shapes} from '../geometry/shapes.js';
+import {locator} from '../../geometry/locate.js';
+import {boundsOf} from '../../geometry/measures.js';
+import {POLYGON, type Shapes} from '../../geometry/shapes.js';
 
 /** Polygons are listed for each square of a coarse grid. A finer one remembers the answer where no edge passes. */
 const [COARSE, FINE] = [256, 2048];

@@ -1,16 +1,16 @@
 /** Groups the matching rows of a table in the page. */
-import type {Column} from '../columns/column.js';
-import {readNumbers} from '../columns/numbers.js';
-import {BLOCK_ROWS} from '../columns/storage.js';
-import type {Table} from '../columns/table.js';
-import {inSlices, type Work} from '../cpu/work.js';
-import {channelColumn} from '../data/placement.js';
-import type {Points} from '../data/point-positions.js';
-import type {GroupQuery, Matches} from '../data/provider.js';
-import type {Selection} from '../selection/selection.js';
-import type {Subject} from '../spec/channels.js';
-import {reducersIn} from '../spec/measures.js';
-import {lastOf} from '../types/same.js';
+import type {Column} from '../../columns/column.js';
+import {readNumbers} from '../../columns/numbers.js';
+import {BLOCK_ROWS} from '../../columns/storage.js';
+import type {Table} from '../../columns/table.js';
+import {inSlices, type Work} from '../../cpu/work.js';
+import type {Selection} from '../../selection/selection.js';
+import type {Subject} from '../../spec/channels.js';
+import {reducersIn} from '../../spec/measures.js';
+import {lastOf} from '../../types/same.js';
+import {channelColumn} from '../placement.js';
+import type {Points} from '../point-positions.js';
+import type {GroupQuery, Matches} from '../provider.js';
 import {type Assignment, assign, byCategory} from './assign.js';
 import {FIGURE_FOR, type Figures, type Groups, toGroups} from './groups.js';
 

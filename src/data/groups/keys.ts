@@ -1,9 +1,9 @@
 /** What rows are grouped by. It is plain data, so that the page, the kernel and an engine all use the same. */
-import type {Box} from '../geometry/measures.js';
-import {WORLD} from '../layers/fixed-point.js';
-import {degreesAt, meterAt, placeOfDegrees} from '../layers/mercator.js';
-import type {CellSize} from '../spec/options/groups.js';
-import type {OptionValues} from '../spec/options.js';
+import type {Box} from '../../geometry/measures.js';
+import {WORLD} from '../../layers/fixed-point.js';
+import {degreesAt, meterAt, placeOfDegrees} from '../../layers/mercator.js';
+import type {CellSize} from '../../spec/options/groups.js';
+import type {OptionValues} from '../../spec/options.js';
 
 /** Cells that tile the world square. A group's key is a cell's column and row. */
 export interface Lattice {

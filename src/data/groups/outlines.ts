@@ -1,8 +1,8 @@
 /** The shape of a group, in degrees or in a plot's values. */
-import {valueAt} from '../camera/camera.js';
-import {H3} from '../geometry/h3.js';
-import {degreesAt} from '../layers/mercator.js';
-import {fromDrawn, type PlotAxis} from '../scales/axis.js';
+import {valueAt} from '../../camera/camera.js';
+import {H3} from '../../geometry/h3.js';
+import {degreesAt} from '../../layers/mercator.js';
+import {fromDrawn, type PlotAxis} from '../../scales/axis.js';
 import type {Groups} from './groups.js';
 import {cornersOf, type Lattice} from './keys.js';
 
