@@ -79,15 +79,48 @@ async function hashed(entry, values = {}, options = {}) {
 }
 
 const MODULE = {format: 'esm', conditions: ['visgl:webgl-only', 'module']};
-/** Each dynamic import becomes a file of its own. */
-const SPLIT = {...MODULE, splitting: true, plugins: [projectionsOnDemand, withoutUrlLoading]};
+
+/**
+ * As `hashed`, with a file for each dynamic import, and one for all that the entry needs at once. esbuild makes a file
+ * of each set of modules that have the same importers, which would cut the entry into about 80 requests. So each
+ * module that loads on demand is made to import the whole entry.
+ */
+async function split(entry, values, {plugins = [], ...others}) {
+  const options = {
+    ...MODULE,
+    ...others,
+    splitting: true,
+    plugins: [projectionsOnDemand, withoutUrlLoading, ...plugins]
+  };
+  const {metafile} = await build({
+    ...BUNDLE,
+    ...options,
+    entryPoints: [entry],
+    outdir: '.',
+    write: false,
+    metafile: true
+  });
+  const atOnce = new Set([entry]);
+  for (const file of atOnce)
+    for (const {kind, path} of metafile.inputs[file]?.imports ?? []) if (kind !== 'dynamic-import') atOnce.add(path);
+  const onDemand = Object.values(metafile.outputs)
+    .map(({entryPoint}) => entryPoint)
+    .filter(file => metafile.inputs[file]?.format === 'esm' && !atOnce.has(file))
+    .map(file => join(ROOT, file));
+  const withEntry = ({path}) =>
+    onDemand.includes(path)
+      ? {contents: `${readFileSync(path, 'utf8')}\n;import ${JSON.stringify(join(ROOT, entry))};`, loader: 'default'}
+      : undefined;
+  const importingEntry = {name: 'importing-entry', setup: bundler => bundler.onLoad({filter: /./}, withEntry)};
+  return hashed(entry, values, {...options, plugins: [...options.plugins, importingEntry]});
+}
 
 async function buildExtension() {
   const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
-  const [WIDGET_FILE] = await hashed(
+  const [WIDGET_FILE] = await split(
     'widget/src/hosts/index.ts',
     {WORKER_FILE},
-    {...SPLIT, entryNames: 'widget.[hash]', plugins: [...SPLIT.plugins, sharedBase]}
+    {entryNames: 'widget.[hash]', plugins: [sharedBase]}
   );
   const values = {WIDGET_FILE, VERSION: version};
   const [entry] = await hashed('widget/src/hosts/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
@@ -97,11 +130,7 @@ async function buildExtension() {
 
 /** The same view for hosts that serve no files, and the small scripts that load it. */
 async function buildPortable() {
-  const [PORTABLE_FILE, files] = await hashed(
-    'widget/src/hosts/portable.ts',
-    {WORKER_FILE: null},
-    {...SPLIT, write: false}
-  );
+  const [PORTABLE_FILE, files] = await split('widget/src/hosts/portable.ts', {WORKER_FILE: null}, {write: false});
   for (const {path, contents} of files) writeFileSync(join(MODULES, `${basename(path)}.gz`), gzipSync(contents));
   const entryPoints = ['widget/src/hosts/shell.ts', 'widget/src/hosts/page.ts', 'widget/src/hosts/headless.ts'];
   await build({...BUNDLE, entryPoints, outdir: STATIC, format: 'esm', define: constants({PORTABLE_FILE})});
