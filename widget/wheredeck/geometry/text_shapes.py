@@ -16,6 +16,17 @@ from .reprojection import unwrapped, wrapped
 
 #: EWKT and EWKB may also be plain WKT and WKB, and EWKB may be in hex.
 PLAIN_ENCODINGS = ("ewkt", "ewkb", "geojson", "h3")
+_PREFIX = r"(?i)^(\s*SRID=\d+;|\\x)"
+_BLOCK_ROWS = 4096
+#: For each of GeoJSON's types, the fewest items in each of the lists that hold its positions, from the outermost.
+_FEWEST = {
+    "Point": (),
+    "MultiPoint": (1,),
+    "LineString": (2,),
+    "MultiLineString": (1, 2),
+    "Polygon": (1, 4),
+    "MultiPolygon": (1, 1, 4),
+}
 
 
 def _lacks_numbers(part: Any) -> bool:
@@ -46,6 +57,55 @@ def from_geojson(texts: Sequence[str | None], name: str, first_row: int = 0) -> 
             shapes[row] = _lenient(json.loads(given[row]))
             continue
         raise ValueError(f"Row {first_row + row} of {name} is malformed GeoJSON.")
+    return shapes
+
+
+def _all_at_once(kind: str, coordinates: list[Any]) -> Shapes | None:
+    """Geometries of one type. None if any is empty or unusual, or they do not all have as many axes."""
+    nesting = pa.large_list(pa.float64())
+    for _ in _FEWEST[kind]:
+        nesting = pa.large_list(nesting)
+    try:
+        lists, offsets = pa.array(coordinates, nesting), list[Any]()
+    except (pa.ArrowException, TypeError, OverflowError):
+        return None
+    for fewest in _FEWEST[kind]:
+        offsets.insert(0, lists.offsets.to_numpy())
+        if np.diff(offsets[0]).min() < fewest:
+            return None
+        lists = lists.values
+    numbers, axes = lists.values.to_numpy(zero_copy_only=False), np.diff(lists.offsets.to_numpy())
+    if axes[0] not in (2, 3) or (axes != axes[0]).any() or not np.isfinite(numbers).all():
+        return None
+    positions = numbers.reshape(-1, axes[0]).copy()
+    if kind.endswith("Polygon") and (positions[offsets[0][:-1]] != positions[offsets[0][1:] - 1]).any():
+        return None
+    shapes: Shapes = shapely.from_ragged_array(shapely.GeometryType[kind.upper()], positions, tuple(offsets) or None)
+    return shapes
+
+
+def _as_json(value: Any) -> Any:
+    """Of what GeoJSON that was made in Python may hold: a shape, a NumPy array, a Decimal."""
+    if hasattr(value, "__geo_interface__"):
+        return value.__geo_interface__
+    return value.tolist() if hasattr(value, "tolist") else float(value)
+
+
+def from_geojson_objects(geometries: Sequence[Any], name: str) -> Shapes:
+    """As `from_geojson`. Only a block that has an unusual one among its type goes to GEOS as text, which is slow."""
+    shapes = np.full(len(geometries), None)
+    for start in range(0, len(geometries), _BLOCK_ROWS):
+        block, made = geometries[start : start + _BLOCK_ROWS], shapes[start : start + _BLOCK_ROWS]
+        kinds = [each.get("type") if type(each) is dict else None for each in block]
+        for kind in filter(kinds.__contains__, _FEWEST):
+            rows = [row for row, own in enumerate(kinds) if own == kind]
+            made[rows] = _all_at_once(kind, [block[row].get("coordinates") for row in rows])
+        if (left := shapely.is_missing(made)).any():
+            texts = [
+                json.dumps(each, default=_as_json) if is_left and each else None
+                for each, is_left in zip(block, left.tolist(), strict=True)
+            ]
+            made[left] = from_geojson(texts, name, start)[left]
     return shapes
 
 
@@ -108,6 +168,6 @@ def from_plain(column: pa.ChunkedArray, encoding: str, name: str, first_row: int
         return _from_h3(column)
     if encoding == "geojson":
         return without_empty_members(from_geojson(column.to_pylist(), name, first_row))
-    if is_text(column.type):
-        column = pc.replace_substring_regex(column, r"(?i)^(\s*SRID=\d+;|\\x)", "")
+    if is_text(column.type) and pc.any(pc.match_substring_regex(column, _PREFIX)).as_py():
+        column = pc.replace_substring_regex(column, _PREFIX, "")
     return to_shapes(column, "wkt" if encoding == "ewkt" else "wkb", name, first_row)

@@ -107,12 +107,19 @@ def _read_days(name: str, texts: pa.ChunkedArray, dayfirst: bool | None) -> pa.C
     return best
 
 
-def read_dates(name: str, values: pa.ChunkedArray, dayfirst: bool | None) -> pa.ChunkedArray:
-    """Dates, or timestamps if any value has a time. NULL for each value that cannot be read."""
+def read_iso(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """None unless every value is in one of the forms of ISO 8601."""
     for kind in _ISO_TYPES:
         with suppress(pa.ArrowInvalid):
             values[:100].cast(kind)
             return values.cast(kind)
+    return None
+
+
+def read_dates(name: str, values: pa.ChunkedArray, dayfirst: bool | None) -> pa.ChunkedArray:
+    """Dates, or timestamps if any value has a time. NULL for each value that cannot be read."""
+    if (iso := read_iso(values)) is not None:
+        return iso
     if not pc.any(pc.match_substring(values, ":")).as_py():
         return _read_days(name, values, dayfirst).cast(pa.int32()).cast(pa.date32())
     day, seconds, fraction, zone = _split(values)

@@ -30,7 +30,7 @@ from .csv_layout import (
     uses_quotes,
     without_space_before_quotes,
 )
-from .csv_values import each_column, read_values, without
+from .csv_values import each_column, read_values, trimmed, without
 
 _COMMENT = r"^#+(\s|$)"
 
@@ -110,18 +110,27 @@ class Body:
             return "skip" if is_blank or self._is_comment(row.text, row.actual_columns) else "error"
 
         keys = [str(index) for index in range(self._header.width)]
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(f"{self._text}\n".encode()),
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=self._delimiter,
-                quote_char=self._quoted and '"',
-                newlines_in_values=True,
-                invalid_row_handler=judge,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
-        )
-        table = pa.table(each_column(pc.utf8_trim_whitespace, table.columns), keys)
+        # In Arrow's memory, which its threads can free without Python.
+        data = pa.scalar(self._text or "\n", pa.large_string()).as_buffer()
+
+        def parse(handler: Any) -> pa.Table:
+            return pyarrow.csv.read_csv(
+                data,
+                pyarrow.csv.ReadOptions(column_names=keys, use_threads=handler is None),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._delimiter,
+                    quote_char=self._quoted and '"',
+                    newlines_in_values=self._quoted and '"' in self._text,
+                    invalid_row_handler=handler,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
+            )
+
+        try:
+            table = parse(None)
+        except pa.ArrowInvalid:
+            table = parse(judge)
+        table = pa.table(each_column(trimmed, table.columns), keys)
         is_kept = reduce(pc.or_, (pc.not_equal(column, "") for column in table.columns))
         if self._header.starts_with_value and "#" in self._text:
             is_kept = pc.and_not(is_kept, pc.match_substring_regex(table[0], _COMMENT))
@@ -204,7 +213,10 @@ def read_text(path: Path, options: TextOptions) -> pa.Table:
     """Raises ValueError with the bare cause."""
     with long_values():
         with pa.input_stream(path) as stream:
-            text = str(stream.read().decode(options.encoding or "utf-8-sig")).rstrip("\r\n") + "\n"
+            text = str(stream.read(), options.encoding or "utf-8-sig")
+        # Most files end with one line break, and need no copy.
+        if not re.fullmatch(r".?[^\r\n]\r?\n", text[-3:], re.DOTALL):
+            text = text.rstrip("\r\n") + "\n"
         text = without_lines(text, options.skip_lines)
         delimiter = options.delimiter or find_delimiter(text, ".tsv" in path.name.lower())
         text = text if options.quoted is False else without_space_before_quotes(text, delimiter)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ..arrow_types import null_where
 from .annotations import stray_metadata
-from .csv_dates import DATE_LIKE, TIME_LIKE, read_dates, read_times
+from .csv_dates import DATE_LIKE, TIME_LIKE, read_dates, read_iso, read_times
 
 #: These are missing values only among numbers, dates and booleans: NA is also Namibia.
 MISSING = [
@@ -32,7 +32,7 @@ def each_column(work: Callable[[Any], Any], columns: Iterable[Any]) -> list[Any]
 
 def without(column: pa.ChunkedArray, missing: Sequence[str]) -> pa.ChunkedArray:
     """With NULL in place of these texts."""
-    is_missing = pc.is_in(column, pa.array(missing))
+    is_missing = pc.is_in(column, pa.array(missing)) if any(missing) else pc.equal(pc.binary_length(column), 0)
     return null_where(is_missing, column) if pc.any(is_missing).as_py() else column
 
 
@@ -113,22 +113,34 @@ def _decimal_marks(columns: list[tuple[str, pa.ChunkedArray]], delimiter: str) -
     ]
 
 
-def _bytes_of(values: pa.ChunkedArray) -> Iterator[bytes]:
+def _bytes_of(values: pa.ChunkedArray) -> Iterator[Any]:
     for chunk in values.chunks:
         _, offsets, data = chunk.buffers()
         start, end = np.frombuffer(offsets, np.int32)[[chunk.offset, chunk.offset + len(chunk)]]
-        yield data[start:end].to_pybytes() if data else b""
+        yield np.frombuffer(data[start:end] if data else b"", np.int8)
+
+
+def _least_byte(values: pa.ChunkedArray) -> int:
+    """Negative if any text is not ASCII."""
+    return min((int(part.min(initial=127)) for part in _bytes_of(values)), default=127)
+
+
+def trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    return values if _least_byte(values) > ord(" ") else pc.utf8_trim_whitespace(values)
 
 
 def _read_plain(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray | None, pa.ChunkedArray]:
     """Numbers as programs write them, which need no pattern matched; and as many values as show their decimal mark."""
-    others, first = b"".join(part.translate(None, b"-0123456789") for part in _bytes_of(values)), values[:100]
+    first, parts = values[:100], list(_bytes_of(values))
+    # From "-" to "9" lie only the digits, the point and "/", which no cast takes.
+    if _least_byte(values) < ord("-") or any(part.max(initial=0) > ord("9") for part in parts):
+        return None, values
     with suppress(pa.ArrowInvalid):
-        if not others:
+        if not any((part == ord(".")).any() for part in parts):
             zeros = values.filter(pc.or_(pc.starts_with(values, "0"), pc.starts_with(values, "-0")))
             if not _example(zeros, r"^-?0\d"):
                 return values.cast(pa.int64()), first
-        elif not others.strip(b".") and not _all_match(first, _NUMBERS[","]):
+        elif not _all_match(first, _NUMBERS[","]):
             return values.cast(pa.float64()), first
     return None, values
 
@@ -150,7 +162,7 @@ def _read_numbers(values: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
 
 def _with_ascii_digits(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """East Asian keyboards type digits of full width."""
-    if pc.all(pc.string_is_ascii(values), min_count=0).as_py() or not _example(values, r"[\x{ff10}-\x{ff19}]"):
+    if _least_byte(values) >= 0 or not _example(values, r"[\x{ff10}-\x{ff19}]"):
         return values
     return pc.utf8_normalize(values, "NFKC")
 
@@ -164,23 +176,43 @@ def _with_leading_minus(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.match_substring_regex(signed, rf"^-{YEAR}$"), values, signed)
 
 
+class _Column(NamedTuple):
+    #: With NULL for each missing value, and each number spelt in the usual way.
+    texts: pa.ChunkedArray
+    #: As `_read_plain` gives them.
+    numbers: pa.ChunkedArray | None
+    evidence: pa.ChunkedArray
+    dates: pa.ChunkedArray | None = None
+
+
+def _prepared(texts: pa.ChunkedArray) -> _Column:
+    """A column that a cast reads as it stands has nothing in it to tidy."""
+    if (plain := _read_plain(texts))[0] is not None:
+        return _Column(texts, *plain)
+    if (dates := read_iso(texts)) is not None:
+        return _Column(texts, None, texts, dates)
+    tidy = _with_leading_minus(_with_ascii_digits(without(texts, MISSING)))
+    return _Column(tidy, *(plain if tidy is texts else _read_plain(tidy)))
+
+
 def _typed_columns(
-    names: list[str], columns: list[pa.ChunkedArray], delimiter: str, decimal: str | None, dayfirst: bool | None
+    names: list[str], columns: list[_Column], delimiter: str, decimal: str | None, dayfirst: bool | None
 ) -> Iterator[tuple[str | None, pa.ChunkedArray | None]]:
     """What each column looks like, and its values as that."""
-    looks = list(_usual_looks(columns))
+    looks = list(_usual_looks([column.texts for column in columns]))
     numeric = [index for index, look in enumerate(looks) if look == "numbers"]
-    plain = dict(zip(numeric, each_column(_read_plain, [columns[index] for index in numeric]), strict=True))
-    evidence = [(names[index], plain[index][1]) for index in numeric]
+    evidence = [(names[index], columns[index].evidence) for index in numeric]
     marks = dict(
         zip(numeric, [decimal] * len(numeric) if decimal else _decimal_marks(evidence, delimiter), strict=True)
     )
 
     def read(index: int) -> pa.ChunkedArray | None:
-        values, look = columns[index], looks[index]
+        (values, numbers, _, dates), look = columns[index], looks[index]
         if look == "numbers":
-            known = plain[index][0] if marks[index] == "." else None
+            known = numbers if marks[index] == "." else None
             return _read_numbers(values, marks[index]) if known is None else known
+        if look == "dates" and dates is not None:
+            return dates
         if look:
             return read_times(values) if look == "times" else read_dates(names[index], values, dayfirst)
         is_boolean = values.null_count < len(values) and _all_match(values, "^(?i:true|false)$")
@@ -193,11 +225,10 @@ def read_values(
     text: pa.Table, line_of: Callable[[int], int], delimiter: str, decimal: str | None, dayfirst: bool | None
 ) -> pa.Table:
     """A column whose values are not all of one type stays text. If most are, its field names the first that is not."""
-    present = each_column(
-        lambda column: _with_leading_minus(_with_ascii_digits(without(column, MISSING))), text.columns
-    )
+    prepared = each_column(_prepared, text.columns)
+    present = [column.texts for column in prepared]
     fields, columns = list(text.schema), text.columns
-    for index, (look, typed) in enumerate(_typed_columns(text.column_names, present, delimiter, decimal, dayfirst)):
+    for index, (look, typed) in enumerate(_typed_columns(text.column_names, prepared, delimiter, decimal, dayfirst)):
         if typed is not None and typed.null_count == present[index].null_count:
             fields[index], columns[index] = fields[index].with_type(typed.type), typed
         elif typed is not None and look:

@@ -1,9 +1,9 @@
 """GeoJSON as a table, with a row for each feature."""
 
-import json
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -15,8 +15,12 @@ _GEOMETRY_KEYS = {"type", "coordinates", "geometries", "bbox", "crs"}
 
 
 def _type_of(value: Any) -> str | None:
-    kind = value.get("type") if isinstance(value, Mapping) else None
+    kind = value.get("type") if isinstance(value, (dict, Mapping)) else None
     return kind if isinstance(kind, str) else None
+
+
+def _are_objects(values: Sequence[Any]) -> bool:
+    return all(issubclass(kind, Mapping) for kind in set(map(type, values)))
 
 
 def is_geometry(value: Any) -> bool:
@@ -35,7 +39,7 @@ def features_of(value: Any) -> Sequence[Mapping[str, Any]] | None:
     if _type_of(value) != "FeatureCollection":
         return [{"geometry": value}] if is_geometry(value) and value.keys() <= _GEOMETRY_KEYS else None
     features = value.get("features")
-    if not isinstance(features, list | tuple) or not all(isinstance(feature, Mapping) for feature in features):
+    if not isinstance(features, list | tuple) or not _are_objects(features):
         raise ValueError("a FeatureCollection holds a list of features")
     return features
 
@@ -55,9 +59,9 @@ def _form_of(value: Any) -> Spatial:
 def property_columns(features: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     """With each feature's `id`, unless a property has that name."""
     rows = [feature.get("properties") or {} for feature in features]
-    if not all(isinstance(row, Mapping) for row in rows):
+    if not _are_objects(rows):
         raise ValueError("a feature's properties are not an object")
-    columns = {str(name): [row.get(name) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+    columns = {str(name): [row.get(name) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}
     if any("id" in feature for feature in features) and "id" not in map(str.lower, columns):
         return {"id": [feature.get("id") for feature in features], **columns}
     return columns
@@ -72,20 +76,11 @@ def free_name(name: str, taken: Sequence[Any]) -> str:
 def geometry_column(value: Any, features: Sequence[Mapping[str, Any]], taken: Sequence[str]) -> tuple[pa.Field, Any]:
     """`value` is the GeoJSON that has the features, and `taken` are the other columns' names."""
     from ..geometry.shapes import to_wkb
-    from ..geometry.text_shapes import from_geojson
+    from ..geometry.text_shapes import from_geojson_objects
 
     forms = {_form_of(each) for each in (value if isinstance(value, list) else [value])}
     if len(forms) > 1:
         raise ValueError("its features are in different coordinate systems")
-    geometries = (feature.get("geometry") for feature in features)
-    texts = [json.dumps(each, default=_plain) if each else None for each in geometries]
     name = free_name("geometry", taken)
-    wkb = to_wkb(from_geojson(texts, name))
+    wkb = to_wkb(from_geojson_objects([feature.get("geometry") for feature in features], name))
     return pa.field(name, wkb.type, metadata=replace(forms.pop(), is_primary=True).metadata), wkb
-
-
-def _plain(value: Any) -> Any:
-    """Of what GeoJSON that was made in Python may hold: a shape, a NumPy array, a Decimal."""
-    if hasattr(value, "__geo_interface__"):
-        return value.__geo_interface__
-    return value.tolist() if hasattr(value, "tolist") else float(value)

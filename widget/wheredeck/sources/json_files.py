@@ -1,9 +1,12 @@
 """Reads JSON and JSON Lines: GeoJSON, or a table in any of the layouts that programs write."""
 
+import gc
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +97,7 @@ def _of_rows(rows: list[Any]) -> Columns:
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
             raise ValueError(f"rows are objects, but item {number} is {cell_text(row)[:40]}")
-    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+    return {name: [row.get(name) for row in rows] for name in dict.fromkeys(chain.from_iterable(rows))}
 
 
 def _of_lists(names: list[Any], rows: list[Any]) -> Columns:
@@ -180,6 +183,19 @@ def _through_gdal(value: Mapping[str, Any], driver: str, keys: list[str], layer:
     return read_layer(f"{driver}:{copy}", layer)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """JSON has no cycles, and looking for them among millions of new objects takes longer than parsing does."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_json(path: Path, layer: Layer, options: TextOptions) -> pa.Table:
     data = path.read_bytes()
     documents = list(_documents(data.decode(options.encoding or json.detect_encoding(data))))
