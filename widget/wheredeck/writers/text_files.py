@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from ..arrow_types import is_text
 from ..atomic_write import replacing
 from ..geometry.geo_fields import Spatial
 from ..sources.csv_conventions import FORMULA, prj_of
+from ..sources.csv_values import each_column
 from .rows import CannotHoldError, Rows, cannot_hold
 from .values import as_json, as_shapes, as_text, as_wkt, joined, json_object, plain
 
@@ -26,13 +28,15 @@ def _write_lines(file: BinaryIO, lines: pa.Array, between: str) -> None:
 
 def _text_cells(text: pa.Array) -> pa.Array:
     """A spreadsheet would run text that starts like a formula, so such text gets a leading apostrophe."""
-    text = pc.if_else(pc.match_substring_regex(text, f"^{FORMULA}"), joined("'", text), text)
-    needs_quotes = pc.match_substring_regex(text, r'[",;|\t\n\r]|^$|^#')
-    return pc.if_else(needs_quotes, joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
+    if (is_formula := pc.match_substring_regex(text, f"^{FORMULA}")).true_count:
+        text = pc.if_else(is_formula, joined("'", text), text)
+    if (needs_quotes := pc.match_substring_regex(text, r'[",;|\t\n\r]|^$|^#')).true_count:
+        text = pc.if_else(needs_quotes, joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
+    return text
 
 
-def _cells(column: pa.ChunkedArray, name: str, form: Spatial | None) -> pa.Array:
-    values = as_wkt(column, form, name) if form else plain(column)
+def _cells(part: pa.Table, forms: dict[str, Spatial], name: str) -> pa.Array:
+    values = as_wkt(part[name], forms[name], name) if name in forms else plain(part[name])
     text = as_text(values, name)
     return (_text_cells(text) if is_text(values.type) or types.is_nested(values.type) else text).fill_null("")
 
@@ -43,7 +47,7 @@ def write_csv(rows: Rows, path: Path) -> None:
         names = _text_cells(pa.array(rows.schema.names, pa.large_string())).to_pylist()
         file.write(f"\ufeff{','.join(names)}\r\n".encode())
         for part in rows.parts:
-            cells = [_cells(part[name], name, rows.forms.get(name)) for name in part.column_names]
+            cells = each_column(partial(_cells, part, rows.forms), part.column_names)
             _write_lines(file, joined(*cells, between=","), "\r\n")
             file.write(b"\r\n")
 

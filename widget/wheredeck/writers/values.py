@@ -1,6 +1,7 @@
 """A column's values as text with every digit, or as JSON, and its geometry as WKB or WKT."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -43,6 +44,16 @@ def _each(array: pa.Array, text_of: Any) -> pa.Array:
     return pa.array((None if value is None else text_of(value) for value in array.to_pylist()), _TEXT)
 
 
+def _with_points(text: pa.Array, numbers: pa.Array) -> pa.Array:
+    """A whole number gets `.0`, so that it is read back as a float."""
+    is_whole = pc.equal(pc.trunc(numbers), numbers).fill_null(False)
+    if not is_whole.true_count:
+        return text
+    return pc.replace_with_mask(
+        text, is_whole, pc.replace_substring_regex(text.filter(is_whole), r"^(-?\d+)$", r"\1.0")
+    )
+
+
 def as_text(column: Any, name: str, before_time: str = " ") -> pa.Array:
     """A time that has a zone is in UTC, bytes are in hex, and a list or a struct is JSON."""
     array = plain(column)
@@ -58,14 +69,19 @@ def as_text(column: Any, name: str, before_time: str = " ") -> pa.Array:
     if types.is_decimal(kind):
         return _each(array, "{:f}".format)
     is_zoned = types.is_timestamp(kind) and kind.tz
-    text = (array.cast(pa.timestamp(kind.unit)) if is_zoned else array).cast(_TEXT)
+    if types.is_timestamp(kind):
+        array = array.cast(pa.timestamp(kind.unit))
+        with suppress(pa.ArrowInvalid):
+            array = array.cast(pa.timestamp("s"))
+    text = array.cast(_TEXT)
     if types.is_temporal(kind):
         if pc.any(pc.starts_with(text, "<")).as_py():
             raise cannot_hold(name, "a date that is infinite or beyond the year 32767")
-        text = pc.replace_substring(pc.replace_substring_regex(text, r"\.0+$", ""), " ", before_time)
+        if getattr(array.type, "unit", "s") != "s":
+            text = pc.replace_substring_regex(text, r"\.0+$", "")
+        text = text if before_time == " " else pc.replace_substring(text, " ", before_time)
         return joined(text, "Z") if is_zoned else text
-    # So that it is read back as a float.
-    return pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0") if types.is_floating(kind) else text
+    return _with_points(text, array.cast(pa.float64())) if types.is_floating(kind) else text
 
 
 def _quoted(text: pa.Array) -> pa.Array:
