@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock, Timer
-from typing import Any
-from weakref import WeakMethod
+from typing import Any, ClassVar
+from weakref import WeakMethod, WeakValueDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -135,6 +135,26 @@ def _call_if_alive(method: WeakMethod[Any]) -> None:
         alive()
 
 
+class _Copy:
+    """A file's bytes. Every frame on one version of a file shares them, or each rerun of a cell would add a copy."""
+
+    _made: ClassVar["WeakValueDictionary[tuple[int, ...], _Copy]"] = WeakValueDictionary()
+    _making = Lock()
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    @classmethod
+    def of(cls, descriptor: int) -> "_Copy":
+        found = os.fstat(descriptor)
+        key = found.st_dev, found.st_ino, found.st_ctime_ns, *stamp_of(descriptor)
+        with cls._making, open(descriptor, "rb", buffering=0, closefd=False) as file:
+            if (copy := cls._made.get(key)) is None:
+                file.seek(0)
+                copy = cls._made[key] = cls(file.readall())
+        return copy
+
+
 class ParquetFrame(ArrowFrame):
     """One file, whose columns are decoded only when something needs their values.
 
@@ -157,13 +177,11 @@ class ParquetFrame(ArrowFrame):
         self._source, self._file = source, open_parquet(source)
 
     def _copy_bytes(self) -> None:
-        with open(self._source.fileno(), "rb", buffering=0, closefd=False) as file:
-            file.seek(0)
-            data = file.readall()
+        copy = _Copy.of(self._source.fileno())
         with self._reading:
             if stamp_of(self._source.fileno()) == self._stamp:
-                self._open(pa.BufferReader(data))
-                self._is_copied = True
+                self._open(pa.BufferReader(copy.data))
+                self._copy, self._is_copied = copy, True
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:
