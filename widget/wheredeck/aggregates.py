@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,24 @@ from .sources.dataset import Dataset
 
 #: A slider on a quantile makes new ones without end.
 _KEPT = 4096
+_BLOCK, _FEW = 1 << 15, 200
+
+
+def _parts_of_sum(numbers: Any) -> list[float]:
+    """A few doubles that have the same true total as these finite ones, and take `fsum` far less time.
+
+    Adding a large power of two and taking it away leaves each number's high bits, and those add up with no rounding.
+    """
+    parts, rest = [], numbers
+    while len(rest) > _FEW and (largest := float(np.abs(rest).max())) and 1e-280 < largest < 1e280:
+        large = math.ldexp(1, math.frexp(largest)[1] + len(rest).bit_length() + 1)
+        high = rest + large
+        high -= large
+        parts.append(float(high.sum()))
+        rest = rest - high
+        if 2 * np.count_nonzero(rest) < len(rest):
+            rest = rest[rest != 0]
+    return parts + rest.tolist()
 
 
 def _exact_sum(values: pa.ChunkedArray) -> float | None:
@@ -23,7 +42,8 @@ def _exact_sum(values: pa.ChunkedArray) -> float | None:
         plain = float(numbers.sum())
     with suppress(OverflowError):
         if len(numbers) and math.isfinite(plain):
-            return math.fsum(numbers.data)
+            blocks = (numbers[start : start + _BLOCK] for start in range(0, len(numbers), _BLOCK))
+            return math.fsum(chain.from_iterable(map(_parts_of_sum, blocks)))
     return plain if len(numbers) else None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from base64 import b64decode
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
@@ -73,12 +74,16 @@ def pinned_cell(states: Sequence[State], own: int) -> Any:
     return _found(states, own, pinning=True)["cell"]
 
 
-def _table(states: Sequence[State], own: int) -> tuple[pa.Table, Any]:
+def _doubles(packed: str) -> Any:
+    return np.frombuffer(b64decode(packed), np.float64)
+
+
+def _table(states: Sequence[State], own: int, outlining: bool = True) -> tuple[pa.Table, Any]:
     """The groups' values, and their shapes."""
     import shapely
 
-    found = _found(states, own)
-    numbers = {name: pa.array(np.array(texts, float), from_pandas=True) for name, texts in found["numbers"].items()}
+    found = _found(states, own, outlining=outlining)
+    numbers = {name: pa.array(_doubles(packed), from_pandas=True) for name, packed in found["numbers"].items()}
     reduced = Dataset(pa.table(numbers | found["labels"]))
     count = numbers["count"].cast(pa.int64())
     columns = {"count": count, "color": count}
@@ -95,10 +100,10 @@ def _table(states: Sequence[State], own: int) -> tuple[pa.Table, Any]:
         return pa.table(columns | {"region": rows}).filter(pa.array(kept)), shapes_of(states[layer])[rows[kept]]
     if found["kind"] == "h3":
         columns["h3"] = pa.array(found["ids"], pa.string())
-    if not found["shapes"]:
+    if not found["corners"]["counts"]:
         return pa.table(columns), np.empty(0, object)
-    owners = np.repeat(np.arange(len(count)), [len(shape) for shape in found["shapes"]])
-    corners = np.concatenate(found["shapes"])
+    owners = np.repeat(np.arange(len(count)), found["corners"]["counts"])
+    corners = _doubles(found["corners"]["xy"]).reshape(-1, 2)
     if found["kind"] == "ends":
         return pa.table(columns), shapely.linestrings(corners, indices=owners)
     return pa.table(columns), shapely.polygons(shapely.linearrings(corners, indices=owners))
@@ -114,7 +119,7 @@ def _is_from_pandas(state: State) -> bool:
 
 def cells(states: Sequence[State], own: int) -> Any:
     """A GeoDataFrame if the data is from pandas and GeoPandas is installed, and otherwise an Arrow table with WKB."""
-    import shapely
+    from .geometry.shapes import to_wkb
 
     state = states[own]
     if not state.uses["isAggregating"]:
@@ -127,11 +132,11 @@ def cells(states: Sequence[State], own: int) -> Any:
         return geopandas.GeoDataFrame(table.to_pandas(), geometry=shapes, crs="EPSG:4326" if is_map else None)
     crs = {"crs": "OGC:CRS84"} if is_map else {}
     metadata = {"ARROW:extension:name": "geoarrow.wkb", "ARROW:extension:metadata": json.dumps(crs)}
-    return table.append_column(pa.field("geometry", pa.binary(), metadata=metadata), [shapely.to_wkb(shapes)])
+    return table.append_column(pa.field("geometry", pa.binary(), metadata=metadata), to_wkb(shapes).cast(pa.binary()))
 
 
 def describe_scale(states: Sequence[State], own: int, option: str) -> dict[str, Any] | None:
-    table = _table(states, own)[0]
+    table = _table(states, own, outlining=False)[0]
     if option == "size" and states[own].options["mark"] == "flow" and states[own].options["size"] is None:
         table = table.append_column("size", table["count"])
     if option not in table.column_names:

@@ -27,6 +27,26 @@ export interface CellRequest {
   regions?: number;
   /** Asks only for the `cell` option that gives these same cells on some of the rows. */
   pinning?: boolean;
+  /** Asks for each group's shape too. */
+  outlining?: boolean;
+}
+
+/** As the bytes of doubles, in base64. Printing each as JSON, and parsing it, would take ten times as long. */
+function packed(numbers: Float64Array): string {
+  return (new Uint8Array(numbers.buffer) as Uint8Array & {toBase64(): string}).toBase64();
+}
+
+function cornersOf(shapes: readonly (readonly number[])[][]): {counts: number[]; xy: string} {
+  const counts = shapes.map(shape => shape.length);
+  const xy = new Float64Array(2 * counts.reduce((total, count) => total + count, 0));
+  let at = 0;
+  for (const shape of shapes) {
+    for (const corner of shape) {
+      xy[at++] = corner[0];
+      xy[at++] = corner[1];
+    }
+  }
+  return {counts, xy: packed(xy)};
 }
 
 function* cellsOf(
@@ -66,19 +86,17 @@ function* cellsOf(
       formula: runnable(bindValue(measure.expr, fields, measure.params).root, print)
     };
   });
-  // As text, since JSON has no infinity.
-  const column = (all: ArrayLike<unknown>): unknown[] =>
-    shown.map(group => (all instanceof Float64Array ? String(all[group]) : all[group]));
+  const column = <Item>(all: ArrayLike<Item>): Item[] => shown.map(group => all[group]);
+  const outlined = request.outlining && keys.kind !== 'regions' ? shown : [];
   return {
     kind: keys.kind,
     ids: shown.map(group => groups.ids[0][group]),
-    shapes:
-      keys.kind === 'regions'
-        ? []
-        : shown.map(group => (keys.kind === 'ends' ? endsOf(groups, group) : ringOf(groups, group, axes))),
+    corners: cornersOf(
+      outlined.map(group => (keys.kind === 'ends' ? endsOf(groups, group) : ringOf(groups, group, axes)))
+    ),
     numbers: Object.fromEntries(
       [[COUNT, groups.counts] as const, ...groups.reduced].flatMap(([name, all]) =>
-        all instanceof Float64Array ? [[name, column(all)]] : []
+        all instanceof Float64Array ? [[name, packed(Float64Array.from(column(all)))]] : []
       )
     ),
     labels: Object.fromEntries(
