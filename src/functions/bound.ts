@@ -109,7 +109,9 @@ export function* walk(node: Bound): Generator<Bound> {
 
 export function paramsOf(node: Bound): string[] {
   const names = new Set<string>();
-  for (const part of walk(node))
+  // The walk is slow on a long list, whose items have no parts.
+  const isFlat = node.kind === 'call' && node.args.every(({kind}) => kind === 'constant');
+  for (const part of isFlat ? node.args : walk(node))
     if (part.kind === 'constant' && part.params) for (const name of part.params) names.add(name);
   return [...names];
 }

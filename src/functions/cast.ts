@@ -80,6 +80,9 @@ export function cast(node: Bound, to: Type, orNull = false): Bound {
   const {type: from, span} = node;
   if (sameType(from, to)) return node;
   if (node.kind === 'constant' && node.value === null) return {...node, type: to};
+  // A long list has thousands of these.
+  if (node.kind === 'constant' && from.kind === 'int' && to.kind === 'int' && checked(to)(node.value as Exact) !== null)
+    return {kind: 'constant', type: to, value: node.value, span, params: node.params};
   if (isInfinite(node)) return castInfinite(node, to);
   if (to.kind === 'date' && sameType(from, TIMESTAMP_NS)) return cast(floorToMicros(node), to);
   const step = stepTowards(from, to);

@@ -19,6 +19,9 @@ from .sources.frames import Mask
 _database = cache(connect)
 #: Each thread keeps a cursor, since setting one up takes as long as counting a million rows.
 _own = local()
+_LOW_BITS = (1 << 20) - 1
+#: So many values stay in the processor's cache from one step to the next.
+_CACHED_ROWS = 1 << 16
 
 
 def _nanos_as_integers(kind: pa.DataType) -> pa.DataType:
@@ -58,12 +61,29 @@ def _values(columns: dict[str, Any], rows: slice, sql: str) -> pa.ChunkedArray:
         return pa.table(cursor.sql(f"SELECT {sql} FROM source")).column(0)
 
 
+def _among_integers(values: pa.ChunkedArray, items: pa.Array) -> pa.ChunkedArray:
+    """Only the values that have the low bits of some item are hashed. What it gives for a NULL means nothing."""
+    is_near = np.zeros(_LOW_BITS + 1, np.bool_)
+    is_near[items.drop_null().to_numpy().view(np.int64) & _LOW_BITS] = True
+    numbers = (values.fill_null(0) if values.null_count else values).to_numpy().view(np.int64)
+    found = np.empty(len(numbers), np.bool_)
+    for start in range(0, len(numbers), _CACHED_ROWS):
+        rows = slice(start, start + _CACHED_ROWS)
+        is_near.take(numbers[rows] & _LOW_BITS, out=found[rows], mode="clip")
+    near = np.flatnonzero(found)
+    found[near] = pc.is_in(pa.array(numbers[near]).view(items.type), items).to_numpy(zero_copy_only=False)
+    return pa.chunked_array([found])
+
+
 def _look_up(values: pa.ChunkedArray, type: str, among: list[str | None]) -> pa.ChunkedArray:
     """SQL's IN. See widget/src/kernel/lookups.ts."""
     items = pa.array(among, pa.large_string())
     items = (items.cast(pa.int32()) if type == "date32" else items).cast(type)
     # Adding 0 makes 0 of -0, which Arrow would tell apart.
-    found = pc.is_in(pc.add(values.cast(type), 0.0) if type == "float64" else values.cast(type), items)
+    values = pc.add(values.cast(type), 0.0) if type == "float64" else values.cast(type)
+    found = _among_integers(values, items) if "int" in type else pc.is_in(values, items)
+    if not (values.null_count or items.null_count):
+        return found
     return pc.if_else(pc.and_(pc.is_valid(values), found if items.null_count else True), found, None)
 
 
@@ -93,7 +113,12 @@ def evaluate(dataset: Dataset, runnable: dict[str, Any]) -> pa.ChunkedArray:
 
 def match(dataset: Dataset, rows: slice, runnable: dict[str, Any]) -> Mask:
     """For each of the rows, whether the clause is true."""
-    values = _values(_columns_for(dataset, rows, runnable), rows, f"coalesce({runnable['sql']}, false)")
+    columns, sql = _columns_for(dataset, rows, runnable), runnable["sql"]
+    # A clause that is one lookup or one spatial call leaves DuckDB nothing to do.
+    known = columns.get(sql.strip('"'))
+    if known is not None and known.type == pa.bool_():
+        return np.asarray(known.fill_null(False), np.bool_)
+    values = _values(columns, rows, f"coalesce({sql}, false)")
     return np.asarray(values.to_numpy(), np.bool_)
 
 

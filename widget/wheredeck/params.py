@@ -121,6 +121,15 @@ def _scalar(value: Any) -> Any:
     )
 
 
+def _items(values: Iterable[Any]) -> list[Any]:
+    """Most long lists are all texts or all integers, which are their own JSON form."""
+    is_numpy = getattr(getattr(values, "dtype", None), "kind", "") in ("i", "u") and hasattr(values, "tolist")
+    items = values.tolist() if is_numpy else list(values)  # type: ignore[attr-defined]
+    kinds = set(map(type, items))
+    is_plain = kinds == {str} or (kinds == {int} and max(max(items), -min(items)) <= _MAX_SAFE_INTEGER)
+    return list(items) if is_plain else list(map(_scalar, items))
+
+
 def _encode(name: object, value: Any) -> Any:
     if not isinstance(name, str):
         raise WhereError(f"A parameter's name is text, not {name!r}.")
@@ -132,7 +141,7 @@ def _encode(name: object, value: Any) -> Any:
             and not _is_geometry(value)
             and not isinstance(value, str | bytes | bytearray | Mapping | pa.MonthDayNano)
         ):
-            return [_scalar(item) for item in value]
+            return _items(value)
         return _scalar(value)
     except TypeError as error:
         raise WhereError(f"Cannot use the parameter ${name}: {error}.") from None

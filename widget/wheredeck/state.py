@@ -54,8 +54,10 @@ class State:
         if self.params.held_bytes > _HELD_BYTES:
             raise WhereError("The limit is 64 MiB for the lists and geometries in params together.", "limit")
         self.dataset = dataset.plain
-        self.dataset = dataset = with_conversions(dataset, self._ask(before, changes, converting=True)["conversions"])
-        answer = self._ask(before, changes)
+        answer = self._ask(before, changes, converting=True)
+        self.dataset = dataset = with_conversions(dataset, answer.get("conversions", []))
+        if "conversions" in answer:
+            answer = self._ask(before, changes)
         if answer["needsKinds"] and not dataset.engine:
             self._ask(before, changes, kinds=dataset.kinds(answer["needsKinds"]))
         self._columns: list[str] = answer["columns"]
@@ -67,7 +69,6 @@ class State:
         self.uses: dict[str, Any] = answer["uses"]
         #: The values of the aggregates that the options use.
         self.aggregates: dict[str, str | None] = answer["aggregates"]
-        self._condition: str = answer["sql"]
         self._runnable: dict[str, Any] = answer["runnable"]
         self.options: dict[str, Any] = {**answer["options"], "where": where, "params": self.params}
         if self.options["slice"] is not None:
@@ -195,7 +196,7 @@ class State:
 
     def sql(self, table: str | None) -> str:
         printing = self.dataset.frame.printing
-        condition: str = self._ask(self.options, {}, printing=printing)["sql"] if printing else self._condition
+        condition: str = self.ask(printing=printing or None)["sql"]
         if table is None:
             return condition
         source = f"`{table.replace('`', '``')}`" if printing else quote_name(table)

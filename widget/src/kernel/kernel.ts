@@ -36,13 +36,14 @@ import type {Field} from '../../../src/types/type.js';
 import {AggregatesWanted, aggregateSql, settled, useAggregates} from './aggregates.js';
 import {type CellRequest, describeGroupScale, findCells} from './cells.js';
 import {constantsOf} from './constants.js';
+import {withJoins} from './lookups.js';
 import {compose} from './queries.js';
 import {type Print, runnable} from './runnable.js';
 import {Statement} from './statement.js';
 
 /** For each engine's dialect, the SQL that has a bound tree's meaning. */
 const PRINTERS: Record<string, Print> = {
-  duckdb: root => toSql(root, {nanosAsIntegers: true}),
+  duckdb: root => toSql(withJoins(root), {nanosAsIntegers: true}),
   spark: toSparkSql
 };
 
@@ -73,7 +74,7 @@ interface Request extends Schema {
   layers?: Params;
   /** Its number, if it is one of several layers. */
   layer?: number;
-  /** Asks which of the table's own columns are to be read as geometry. */
+  /** Asks first which of the table's own columns are to be read as geometry. If any are, that is the whole answer. */
   converting?: boolean;
   /** Asks for the plan. These are the types in which the clause's columns reach the browser. */
   stored?: Record<string, ArrowType>;
@@ -84,8 +85,8 @@ interface Request extends Schema {
   groupScale?: [Scaled, (Category | null)[]];
   /** Asks which of the picture's layers has the regions of the one at `own`. */
   regions?: {layers: NamedLayer[]; own: number};
-  /** Asks for the clause in Spark's dialect. */
-  printing?: SparkOptions;
+  /** Asks for the clause as SQL: with these options in Spark's dialect, or with null in DuckDB's. */
+  printing?: SparkOptions | null;
 }
 
 function within(type: ArrowType, path: readonly string[]): ArrowType {
@@ -111,7 +112,8 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
       throw new WhereError('unsupported', 'In Python, options are in snake case.', undefined, pythonName(name));
   }
   const merged = withChanges(optionsFromPython(options), optionsFromPython(changes));
-  if (request.converting) return {conversions: conversionsFor(fieldsOf(request), merged)};
+  const conversions = request.converting ? conversionsFor(fieldsOf(request), merged) : [];
+  if (conversions.length > 0) return {conversions};
   const resolved = resolveLayer(fieldsOf(request), merged, false, request.layers);
   checkCamera(changes.camera, resolved.position);
   if (request.kinds) checkInUse({...resolved, kinds: request.kinds});
@@ -122,6 +124,7 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
   if (request.groupScale) return {description: describeGroupScale(resolved, ...request.groupScale)};
   if (scales) return fitScales(fieldsOf(request), resolved, scales, PRINTERS.duckdb);
   const [root, {columns}] = [settled(resolved.clause.root), resolved.clause];
+  if (printing !== undefined) return {sql: printing ? toSparkSql(root, printing) : toSql(root)};
   // An export needs the values of these aggregates too.
   for (const {expr, params} of Object.values(resolved.values).filter(isChannel))
     if (hasAggregate(expr)) settled(bindValue(expr, fieldsOf(request), params).root);
@@ -149,7 +152,6 @@ function respond(request: Request | EngineRequest | {constants: TypedValue[]}): 
     needsKinds: position?.kind === 'geometry' && dependsOnKinds(resolved.values) ? position.column : null,
     implicit: Object.keys(resolved.implicit),
     columns,
-    sql: printing ? toSparkSql(root, printing) : toSql(root),
     runnable: runnable(root, PRINTERS.duckdb)
   };
 }

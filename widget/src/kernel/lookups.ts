@@ -1,5 +1,6 @@
-// Outside a WHERE, DuckDB compares each row with every item of an IN list. A long list goes to Arrow's hash table.
-import type {Bound} from '../../../src/functions/bound.js';
+// Outside a WHERE, DuckDB compares each row with every item of an IN list. So a long list goes to a hash table:
+// Arrow's for rows in memory, or else that of a join.
+import type {Bound, BoundCall} from '../../../src/functions/bound.js';
 import {BOOLEAN, type Type, type Value} from '../../../src/types/type.js';
 
 /** What `_look_up` in widget/wheredeck/matching.py computes: whether the values of `sql` are among some items. */
@@ -17,12 +18,24 @@ function arrowName(type: Type): string | undefined {
   return {text: 'large_string', float: 'float64', date: 'date32'}[type.kind as string];
 }
 
+const itemsOf = ({op, args: [, list]}: BoundCall): Value[] =>
+  op === 'in' && list.kind === 'constant' ? ((list.value ?? []) as Value[]) : [];
+
+/** Under NOT and OR. DuckDB does as much itself for a term of a WHERE, and takes no subquery in a lambda or a TRY. */
+export function withJoins(node: Bound, isTerm = true): Bound {
+  if (node.kind !== 'call' || node.fails) return node;
+  if (/^(and|or|not|is .*)$/.test(node.op))
+    return {...node, args: node.args.map(arg => withJoins(arg, isTerm && node.op === 'and'))};
+  if (isTerm || itemsOf(node).length <= LONG_LIST) return node;
+  // Under another name, the list is printed with its type.
+  return {...node, op: 'is among', sql: (subject, list) => `${subject} IN (SELECT unnest(${list}))`};
+}
+
 /** Puts a column in place of each such test. `add` is given its subject and the rest, and names that column. */
 export function withLookups(node: Bound, add: (subject: Bound, lookup: Omit<Lookup, 'sql'>) => string): Bound {
   if (node.kind !== 'call') return node;
   const args = node.args.map(arg => withLookups(arg, add));
-  const [subject, list] = args;
-  const items = node.op === 'in' && list.kind === 'constant' ? ((list.value ?? []) as Value[]) : [];
+  const [[subject], items] = [args, itemsOf(node)];
   const type = items.length > LONG_LIST && arrowName(subject.type);
   // Arrow tells one NaN from another by its bits.
   if (!type || items.includes(Number.NaN)) return {...node, args};
