@@ -79,12 +79,18 @@ test('columns in use fill in together, a few chunks at a time', async () => {
 test('views hear of progress now and then, and of the end at once', async () => {
   const {source, answer, drain, listener} = connect();
   source.load(NEED);
-  for (let i = 0; i < 4; i++) await answer();
+  await answer();
   expect(listener).toHaveBeenCalledTimes(0);
   await vi.advanceTimersByTimeAsync(PROGRESS_MS);
   expect(listener).toHaveBeenCalledTimes(1);
-  await drain();
+  // The last chunks are now on their way, and are given longer.
+  for (let i = 0; i < 3; i++) await answer();
+  await vi.advanceTimersByTimeAsync(PROGRESS_MS);
+  expect(listener).toHaveBeenCalledTimes(1);
+  await vi.advanceTimersByTimeAsync(3 * PROGRESS_MS);
   expect(listener).toHaveBeenCalledTimes(2);
+  await drain();
+  expect(listener).toHaveBeenCalledTimes(3);
 });
 
 test('another column costs the loaded ones nothing, and only a rounded one comes twice', async () => {

@@ -15,6 +15,8 @@ import {RowsDropped, type Wire} from './wire.js';
 export const IN_FLIGHT = 6;
 /** Drawing a part holds up the rest, so views hear of a load that is under way only this often. */
 export const PROGRESS_MS = 500;
+/** Once all the rest is on its way, the whole is likely to come before a part could be drawn. */
+const LAST_PROGRESS_MS = 3 * PROGRESS_MS;
 const KEPT_PRUNED = 16;
 
 /** A table in the kernel, whose columns are fetched when a view first needs them. */
@@ -188,6 +190,11 @@ export class KernelSource implements Source {
     // Whoever asked for a column that a later need has pushed aside must hear when the line is free, to ask again.
     if (!this.#wanted.includes(column) && this.#inFlight > 0) return;
     if (column.failure || this.#wanted.every(({rows}) => rows === this.numRows)) this.notify();
-    else this.#progress ??= setTimeout(() => this.notify(), PROGRESS_MS);
+    else this.#progress ??= setTimeout(() => this.#showProgress(), PROGRESS_MS);
+  }
+
+  #showProgress(): void {
+    if (this.#wanted.some(({asked}) => asked < this.numRows)) this.notify();
+    else this.#progress = setTimeout(() => this.notify(), LAST_PROGRESS_MS);
   }
 }
