@@ -1,7 +1,10 @@
 """The quick ways to large jobs give what the plain ways do."""
 
+import json
+import math
 import time
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -12,8 +15,9 @@ import pytest
 import shapely
 
 import wheredeck as wd
-from wheredeck import state
-from wheredeck.sources import parquet_reading
+from wheredeck import aggregates, state
+from wheredeck.geometry.text_shapes import from_geojson, from_geojson_objects
+from wheredeck.sources import pandas_frame, parquet_reading
 
 NUMBERS = [*range(-50, 50), None]
 LISTED = range(-40, 40, 2)
@@ -102,3 +106,110 @@ def test_a_geodataframes_own_shapes_are_tested_as_their_wkb_is():
     assert m.mask.tolist() == [True, False, True] * 2
     m.where = "ST_GeometryType(geometry) = 'LINESTRING'"
     assert (m.count, frame.geom_type[0]) == (2, "LinearRing")
+
+
+def with_one_odd(usual, odd):
+    """The odd value is in no sample."""
+    values = [usual] * 60_000
+    values[1] = odd
+    return pd.DataFrame({"n": np.arange(60_000), "v": pd.Series(values, dtype=object)})
+
+
+def test_objects_that_nothing_uses_are_not_looked_at(monkeypatch):
+    seen, convert = [], pandas_frame._to_arrow
+    monkeypatch.setattr(pandas_frame, "_to_arrow", lambda values: seen.append(values.name) or convert(values))
+    m = wd.explore(with_one_odd({"a": 1}, {"a": 2}), "n < 10")
+    assert (m.count, len(m.filtered), "v" in seen) == (10, 10, False)
+    m.where = "v.a = 2"
+    assert m.count == 1
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "where"),
+    [
+        (1, 1.5, "v = 1.5"),
+        (1, 1.5, "v > avg(v) OVER ()"),
+        ({"a": 1}, {"a": 1, "b": "x"}, "v.b = 'x'"),
+        (date(2024, 1, 1), datetime(2024, 1, 1, 5), "hour(v) = 5"),
+        (Decimal("1.5"), Decimal("1234.567"), "v = 1234.567"),
+    ],
+)
+def test_a_value_that_no_sample_has_decides_the_type_of_its_column(usual, odd, where):
+    frame = with_one_odd(usual, odd)
+    assert wd.explore(frame, where).mask.nonzero()[0].tolist() == [1]
+    m = wd.explore(frame, "n < 3")
+    m.append(frame[1:2])
+    m.where = where
+    assert m.mask.nonzero()[0].tolist() == [1, 60_000]
+
+
+def test_a_large_mixed_column_names_its_cause_wherever_it_is_used(show, tmp_path):
+    frame, cause = with_one_odd("a", 5), "mixes values of the types int, str"
+    for options in ({"where": "v = 'a'"}, {"color": "v", "x": "n", "y": "n"}, {"where": "max(v) OVER () = 'a'"}):
+        with pytest.raises(wd.WhereError, match=cause):
+            wd.explore(frame, **options)
+    with pytest.raises(ValueError, match=f"v cannot be written, because it {cause}"):
+        wd.explore(frame).to_file(tmp_path / "kept.csv")
+    assert "v" in wd.explore(frame, "n < 3").to_html(tmp_path / "page.html", columns="all").rpartition("out")[2]
+    for message in ({"type": "report"}, {"type": "pull", "column": "v"}):
+        m, browser = show(frame, where="n < 3")
+        browser.send(**message)
+        [table] = [data["state"]["_table"] for data, _ in browser.heard if "_table" in data.get("state", {})]
+        assert (table["problems"], m.count) == ([["v", f"it {cause}"]], 3)
+
+
+def test_a_long_list_under_not_or_or_is_a_join_past_the_budget(tmp_path):
+    table = pa.table(
+        {
+            "n": NUMBERS,
+            "f": each(lambda n: float("nan") if n == 8 else n / -10),
+            "t": each("é'{}".format),
+            "d": each(lambda n: date(1970, 1, 1) + timedelta(n)),
+            "at": pa.array(each(lambda n: n * 1001), pa.timestamp("ns")),
+            "m": each(lambda n: Decimal(n) / 4),
+        }
+    )
+    pq.write_table(table, path := tmp_path / "rows.parquet", row_group_size=16)
+    held, left = wd.explore(table), wd.explore(path, budget=10)
+    for name in table.column_names:
+        listed = table[name].to_pylist()[:-1:2]
+        items = ", ".join(f"$p{i}" for i in range(len(listed)))
+        for where in (
+            f"{name} NOT IN ({items})",
+            f"{name} IN ({items}, NULL) OR n = 1",
+            f"{name} NOT IN ({items}, NULL)",
+        ):
+            for m in (held, left):
+                m.update(where=where, params={f"p{i}": value for i, value in enumerate(listed)})
+            truth = duckdb.connect().from_arrow(table).project(f"coalesce({held.sql()}, false)").fetchall()
+            kept = [n for n, (is_kept,) in zip(NUMBERS, truth, strict=True) if is_kept]
+            assert sorted(pa.table(left.filtered)["n"].to_pylist()) == held.filtered["n"].to_pylist() == kept, where
+            assert left.count == len(kept)
+        assert "unnest" in left.explain()
+
+
+def test_a_sum_of_many_floats_is_rounded_once():
+    random = np.random.default_rng(0)
+    for spread in (0, 10, 80, 1000):
+        numbers = random.normal(size=70_000) * 2.0 ** random.uniform(-spread, spread, 70_000)
+        numbers = np.concatenate([numbers, -numbers[:60_000]])
+        assert aggregates._exact_sum(pa.chunked_array([numbers])) == math.fsum(numbers)
+
+
+def test_geojson_that_is_read_in_bulk_gives_the_shapes_that_its_text_does():
+    ring, inner = [[0, 0], [4, 0], [4, 4.5], [0, 0]], [[2, 1], [3, 1], [3, 2], [2, 1]]
+    kinds = {
+        "Point": [[1, 2], [1, 2, 3], [1, 2, 3, 4], [], [None, 1], None],
+        "MultiPoint": [ring, [], [[1, 2], [1, 2, 3]]],
+        "LineString": [ring, [[0, 0, 1], [1, 1, 2]], []],
+        "MultiLineString": [[ring, inner], [ring, []]],
+        "Polygon": [[ring], [ring, inner], [ring[:3]], [[*ring[:3], [0, 4]]], [[[*xy, 7] for xy in ring]], []],
+        "MultiPolygon": [[[ring, inner], [inner]], [[ring], []], []],
+    }
+    geometries = [{"type": kind, "coordinates": each} for kind, all in kinds.items() for each in all]
+    for some in [*([each, None, each] for each in geometries), geometries]:
+        texts = [each and json.dumps(each) for each in some]
+        expected, found = from_geojson(texts, "geometry"), from_geojson_objects(some, "geometry")
+        assert shapely.to_wkb(found).tolist() == shapely.to_wkb(expected).tolist(), some
+    with pytest.raises(ValueError, match="Row 5000 of geometry is malformed"):
+        from_geojson_objects([geometries[0]] * 5000 + [{"type": "LineString", "coordinates": [[1, 2]]}], "geometry")

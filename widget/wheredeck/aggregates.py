@@ -32,7 +32,7 @@ def _parts_of_sum(numbers: Any) -> list[float]:
         rest = rest - high
         if 2 * np.count_nonzero(rest) < len(rest):
             rest = rest[rest != 0]
-    return parts + rest.tolist()
+    return [*parts, *rest.tolist()]
 
 
 def _exact_sum(values: pa.ChunkedArray) -> float | None:

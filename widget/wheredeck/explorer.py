@@ -185,6 +185,8 @@ class Explorer(SyncedState):
         """
         if not isinstance(title, str | None):
             raise TypeError(f"title is text, not {type(title).__name__}.")
+        for each in self.layers:
+            each._confirm_types(() if isinstance(columns, tuple) and not columns else None)
         page, note = export.page(self._states(), rows, columns, self.title if title is None else title)
         with replacing(path) as draft:
             draft.write_bytes(page.encode())
@@ -249,6 +251,7 @@ class Explorer(SyncedState):
         """
         from .writers import write
 
+        self._confirm_types()
         write(self._state, path, columns)
 
     def _caption(self) -> str:

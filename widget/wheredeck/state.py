@@ -53,11 +53,8 @@ class State:
             raise WhereError("The limit is 4 MiB for a clause, its texts and its small parameters together.", "limit")
         if self.params.held_bytes > _HELD_BYTES:
             raise WhereError("The limit is 64 MiB for the lists and geometries in params together.", "limit")
-        self.dataset = dataset.plain
-        answer = self._ask(before, changes, converting=True)
-        self.dataset = dataset = with_conversions(dataset, answer.get("conversions", []))
-        if "conversions" in answer:
-            answer = self._ask(before, changes)
+        answer = self._resolve(dataset, before, changes)
+        dataset = self.dataset
         if answer["needsKinds"] and not dataset.engine:
             self._ask(before, changes, kinds=dataset.kinds(answer["needsKinds"]))
         self._columns: list[str] = answer["columns"]
@@ -80,6 +77,21 @@ class State:
         self._count: int | None = None
         #: Where the rows ended when they were last counted, before some were appended, and that count.
         self._counted: tuple[int, int] | None = None
+
+    def _resolve(self, dataset: Dataset, before: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+        """Sets `dataset`. Neither an answer nor an error rests on a type that was guessed."""
+        self.dataset: Dataset = dataset.plain
+        try:
+            answer = self._ask(before, changes, converting=True)
+            self.dataset = with_conversions(dataset, answer.get("conversions", []))
+            if "conversions" in answer:
+                answer = self._ask(before, changes)
+            if (sure := self.dataset.confirmed([*answer["columns"], *answer["uses"]["columns"]])) is self.dataset:
+                return answer
+        except (TypeError, ValueError):
+            if (sure := dataset.confirmed()) is dataset:
+                raise
+        return self._resolve(sure, before, changes)
 
     def _ask(self, before: Mapping[str, Any], changes: Mapping[str, Any], **request: Any) -> dict[str, Any]:
         def as_json(options: Mapping[str, Any]) -> dict[str, Any]:

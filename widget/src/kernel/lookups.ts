@@ -21,7 +21,7 @@ function arrowName(type: Type): string | undefined {
 const itemsOf = ({op, args: [, list]}: BoundCall): Value[] =>
   op === 'in' && list.kind === 'constant' ? ((list.value ?? []) as Value[]) : [];
 
-/** Under NOT and OR. DuckDB does as much itself for a term of a WHERE, and takes no subquery in a lambda or a TRY. */
+/** Within AND, OR and NOT. DuckDB does as much itself for a term of a WHERE, and takes no subquery in a lambda or a TRY. */
 export function withJoins(node: Bound, isTerm = true): Bound {
   if (node.kind !== 'call' || node.fails) return node;
   if (/^(and|or|not|is .*)$/.test(node.op))

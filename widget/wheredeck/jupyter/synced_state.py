@@ -1,6 +1,6 @@
 """How an explorer's state changes, in one step for all of its layers, bound widgets, pages and observers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from copy import copy
 from functools import partial
@@ -58,6 +58,11 @@ class SyncedState(OptionTraits, CountObservers, CommHandler):
 
     def _region_shapes(self, layer: int) -> Any:
         return shapes_of(self._layers[layer]._state)
+
+    def _confirm_types(self, names: Collection[str] | None = None) -> None:
+        dataset = self._state.dataset
+        if dataset.confirmed(names) is not dataset:
+            self._change(lambda old: ({}, old.dataset.confirmed(names)))
 
     def _set_params(self, values: dict[str, Any]) -> None:
         self._change(lambda old: ({"params": old.params | values}, old.dataset))

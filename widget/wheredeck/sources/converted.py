@@ -1,7 +1,7 @@
 """A dataset whose plain columns are read as geometry. src/spec/conversions.ts says which."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -185,6 +185,10 @@ class ConvertedDataset(Dataset):
             known = pa.chunked_array(known.chunks + added.chunks, known.type)
             self._made = self._made | {name: known}
         return known[start:]
+
+    def confirmed(self, names: Collection[str] | None = None) -> Dataset:
+        plain = self._plain.confirmed(names)
+        return self if plain is self._plain else plain
 
     def within(self, budget: int) -> Dataset:
         plain = self._plain.within(budget)

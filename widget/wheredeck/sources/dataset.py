@@ -1,7 +1,8 @@
 """A frame and the rows appended to it, as Arrow columns with distinct names."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from itertools import chain
@@ -78,7 +79,10 @@ class Dataset:
         self._kinds: dict[tuple[str, int], list[str]] = {}
         self._in_degrees: dict[str, pa.ChunkedArray] = {}
         self._appended: tuple[AppendedRows, ...] = ()
-        self._describe([self._field(name) for name in self.positions])
+        guesses = {name: field for name in self.positions if (field := self._guessed_field(name))}
+        #: The columns whose fields come from a sample, until `confirmed` has looked at all their values.
+        self.guessed = frozenset(guesses)
+        self._describe([guesses.get(name) or self._field(name) for name in self.positions])
 
     def _describe(self, fields: list[pa.Field]) -> None:
         self.schema = pa.schema(fields)
@@ -91,6 +95,25 @@ class Dataset:
             }
             for field in self.schema
         ]
+
+    def _guessed_field(self, name: str) -> pa.Field | None:
+        if (kind := self.frame.guess(self.positions[name])) is not None:
+            with suppress(pa.ArrowException, TypeError, ValueError):
+                return pa.field(name, portable(kind), metadata=annotations(portable(kind), {}, None))
+        return None
+
+    def confirmed(self, names: Collection[str] | None = None) -> "Dataset":
+        """With the true fields of these columns, or of all. If a guess was wrong, it is another table to browsers."""
+        if not (doubted := self.guessed if names is None else self.guessed.intersection(names)):
+            return self
+        sure = copy(self)
+        sure.problems, sure.spatial, sure.guessed = dict(self.problems), dict(self.spatial), self.guessed - doubted
+        sure._describe([sure._field(field.name) if field.name in doubted else field for field in self.schema])
+        if sure.fields == self.fields:
+            self.guessed = sure.guessed
+            return self
+        sure.id, sure.aggregates, sure.requests = uuid4().hex, {}, []
+        return sure
 
     def _field(self, name: str) -> pa.Field:
         try:
@@ -169,8 +192,10 @@ class Dataset:
 
     def column(self, name: str, start: int = 0) -> pa.ChunkedArray:
         """From the row `start` on. Appended parts that lie before it cost nothing."""
-        if name in self.problems:
-            raise ValueError(f"Cannot use the column {name}: {self.problems[name]}.")
+        sure = self.confirmed([name])
+        if name in sure.problems or sure is not self:
+            cause = sure.problems.get(name, "it has another type than a sample of it had")
+            raise ValueError(f"Cannot use the column {name}: {cause}.")
         if name not in self._converted:
             self._converted[name] = _portable(self.frame.column(self.positions[name]))
         parts, first = [], self.num_rows
@@ -216,7 +241,9 @@ class Dataset:
     def append(self, rows: Any) -> "Dataset":
         if self.engine:
             raise ValueError(f"The table stays in {self.engine.name}. Add the rows there, and assign data again.")
-        added = Dataset(rows)
+        if (sure := self.confirmed()) is not self:
+            return sure.append(rows)
+        added = Dataset(rows).confirmed()
         if added.num_rows == 0:
             return self
         for name, form in self.spatial.items():

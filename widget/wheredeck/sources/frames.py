@@ -34,6 +34,10 @@ class Frame(ABC):
     def type(self, index: int) -> pa.DataType:
         """Raises TypeError if the column has none. The reason is saved with a notebook, so it quotes no value."""
 
+    def guess(self, index: int) -> pa.DataType | None:
+        """The type of a sample of the column, if `type` would have to look at very many values."""
+        return None
+
     def checked_column(self, index: int) -> pa.ChunkedArray:
         """The column, or the error of `type`."""
         self.type(index)

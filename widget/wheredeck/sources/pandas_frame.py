@@ -1,6 +1,7 @@
 """pandas has an adapter of its own for what narwhals leaves out: the index, and labels that repeat."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -15,6 +16,7 @@ from .snapshots import SMALL_BYTES
 
 #: Up to this many objects in a column are converted at once, to learn their type.
 _FEW_OBJECTS = 50_000
+_SAMPLE_OBJECTS = 200
 
 
 def _copies_on_write() -> bool:
@@ -128,6 +130,14 @@ class PandasFrame(Frame):
         if index not in self._types:
             self._types[index] = self._find_type(index)
         return self._types[index]
+
+    def guess(self, index: int) -> pa.DataType | None:
+        if self.num_rows > _FEW_OBJECTS and (series := self._series(index)).dtype == object:
+            sample = series.to_numpy()[:: self.num_rows // _SAMPLE_OBJECTS]
+            with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+                kind = from_objects(sample, nan_is_null=True).type
+                return None if pa.types.is_null(kind) else kind
+        return None
 
     def _find_type(self, index: int) -> pa.DataType:
         series = self._series(index)

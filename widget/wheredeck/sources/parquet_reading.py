@@ -181,7 +181,7 @@ class ParquetFrame(ArrowFrame):
         with self._reading:
             if stamp_of(self._source.fileno()) == self._stamp:
                 self._open(pa.BufferReader(copy.data))
-                self._copy, self._is_copied = copy, True
+                self._shared, self._is_copied = copy, True
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:

@@ -1,5 +1,6 @@
 """The part of the widget that answers a browser's messages. See docs/wire.md."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import Any
 from weakref import WeakMethod
@@ -45,6 +46,9 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
     def _take_edit(self, sent: dict[str, Any], message: dict[str, Any] | None) -> None:
         raise NotImplementedError
 
+    def _confirm_types(self, names: Collection[str] | None = None) -> None:
+        raise NotImplementedError
+
     def _region_shapes(self, layer: int) -> Any:
         raise NotImplementedError
 
@@ -78,10 +82,14 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
                 self._pictures.receive(content, buffers)
             case "report":
                 self._report = content
+                # The picture is up, and the user may now name any column.
+                self._confirm_types()
             case "edit":
                 self._receive_edit(content, buffers)
 
     def _answer(self, request: dict[str, Any]) -> Answer:
+        if isinstance(name := request.get("column"), str):
+            self._confirm_types([name])
         return answer(self._state, self._server, request)
 
     def _receive_edit(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
