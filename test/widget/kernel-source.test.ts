@@ -87,7 +87,10 @@ test('views hear of progress now and then, and of the end at once', async () => 
   for (let i = 0; i < 3; i++) await answer();
   await vi.advanceTimersByTimeAsync(PROGRESS_MS);
   expect(listener).toHaveBeenCalledTimes(1);
-  await vi.advanceTimersByTimeAsync(3 * PROGRESS_MS);
+  await answer();
+  await vi.advanceTimersByTimeAsync(2 * PROGRESS_MS);
+  await answer();
+  await vi.advanceTimersByTimeAsync(PROGRESS_MS);
   expect(listener).toHaveBeenCalledTimes(2);
   await drain();
   expect(listener).toHaveBeenCalledTimes(3);
