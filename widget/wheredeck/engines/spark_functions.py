@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import sys
 from functools import lru_cache
 from io import BytesIO
 from typing import Any
@@ -11,11 +12,10 @@ from pyspark import cloudpickle
 from pyspark.sql.pandas import functions as udfs
 from pyspark.sql.pandas.types import from_arrow_type
 
-from .. import geometry
 from .base import Function
 from .spark_versions import spark_version
 
-cloudpickle.register_pickle_by_value(geometry)  # type: ignore[no-untyped-call]
+cloudpickle.register_pickle_by_value(sys.modules["wheredeck"])  # type: ignore[no-untyped-call]
 
 
 class _Pickler(cloudpickle.Pickler):
