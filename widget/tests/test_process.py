@@ -124,7 +124,7 @@ def interruptible():
 def test_ctrl_c_in_duckdb_is_a_keyboard_interrupt(source, tmp_path):
     table = pa.table({"n": np.arange(1_000_000)})
     pq.write_table(table, path := tmp_path / "a.parquet", row_group_size=5000)
-    slow = " OR ".join(f"regexp_matches((n + {i})::VARCHAR, '^(..)+x$')" for i in range(5))
+    slow = " OR ".join(f"regexp_matches((n + {i})::VARCHAR, '^(..)+x$')" for i in range(50))
     relation = duckdb.connect().read_parquet(str(path))
     data = {"table": pa.Table.from_batches(table.to_batches(5000)), "file": path}.get(source, relation)
     m = wd.explore(data, slow, budget=10)
