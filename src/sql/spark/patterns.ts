@@ -25,12 +25,21 @@ function likeSql(x: string, pattern: string, mark: string): string {
   return `(${x} RLIKE ${textSql(`(?s)^${parts.join('')}\\z`)})`;
 }
 
+/** Spark 4.0's own LIKE splits a pattern's characters past U+FFFF in two, and then matches nothing. */
+function likeToRegexSql(pattern: string): string {
+  const quoted = Object.entries({'\\': '\\\\', '%': '.*', _: '.'}).reduce(
+    (sql, [from, to]) => `replace(${sql}, ${textSql(from)}, ${textSql(`\\E${to}\\Q`)})`,
+    pattern
+  );
+  return `concat(${textSql('(?s)^\\Q')}, ${quoted}, ${textSql('\\E\\z')})`;
+}
+
 const like: Form = (texts, {op, args}) => {
   if (args.some(arg => arg.kind === 'constant' && arg.value === null)) return UNKNOWN;
   const [x, given] = op === 'ilike' ? texts.map(lowerSql) : texts;
   const [pattern, mark = ''] = args.slice(1).map(textOf);
   if (pattern !== undefined) return likeSql(x, op === 'ilike' ? lower(pattern) : pattern, mark);
-  return mark ? undefined : `(${x} LIKE replace(${given}, '!', '!!') ESCAPE '!')`;
+  return mark ? undefined : `(${x} RLIKE ${likeToRegexSql(given)})`;
 };
 
 const regex =

@@ -65,6 +65,9 @@ def register(session: Any, function: Function, sql: str) -> str:
         arrays = [
             pa.array(column.to_numpy(float), kind, mask=next(flags).to_numpy())
             if pa.types.is_floating(kind)
+            # A struct comes as a frame of its fields.
+            else pa.Table.from_pandas(column, pa.schema(kind), preserve_index=False).to_struct_array().combine_chunks()
+            if pa.types.is_struct(kind)
             else pa.array(column, kind)
             for column, kind in zip(columns, kinds, strict=False)
         ]
