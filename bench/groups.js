@@ -9,7 +9,7 @@ import {withPage} from './support/browser.js';
 import {generate} from './support/columns.js';
 import {checkEqual, counted} from './support/timing.js';
 
-const [ROWS, HEXAGON_ROWS] = [10_000_000, 100_000];
+const [ROWS, HEXAGON_ROWS] = [10_000_000, 1_000_000];
 const LEASTS = [0.5, 0.51, 0.52, 0.53];
 const FILTER = {where: 'f3 > $least', params: {least: 0}, color: 'avg(f4)'};
 const PEER = fileURLToPath(new URL('groups_peer.py', import.meta.url));

@@ -1,8 +1,10 @@
 /** `node bench/run.js [part…]` runs the parts, each in a process of its own, and prints one table. */
-import {fork} from 'node:child_process';
+import {fork, spawnSync} from 'node:child_process';
 import {once} from 'node:events';
 import {readdirSync} from 'node:fs';
 import {cpus} from 'node:os';
+import {onPath} from '../scripts/chromium.js';
+import {rendererName} from './support/browser.js';
 
 const PARTS = readdirSync(new URL('.', import.meta.url))
   .filter(file => /^[a-z]+\.js$/.test(file) && file !== 'run.js')
@@ -20,6 +22,10 @@ function line({work, ours, peer, peerName = '', unit, target, note = ''}) {
 if (process.send) {
   const {default: run} = await import(`./${process.argv[2]}.js`);
   process.send(await run(), () => process.exit());
+} else if (!process.env.WHEREDECK_RENDERER && onPath('xvfb-run')) {
+  const env = {...process.env, WHEREDECK_RENDERER: 'llvmpipe'};
+  const display = ['-a', '-s', '-screen 0 1600x1200x24'];
+  process.exitCode = spawnSync('xvfb-run', [...display, ...process.argv], {env, stdio: 'inherit'}).status;
 } else {
   const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
   const unknown = chosen.find(part => !PARTS.includes(part));
@@ -34,7 +40,7 @@ if (process.send) {
     const [code] = await once(child, 'close');
     if (code !== 0) process.exitCode = 1;
   }
-  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}\n`);
+  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}, ${await rendererName()}\n`);
   console.log(
     ['| Work | wheredeck | Peer | Peer’s | Ratio | Target | Note |', `|${' --- |'.repeat(7)}`, ...lines].join('\n')
   );

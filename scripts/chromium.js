@@ -6,11 +6,17 @@ import {chromium} from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
 
-// Software rendering gives the same pixels on every machine, and needs no GPU.
-const SOFTWARE = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
+/** What WHEREDECK_RENDERER may name. */
+const RENDERERS = {
+  // It comes with Chromium, and gives the same pixels on every machine.
+  swiftshader: {args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader']},
+  // Mesa's software renderer, whose costs are more like a GPU's. It needs a display, such as xvfb-run gives.
+  llvmpipe: {args: ['--use-angle=gl'], headless: false, env: {...process.env, LIBGL_ALWAYS_SOFTWARE: '1'}},
+  gpu: {args: ['--enable-gpu']}
+};
 const ALWAYS = ['--ignore-gpu-blocklist', '--disable-quic', '--disable-background-networking', '--disable-sync'];
 
-function onPath(name) {
+export function onPath(name) {
   return (process.env.PATH ?? '')
     .split(delimiter)
     .map(folder => join(folder, name))
@@ -38,8 +44,10 @@ export function findChromium() {
   );
 }
 
-/** A headless browser with WebGL2. Set WHEREDECK_GPU=1 to draw on the machine's own GPU. */
+/** A browser with WebGL2, which is SwiftShader's unless WHEREDECK_RENDERER names another. */
 export function launchChromium({args = [], ...options} = {}) {
-  const rendering = process.env.WHEREDECK_GPU ? ['--enable-gpu'] : SOFTWARE;
-  return chromium.launch({executablePath: findChromium(), args: [...ALWAYS, ...rendering, ...args], ...options});
+  const renderer = RENDERERS[process.env.WHEREDECK_RENDERER ?? 'swiftshader'];
+  if (!renderer) throw new Error(`WHEREDECK_RENDERER is one of ${Object.keys(RENDERERS).join(', ')}.`);
+  const all = [...ALWAYS, ...renderer.args, ...args];
+  return chromium.launch({executablePath: findChromium(), ...renderer, args: all, ...options});
 }

@@ -1,9 +1,9 @@
 /** An explorer whose last layer groups its rows, and deck.gl's HexagonLayer on the same rows. */
 import {HexagonLayer} from '@deck.gl/aggregation-layers';
 import {Deck} from '@deck.gl/core';
-import {webgl2Adapter} from '@luma.gl/core/webgl';
 import {tableFromIPC} from 'apache-arrow';
 import {explore, layer} from '../../dist/explorer/index.js';
+import {drawLayer} from '../support/deck.js';
 import {medianOf} from '../support/timing.js';
 
 let view;
@@ -33,26 +33,28 @@ export function grouped() {
   };
 }
 
-/** Its aggregation does not follow a GPU filter, so each change gives it the matching rows as binary attributes. */
+/** Each change gives it the matching rows as binary attributes. */
 export async function timeHexagonLayer(path, values) {
   const table = tableFromIPC(new Uint8Array(await (await fetch(path)).arrayBuffer()));
   const [lon, lat, tested, weights] = ['lon', 'lat', 'f3', 'f4'].map(name => table.getChild(name).toArray());
   const parent = document.body.appendChild(document.createElement('div'));
   parent.style.cssText = 'position: relative; width: 1080px; height: 460px';
-  const deviceProps = {type: 'webgl', adapters: [webgl2Adapter]};
-  const deck = new Deck({parent, deviceProps, initialViewState: {longitude: -96, latitude: 38, zoom: 3.2}});
-  let rows = 0;
+  const viewState = {longitude: -96, latitude: 38, zoom: 3.2};
+  let deck;
+  await new Promise(onLoad => {
+    deck = new Deck({parent, viewState, deviceProps: {type: 'webgl'}, onLoad});
+  });
   const ms = await medianOf(values.length - 1, round => {
-    const [positions, kept] = [new Float32Array(lon.length * 2), new Float32Array(lon.length)];
-    rows = 0;
+    const [positions, kept] = [new Float64Array(lon.length * 3), new Float32Array(lon.length)];
+    let rows = 0;
     for (let i = 0; i < lon.length; i++) {
       if (!(tested[i] > values[round])) continue;
-      positions[rows * 2] = lon[i];
-      positions[rows * 2 + 1] = lat[i];
+      positions[rows * 3] = lon[i];
+      positions[rows * 3 + 1] = lat[i];
       kept[rows++] = weights[i];
     }
     const attributes = {
-      getPosition: {value: positions.subarray(0, rows * 2), size: 2},
+      getPosition: {value: positions.subarray(0, rows * 3), size: 3},
       getColorWeight: {value: kept.subarray(0, rows), size: 1}
     };
     const hexagons = new HexagonLayer({
@@ -61,13 +63,9 @@ export async function timeHexagonLayer(path, values) {
       radius: 46_000,
       colorAggregation: 'MEAN'
     });
-    return new Promise(resolve => {
-      const onAfterRender = ({gl}) => {
-        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-        resolve();
-      };
-      deck.setProps({layers: [hexagons], onAfterRender});
-    });
+    return drawLayer(deck, hexagons);
   });
-  return {ms, rows};
+  const {aggregator} = deck.layerManager.getLayers()[0].state;
+  const counts = Array.from({length: aggregator.binCount}, (_, bin) => aggregator.getBin(bin).count);
+  return {ms, rows: counts.reduce((a, b) => a + b)};
 }

@@ -38,3 +38,15 @@ export async function withPage(name, use, {webgpu = false, prepare} = {}) {
     server.close();
   }
 }
+
+/** What draws in the benchmarks' browser, as WebGL names it. */
+export async function rendererName() {
+  const browser = await launchChromium();
+  const page = await browser.newPage();
+  const name = await page.evaluate(() => {
+    const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
+    return gl.getParameter(gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
+  });
+  await browser.close();
+  return name;
+}

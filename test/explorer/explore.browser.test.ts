@@ -297,7 +297,7 @@ test('draws a marked part of a large table during a drag, and all of it afterwar
   await update({});
   const [{points}, notes] = await page.evaluate(() => [takeGlCalls(), globalThis.notes]);
   expect([points.at(-1), await text('partial')]).toEqual([1e6, '']);
-  if (!process.env.WHEREDECK_GPU) expect(notes[0]).toMatch(/^Drawing [\d,]+ of 1,000,000 points/);
+  if (process.env.WHEREDECK_RENDERER !== 'gpu') expect(notes[0]).toMatch(/^Drawing [\d,]+ of 1,000,000 points/);
 });
 
 test('counts on the CPU without WebGL2, and says so', async () => {
@@ -344,5 +344,5 @@ test("gives DuckDB's count on 3,000,000 flights, and draws a part before the who
   await update({where: ''});
   const {points} = await page.evaluate(() => takeGlCalls());
   expect(points.at(-1)).toBe(3_000_000);
-  if (!process.env.WHEREDECK_GPU) expect(points[0]).toBeLessThan(3_000_000);
+  if (process.env.WHEREDECK_RENDERER !== 'gpu') expect(points[0]).toBeLessThan(3_000_000);
 });
