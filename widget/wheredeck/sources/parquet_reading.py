@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock, Timer
 from typing import Any, ClassVar
-from weakref import WeakMethod, WeakValueDictionary
+from weakref import WeakMethod, WeakValueDictionary, finalize
 
 import numpy as np
 import pyarrow as pa
@@ -169,6 +169,9 @@ class ParquetFrame(ArrowFrame):
         self._has_int96 = has_int96(self._file)
         self._describe(logical_schema(self._file), count_rows(self._file))
         if not self._is_copied:
+            # pyarrow 21 cannot give its own file's descriptor.
+            self._descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            self._close = finalize(self, os.close, self._descriptor)
             later = Timer(_COPY_DELAY_SECONDS, _call_if_alive, [WeakMethod(self._copy_bytes)])
             later.daemon = True
             later.start()
@@ -177,11 +180,12 @@ class ParquetFrame(ArrowFrame):
         self._source, self._file = source, open_parquet(source)
 
     def _copy_bytes(self) -> None:
-        copy = _Copy.of(self._source.fileno())
+        copy = _Copy.of(self._descriptor)
         with self._reading:
-            if stamp_of(self._source.fileno()) == self._stamp:
+            if stamp_of(self._descriptor) == self._stamp:
                 self._open(pa.BufferReader(copy.data))
                 self._shared, self._is_copied = copy, True
+                self._close()
 
     def column(self, index: int) -> pa.ChunkedArray:
         with self._reading:
@@ -190,6 +194,6 @@ class ParquetFrame(ArrowFrame):
                 if self._has_int96:
                     column = mend_int96(column, self._source, index)
             finally:
-                if not self._is_copied and stamp_of(self._source.fileno()) != self._stamp:
+                if not self._is_copied and stamp_of(self._descriptor) != self._stamp:
                     raise OSError(f"{self._path} has changed since it was opened. Assign the path to data again.")
         return cast_column(column, self.schema.field(index).type)
