@@ -1,3 +1,4 @@
+import './cpu/preload.js';
 import './functions/preload.js';
 
 export {where} from './dialect/template.js';

@@ -1,3 +1,4 @@
+import './cpu/preload.js';
 import './functions/preload.js';
 
 export {BinaryView} from './columns/binary-view.js';

@@ -8,7 +8,7 @@ import {launchChromium} from '../../scripts/chromium.js';
  * Opens a page that has the exports of `bench/pages/<name>.js`, and gives `use` a way to call them. `serve` gives
  * a path at which the page can fetch some bytes.
  */
-export async function withPage(name, use, {webgpu = false, prepare} = {}) {
+export async function withPage(name, use, {webgpu = false, prepare, args = []} = {}) {
   const bundle = await build({
     entryPoints: [fileURLToPath(new URL(`../pages/${name}.js`, import.meta.url))],
     bundle: true,
@@ -22,7 +22,7 @@ export async function withPage(name, use, {webgpu = false, prepare} = {}) {
   ]);
   const server = createServer((request, response) => response.end(files.get(request.url))).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const browser = await launchChromium({args: webgpu ? ['--enable-unsafe-webgpu'] : []});
+  const browser = await launchChromium({args: webgpu ? ['--enable-unsafe-webgpu', ...args] : args});
   try {
     const page = await browser.newPage({viewport: {width: 1100, height: 900}});
     await prepare?.(page);

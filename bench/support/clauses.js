@@ -1,9 +1,15 @@
-/** Kinds of clause. Round `i` asks its own question, as SQL, and as an Arquero expression with its parameters. */
+/**
+ * Kinds of clause. Round `i` asks its own question, as SQL, and as an Arquero expression with its parameters.
+ * A fourth item is DuckDB's own spelling, where that differs.
+ */
+import * as aq from 'arquero';
+import {distance} from 'fastest-levenshtein';
 import {word} from './columns.js';
 
 const list = (length, item) => Array.from({length}, (_, k) => item(k));
 const TWENTY = list(20, k => `${k % 2 ? 'f' : 'i'}${k}`);
 const floorOf = (name, i) => (name[0] === 'f' ? (i + 2) / 200 : (i + 2) * 500);
+const firstWord = i => word(i).split(' ')[0];
 const matching = (sql, pattern) => [sql, `op.match(d.many, $.pattern, 0) != null`, {pattern}];
 
 export const NUMERIC = {
@@ -15,7 +21,7 @@ export const NUMERIC = {
   ]
 };
 
-export const KINDS = {
+export const NUMERIC_KINDS = {
   'a range, on sorted rows': {
     columns: ['sorted'],
     ask: i => [`sorted BETWEEN 0.${i + 1} AND 0.7`, 'd.sorted >= $.a && d.sorted <= 0.7', {a: (i + 1) / 10}]
@@ -83,7 +89,10 @@ export const KINDS = {
       TWENTY.map(name => `d.${name} > $.${name[0]}`).join(' && '),
       {f: floorOf('f', i), i: floorOf('i', i)}
     ]
-  },
+  }
+};
+
+const TEXT_KINDS = {
   'LIKE on 200 distinct texts': {
     columns: ['few'],
     ask: i => [`few LIKE '%${i}%'`, 'op.includes(d.few, $.a)', {a: `${i}`}]
@@ -113,6 +122,52 @@ export const KINDS = {
     ask: i => matching(`regexp_matches(many, '[a-f]{2}[${i}-9]+$')`, new RegExp(`[a-f]{2}[${i}-9]+$`))
   }
 };
+
+const FUNCTION_KINDS = {
+  split_part: {
+    columns: ['many'],
+    ask: i => [`split_part(many, ' ', 1) = '${firstWord(i)}'`, "op.split(d.many, ' ', 1)[0] === $.a", {a: firstWord(i)}]
+  },
+  regexp_extract: {
+    columns: ['many'],
+    ask: i => [
+      `regexp_extract(many, '^(\\w+) road', 1) = '${firstWord(3 * i)}'`,
+      'op.match(d.many, $.pattern, 1) === $.a',
+      {pattern: /^(\w+) road/, a: firstWord(3 * i)}
+    ]
+  },
+  levenshtein: {
+    columns: ['many'],
+    ask(i) {
+      const text = `${word(i)} abc`;
+      return [`levenshtein(many, '${text}') <= 6`, aq.escape(d => distance(d.many, text) <= 6), {}];
+    }
+  },
+  strftime: {
+    columns: ['ts'],
+    ask: i => [
+      `strftime(ts, '%Y-%m') = '2021-0${i + 1}'`,
+      'op.utcyear(d.ts) === 2021 && op.utcmonth(d.ts) === $.a',
+      {a: i}
+    ]
+  },
+  list_contains: {
+    columns: ['tags'],
+    ask: i => [`list_contains(tags, ${i + 3})`, 'op.includes(d.tags, $.a)', {a: i + 3}]
+  },
+  'an aggregate over the table': {
+    columns: ['f1', 'f2'],
+    // Each round has an aggregate of its own. DuckDB is faster with a subquery than with the window.
+    ask: i => [
+      `f1 > avg(f2 / ${i + 1}) OVER ()`,
+      'd.f1 > op.mean(d.f2 / $.a)',
+      {a: i + 1},
+      `f1 > (SELECT avg(f2 / ${i + 1}) FROM t)`
+    ]
+  }
+};
+
+export const KINDS = {...NUMERIC_KINDS, ...TEXT_KINDS, ...FUNCTION_KINDS};
 
 export const ON_FLIGHTS = i => [
   `delay > ${i * 5} AND origin LIKE 'S%' AND hour(date) >= 12 AND delay / distance > 0.01`,

@@ -6,6 +6,8 @@ const WORDS = Array.from({length: 200}, seeded(7)).map(
   (x, i) => x.toString(36).slice(2, 5 + (i % 8)) + (i % 3 ? '' : ' road')
 );
 
+const BATCH = 100_000;
+
 const vectorOf = props => arrow.makeVector(arrow.makeData(props));
 
 function numbers(Kind, value) {
@@ -17,14 +19,39 @@ function numbers(Kind, value) {
 
 function texts(value) {
   return (length, below) => {
-    const data = Buffer.alloc(length * 24);
+    const data = new Uint8Array(length * 24);
     const valueOffsets = new Int32Array(length + 1);
-    for (let i = 0; i < length; i++)
-      valueOffsets[i + 1] = valueOffsets[i] + data.latin1Write(value(below), valueOffsets[i]);
-    return {
-      vector: vectorOf({type: new arrow.Utf8(), length, valueOffsets, data}),
-      plain: () => Array.from({length}, (_, i) => data.latin1Slice(valueOffsets[i], valueOffsets[i + 1]))
+    for (let i = 0, at = 0; i < length; valueOffsets[++i] = at)
+      for (const part of value(below)) for (let k = 0; k < part.length; k++) data[at++] = part.charCodeAt(k);
+    const vector = vectorOf({type: new arrow.Utf8(), length, valueOffsets, data});
+    // Parsing gives flat strings, as reading a file does, where cutting one long string would give views of it.
+    const batch = start => {
+      const [first, end] = [valueOffsets[start], Math.min(start + BATCH, length)];
+      const all = new TextDecoder().decode(data.subarray(first, valueOffsets[end]));
+      const cut = (_, i) => all.slice(valueOffsets[start + i] - first, valueOffsets[start + i + 1] - first);
+      return JSON.parse(JSON.stringify(Array.from({length: end - start}, cut)));
     };
+    return {
+      vector,
+      plain: () => [].concat(...Array.from({length: Math.ceil(length / BATCH)}, (_, i) => batch(i * BATCH)))
+    };
+  };
+}
+
+/** Up to five integers in each row. */
+function lists(length, below) {
+  const valueOffsets = new Int32Array(length + 1);
+  for (let i = 0; i < length; i++) valueOffsets[i + 1] = valueOffsets[i] + below(6);
+  const data = new Int32Array(valueOffsets[length]).map(() => below(100));
+  const type = new arrow.List(new arrow.Field('item', new arrow.Int32(), true));
+  const list = (_, i) => {
+    const items = new Array(valueOffsets[i + 1] - valueOffsets[i]);
+    for (let k = 0; k < items.length; k++) items[k] = data[valueOffsets[i] + k];
+    return items;
+  };
+  return {
+    vector: vectorOf({type, length, valueOffsets, child: arrow.makeData({type: new arrow.Int32(), data})}),
+    plain: () => Array.from({length}, list)
   };
 }
 
@@ -57,6 +84,9 @@ function sorted(length, below) {
   return {vector: arrow.makeVector(array), plain: () => array};
 }
 
+const TRIPLES = Array.from({length: 36 ** 3}, (_, n) => n.toString(36).padStart(3, '0'));
+const base36 = n => TRIPLES[Math.floor(n / 36 ** 3)] + TRIPLES[n % 36 ** 3];
+
 /** By the first letters of a column's name. */
 const MAKERS = {
   f: numbers(Float64Array, below => below(2 ** 30) / 2 ** 30),
@@ -68,8 +98,9 @@ const MAKERS = {
   price: prices,
   holed,
   sorted,
-  few: texts(below => WORDS[below(WORDS.length)]),
-  many: texts(below => `${WORDS[below(WORDS.length)]} ${below(36 ** 6).toString(36)}`)
+  few: texts(below => [WORDS[below(WORDS.length)]]),
+  many: texts(below => [WORDS[below(WORDS.length)], ' ', base36(below(36 ** 6))]),
+  tags: lists
 };
 
 /** A name is a key of MAKERS and then any digits. */

@@ -1,9 +1,7 @@
 import {createRequire} from 'node:module';
-import {tableToIPC} from 'apache-arrow';
-import {DataFrame} from '../../dist/index.js';
+import {loadTable} from './wasm-table.js';
 
 const require = createRequire(import.meta.url);
-const BATCH_ROWS = 500_000;
 
 let opened;
 
@@ -22,12 +20,5 @@ async function open() {
 /** DuckDB-WASM, with `table` copied into its own storage as `t`. Gives a function from SQL to an Arrow table. */
 export async function inDuckDbWasm(table) {
   opened ??= open();
-  const connection = await opened;
-  connection.query('DROP TABLE IF EXISTS t');
-  const frame = DataFrame.from(table);
-  for (let start = 0; start < table.numRows; start += BATCH_ROWS) {
-    const batch = frame.slice(start, start + BATCH_ROWS).toArrow();
-    connection.insertArrowFromIPCStream(tableToIPC(batch), {name: 't', create: start === 0});
-  }
-  return sql => connection.query(sql);
+  return loadTable(await opened, table);
 }

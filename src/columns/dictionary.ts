@@ -1,7 +1,7 @@
 /** Brings a column's chunks to one list of labels, so that a test on it runs once for each label. */
 import * as arrow from 'apache-arrow';
 import type {Value} from '../types/type.js';
-import {validityOf} from './bits.js';
+import {validityOf, wordsOf} from './bits.js';
 import {decodeChunk} from './decode.js';
 import {valuesOf} from './fixed-width.js';
 import {Interner} from './interner.js';
@@ -38,13 +38,13 @@ const SAMPLES = 4096;
 export function repeats(chunks: readonly arrow.Data[], length: number): boolean {
   if (length <= SAMPLES) return true;
   const interner = new Interner();
-  const code = new Uint32Array(1);
   const step = length / SAMPLES;
   let [next, sampled] = [0, 0];
   for (const chunk of chunks) {
     for (; next < chunk.length; next += step) {
       if (!chunk.getValid(Math.floor(next))) continue;
-      interner.intern(packed(chunk, Math.floor(next), Math.floor(next) + 1), code);
+      const {bytes, offsets} = packed(chunk, Math.floor(next), Math.floor(next) + 1);
+      interner.codeOf(bytes, wordsOf(bytes), offsets[0], offsets[1]);
       sampled++;
     }
     next -= chunk.length;

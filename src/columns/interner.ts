@@ -1,55 +1,9 @@
 import * as arrow from 'apache-arrow';
 import {bitAt, wordsOf} from './bits.js';
 import {withRoom} from './growth.js';
+import {ShortStrings} from './short-strings.js';
 import {BLOCK_ROWS} from './storage.js';
 import type {Packed} from './variable-width.js';
-
-/** Each entry of the cache holds four words, a length and a code. */
-const CACHE_BITS = 13;
-const cache = new Int32Array(8 << CACHE_BITS);
-let cacheOwner: object | undefined;
-const misses = new Int32Array(BLOCK_ROWS + 1);
-
-/**
- * Looks strings of 1 to 16 bytes up in the cache, and lists the rest in `misses`. Four overlapping words cover such
- * a string, so this loop has no loop, call or doubtful branch within it. With `remember`, it writes entries instead.
- */
-function consult(
-  words: DataView,
-  offsets: Int32Array,
-  codes: Uint32Array,
-  from: number,
-  to: number,
-  remember: boolean
-): number {
-  let missed = 0;
-  for (let i = from; i < to; i++) {
-    const start = offsets[i];
-    const length = (offsets[i + 1] - start) | 0;
-    const last = (start + length - 4) | 0;
-    const inner = (length >> 1) & 12 & ((length - 17) >> 31);
-    const spare = ((4 - length) & ((length - 4) >> 31)) << 3;
-    const a = words.getInt32(start, true) << spare;
-    const b = words.getInt32((start + inner) | 0, true) << spare;
-    const c = words.getInt32((last - inner) | 0, true) >> spare;
-    const d = words.getInt32(last, true) >> spare;
-    const hash = Math.imul(a ^ (c >>> 5), 0x9e3779b1) + Math.imul(d ^ (b >>> 3) ^ length, 0x85ebca6b);
-    const at = (hash >>> (32 - CACHE_BITS)) << 3;
-    if (remember) {
-      cache[at] = a;
-      cache[at | 1] = b;
-      cache[at | 2] = c;
-      cache[at | 3] = d;
-      cache[at | 4] = length;
-      cache[at | 5] = codes[i];
-    }
-    const differs =
-      (cache[at] ^ a) | (cache[at | 1] ^ b) | (cache[at | 2] ^ c) | (cache[at | 3] ^ d) | (cache[at | 4] ^ length);
-    codes[i] = cache[at | 5];
-    if ((differs | ((length - 1) >> 31)) !== 0) misses[missed++] = i;
-  }
-  return missed;
-}
 
 /** Numbers distinct byte strings in order of arrival, without making a string of any. */
 export class Interner {
@@ -59,29 +13,24 @@ export class Interner {
   #offsets = new Int32Array(256);
   #hashes = new Int32Array(256);
   #slots = new Int32Array(4096).fill(-1);
-  readonly #token = {};
+  #rows = 0;
+  /** Worth its megabyte only past the first block. */
+  #cache: ShortStrings | undefined;
 
   /** Writes the codes of at most a block of strings. Where `valid` has a clear bit, from `bit` on, any code may be. */
-  intern({bytes, offsets}: Packed, codes: Uint32Array, valid?: Uint8Array, bit = 0): void {
-    if (cacheOwner !== this.#token) cache.fill(0);
-    cacheOwner = this.#token;
+  intern(strings: Packed, codes: Uint32Array, valid?: Uint8Array, bit = 0): void {
+    const {bytes, offsets} = strings;
     const words = wordsOf(bytes);
-    // Whole words are read, which a string at either end of the buffer has no room for.
-    let [from, to] = [0, codes.length];
-    while (from < to && offsets[from] < 4) from++;
-    while (from < to && offsets[to] + 4 > bytes.length) to--;
-    const find = (i: number): void => {
-      const isNull = valid && !bitAt(valid, bit + i);
-      codes[i] = isNull ? 0 : this.#codeOf(bytes, words, offsets[i], offsets[i + 1]);
-      const length = offsets[i + 1] - offsets[i];
-      if (!isNull && i >= from && i < to && length > 0 && length <= 16) consult(words, offsets, codes, i, i + 1, true);
-    };
-    for (let i = 0; i < from; i++) find(i);
-    for (let i = 0, missed = consult(words, offsets, codes, from, to, false); i < missed; i++) find(misses[i]);
-    for (let i = to; i < codes.length; i++) find(i);
+    const codeOf = (i: number): number | undefined =>
+      valid && !bitAt(valid, bit + i) ? undefined : this.codeOf(bytes, words, offsets[i], offsets[i + 1]);
+    this.#rows += codes.length;
+    if (this.#rows > BLOCK_ROWS) this.#cache ??= new ShortStrings();
+    if (this.#cache) this.#cache.look(strings, codes, codeOf);
+    else for (let i = 0; i < codes.length; i++) codes[i] = codeOf(i) ?? 0;
   }
 
-  #codeOf(bytes: Uint8Array, words: DataView, start: number, end: number): number {
+  /** `words` views the same memory as `bytes`. */
+  codeOf(bytes: Uint8Array, words: DataView, start: number, end: number): number {
     let hash = end - start;
     let at = start;
     for (; at + 4 <= end; at += 4) hash = Math.imul((hash >>> 15) ^ hash ^ words.getInt32(at, true), 0x9e3779b1);

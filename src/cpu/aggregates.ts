@@ -7,21 +7,28 @@ import {type Bound, type Constant, keyOf} from '../functions/bound.js';
 import {checked} from '../functions/number-casts.js';
 import {foldAll} from '../plan/planner.js';
 import {WhereError} from '../predicate/diagnostics.js';
-import type {Selection} from '../selection/selection.js';
+import {Selection} from '../selection/selection.js';
 import {add, type Exact} from '../types/exact.js';
 import {orderOf} from '../types/order.js';
 import type {Value} from '../types/type.js';
 import {cachedFor} from './inputs.js';
-import {compileRows} from './rows.js';
+import {acceleratorsFor, compileRows} from './rows.js';
+import type {RowLoop} from './scalar-loop.js';
 
-/** The values that are not NULL, a block at a time. */
-function* blocksOf(expr: Bound, table: Table, only?: Selection): Generator<Value[]> {
-  const loop = compileRows(foldAll(expr), table);
-  for (let start = 0; start < table.numRows; start += BLOCK_ROWS) {
+/** For each block, the values that are not NULL, or fewer that have the same aggregate. For a count, their number. */
+function* blocksOf({reduces, args}: Aggregate, table: Table, rows = Selection.all(table.numRows)): Generator<Value[]> {
+  const expr = foldAll(args[0]);
+  const reducer =
+    reduces === 'quantile_disc' ? undefined : acceleratorsFor(table)?.acceleratedReducer(reduces, expr, table, rows);
+  let loop: RowLoop | undefined;
+  function rowByRow(start: number): Value[] {
     const values: Value[] = [];
+    loop ??= compileRows(expr, table);
     loop(start, values);
-    yield values.filter((value, i) => value !== null && (!only || only.has(start + i)));
+    const kept = values.filter((value, i) => value !== null && rows.has(start + i));
+    return reduces === 'count' ? [kept.length] : kept;
   }
+  for (let start = 0; start < table.numRows; start += BLOCK_ROWS) yield reducer?.(start) ?? rowByRow(start);
 }
 
 /** The double nearest to the true total, whatever the order: Shewchuk's sum, as Python's `math.fsum` rounds it. */
@@ -76,8 +83,8 @@ function reduce({reduces, type}: Aggregate, blocks: Iterable<Value[]>): Value {
   const [order, sign] = [orderOf(type), reduces === 'min' ? -1 : 1];
   let result: Value = reduces === 'count' ? 0 : null;
   for (const block of blocks) {
-    if (reduces === 'count') result = (result as number) + block.length;
-    else if (reduces === 'sum') for (const value of block) result = add((result ?? 0) as Exact, value as Exact);
+    if (reduces === 'sum' || reduces === 'count')
+      for (const value of block) result = add((result ?? 0) as Exact, value as Exact);
     else for (const value of block) if (result === null || order(value, result) * sign > 0) result = value;
   }
   return reduces === 'sum' && result !== null ? checked(type)(result as Exact) : result;
@@ -87,7 +94,7 @@ function compute(aggregate: Aggregate, table: Table, only?: Selection): Value {
   const [subject, share] = aggregate.args;
   if (!subject) return only?.count ?? table.numRows;
   const kept = <Result>(key: string, make: (blocks: Iterable<Value[]>) => Result): Result => {
-    const run = (): Result => make(blocksOf(subject, table, only));
+    const run = (): Result => make(blocksOf(aggregate, table, only));
     return cachedFor(subject, table, key, run, only);
   };
   if (aggregate.reduces !== 'quantile_disc') return kept(keyOf(aggregate), blocks => reduce(aggregate, blocks));

@@ -5,7 +5,8 @@ import {type Bound, walk} from '../functions/bound.js';
 import type {Input} from '../plan/nodes.js';
 import {recent} from '../types/recent.js';
 import {type Columns, columnAt} from './columns.js';
-import {compileRows, type RowLoop} from './rows.js';
+import {compileRows} from './rows.js';
+import type {RowLoop} from './scalar-loop.js';
 
 /** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
 class DerivedReader implements Reader {

@@ -1,24 +1,16 @@
 /** The leaves of a plan, each as a step over one block. */
 import {BLOCK_ROWS, type Block, bitsOf, type Reader} from '../columns/storage.js';
-import {fullRange, isEmpty, type Range} from '../plan/bounds.js';
+import {isEmpty, type Range} from '../plan/bounds.js';
 import type {BitTest, CompareTest, Figures, Input, LookupTest, RangeTest, SetTest, ValidTest} from '../plan/nodes.js';
+import {type Bitmap, clear, intersect, intersectWords, withBitmap} from './bitmaps.js';
 import {blockBounds} from './block-bounds.js';
 import type {Columns} from './columns.js';
 import {type Lookup, readerFor} from './inputs.js';
-import {compareKernel, type Kernel, kernel, rangeKernel} from './kernels.js';
-import {sieveFor, storedArray} from './sets.js';
+import {compareSieve, rangeSieve, type Sieve} from './kernels.js';
+import {bitmapSieve, setSieve} from './sets.js';
 
-/** Clears, among the first `words` words of `live`, the bits of the rows that are not kept. */
-export type Step = (live: Int32Array, words: number, start: number) => void;
-
-export const blockBitmap = (): Int32Array => new Int32Array(BLOCK_ROWS / 32);
-
-export const keepNone: Step = live => live.fill(0);
-
-export function intersect(live: Int32Array, words: number, bits: Int32Array | undefined, flip = 0): void {
-  if (bits) for (let w = 0; w < words; w++) live[w] &= bits[w] ^ flip;
-  else if (flip) live.fill(0);
-}
+/** Clears the bits of the rows that are not kept. */
+export type Step = (live: Bitmap, start: number) => void;
 
 export class Leaves {
   constructor(
@@ -48,88 +40,86 @@ export class Leaves {
     {kind, input, negated}: RangeTest | SetTest,
     [low, high]: Range,
     gapless: boolean,
-    test: (live: Int32Array, words: number, block: Block) => void
+    test: (live: Bitmap, block: Block) => void
   ): Step {
     const [reader, read] = this.#open(input, kind === 'range');
     const figures = this.figuresOf?.(input);
     const bounds = input.kind === 'scan' ? blockBounds(reader, figures !== undefined) : [];
     const empty = isEmpty([low, high]);
-    return (live, words, start) => {
+    return (live, start) => {
       const span = bounds[start / BLOCK_ROWS];
       const none = empty || (span !== undefined && (isEmpty([low, span[1]]) || isEmpty([span[0], high])));
       const all = !none && gapless && span !== undefined && !isEmpty([low, span[0]]) && !isEmpty([span[1], high]);
       if (figures && (none || all)) figures.skipped++;
-      if (negated ? all : none) live.fill(0);
-      else if (none || all) intersect(live, words, reader.nullable ? read(start).valid : undefined);
+      if (negated ? all : none) clear(live);
+      else if (none || all) intersectWords(live, reader.nullable ? read(start).valid : undefined);
       else {
         const block = read(start);
-        intersect(live, words, block.valid);
-        test(live, words, block);
+        intersectWords(live, block.valid);
+        test(live, block);
       }
     };
   }
 
   range(node: RangeTest): Step {
     const {input, low, high, negated} = node;
-    const [min, max] = fullRange(input.storage);
-    const ends = storedArray(input.storage, [low, high]);
-    const kernels: Kernel[] = [];
-    return this.#bounded(node, [low, high], true, (live, words, {values, stride = 1}) => {
-      kernels[stride] ??= rangeKernel(input.storage, low === min, Object.is(high, max), Number.isNaN(low), stride);
-      kernels[stride](live, words, negated ? -1 : 0, values, ends);
+    const sieves: Sieve[] = [];
+    return this.#bounded(node, [low, high], true, (live, {values, stride = 1}) => {
+      sieves[stride] ??= rangeSieve(input.storage, [low, high], stride);
+      sieves[stride](live, negated ? -1 : 0, values);
     });
   }
 
   set(node: SetTest): Step {
     const {input, values: members, negated} = node;
-    if (node.none) return keepNone;
-    const sieve = sieveFor(input.storage, members);
-    const found = blockBitmap();
-    return this.#bounded(node, [members[0] ?? 1, members[members.length - 1] ?? 0], false, (live, words, {values}) => {
-      found.set(live);
-      sieve(found, words, values);
-      intersect(live, words, found, negated ? -1 : 0);
+    if (node.none) return clear;
+    let sieve: Sieve | undefined;
+    return this.#bounded(node, [members[0] ?? 1, members.at(-1) ?? 0], false, (live, {values}) => {
+      sieve ??= setSieve(input.storage, members);
+      sieve(live, negated ? -1 : 0, values);
     });
   }
 
   bit({input, negated}: BitTest): Step {
     const [, read] = this.#open(input);
-    return (live, words, start) => {
+    return (live, start) => {
       const {values, valid} = read(start);
-      intersect(live, words, valid);
-      intersect(live, words, values as Int32Array, negated ? -1 : 0);
+      intersectWords(live, valid);
+      intersectWords(live, values as Int32Array, negated ? -1 : 0);
     };
   }
 
   valid({input, negated}: ValidTest): Step {
     const [reader, read] = this.#open(input);
-    return (live, words, start) =>
-      intersect(live, words, reader.nullable ? read(start).valid : undefined, negated ? -1 : 0);
+    return (live, start) => intersectWords(live, reader.nullable ? read(start).valid : undefined, negated ? -1 : 0);
   }
 
   lookup(node: LookupTest): Step {
     const [{storage}, read] = this.#open(node.input);
     const {bits, whenNull} = this.lookupFor(node, this.table);
-    const answers = new Uint8Array(bits.length * 32 + 1).map((_, code) => (bits[code >>> 5] >>> code) & 1);
-    const run = kernel(storage, '', 'b[a[#]]');
-    const missing = blockBitmap();
-    return (live, words, start) => {
+    const run = bitmapSieve(storage, bits);
+    return (live, start) => {
       const {values, valid} = read(start);
-      if (valid && whenNull) for (let w = 0; w < words; w++) missing[w] = live[w] & ~valid[w];
-      intersect(live, words, valid);
-      run(live, words, 0, values, answers);
-      if (valid && whenNull) for (let w = 0; w < words; w++) live[w] |= missing[w];
+      if (!valid || !whenNull) {
+        intersectWords(live, valid);
+        return run(live, 0, values);
+      }
+      withBitmap(live, failing => {
+        intersectWords(failing, valid);
+        run(failing, -1, values);
+        intersect(live, failing, -1);
+      });
     };
   }
 
   compare({op, left, right}: CompareTest): Step {
     const [[, readLeft], [, readRight]] = [this.#open(left), this.#open(right)];
-    const run = compareKernel(op === '<>' ? '=' : op, left.storage, right.storage);
-    return (live, words, start) => {
+    const run = compareSieve(op === '<>' ? '=' : op, left.storage, right.storage);
+    return (live, start) => {
       const [a, b] = [readLeft(start), readRight(start)];
-      intersect(live, words, a.valid);
-      intersect(live, words, b.valid);
-      run(live, words, op === '<>' ? -1 : 0, a.values, b.values);
+      intersectWords(live, a.valid);
+      intersectWords(live, b.valid);
+      run(live, op === '<>' ? -1 : 0, a.values, b.values);
     };
   }
 }

@@ -3,32 +3,29 @@ import {BLOCK_ROWS} from '../columns/storage.js';
 import {type Bound, keyOf} from '../functions/bound.js';
 import type {Analysis, Figures, Input, LookupTest, Plan, PlanNode} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
-import {countBits, Selection, wordsFor} from '../selection/selection.js';
+import {clearFrom, Selection, wordsFor} from '../selection/selection.js';
 import type {Value} from '../types/type.js';
+import {clear, countSet, intersect, intersectWords, isAnySet, withBitmap, wordsAt} from './bitmaps.js';
 import type {Columns} from './columns.js';
 import {cached, type Lookup} from './inputs.js';
-import {blockBitmap, intersect, keepNone, Leaves, type Step} from './leaves.js';
-
-function anyLive(live: Int32Array, words: number): boolean {
-  for (let w = 0; w < words; w++) if (live[w] !== 0) return true;
-  return false;
-}
+import {Leaves, type Step} from './leaves.js';
 
 function all(steps: Step[]): Step {
-  return (live, words, start) => {
-    for (let i = 0; i < steps.length && anyLive(live, words); i++) steps[i](live, words, start);
+  return (live, start) => {
+    for (let i = 0; i < steps.length && (i === 0 || isAnySet(live)); i++) steps[i](live, start);
   };
 }
 
 /** The rows that none of the steps keeps. Each step sees only the rows that are still undecided. */
 function none(steps: Step[]): Step {
-  const kept = blockBitmap();
   return all(
-    steps.map(step => (live, words, start) => {
-      kept.set(live);
-      step(kept, words, start);
-      intersect(live, words, kept, -1);
-    })
+    steps.map(
+      step => (live, start) =>
+        withBitmap(live, kept => {
+          step(kept, start);
+          intersect(live, kept, -1);
+        })
+    )
   );
 }
 
@@ -55,11 +52,11 @@ class Compiler {
     const step = this.#step(node);
     if (!this.analysis) return step;
     const figures = this.#figures(node, {rows: 0, ms: 0});
-    return (live, words, start) => {
+    return (live, start) => {
       const began = performance.now();
-      step(live, words, start);
+      step(live, start);
       figures.ms += performance.now() - began;
-      figures.rows += countBits(live, 0, words);
+      figures.rows += countSet(live);
     };
   }
 
@@ -72,13 +69,26 @@ class Compiler {
       case 'invert':
         return none([this.compile(node.child)]);
       case 'constant':
-        return node.keep ? () => {} : keepNone;
+        return node.keep ? () => {} : clear;
       case 'glsl':
         throw new TypeError('A plan for the GPU cannot run on the CPU.');
       default:
         return this.#leaves[node.kind](node as never);
     }
   }
+}
+
+/** Writes one block's part of `words`, which starts clear, and gives how many rows it kept. */
+function scanBlock(step: Step, start: number, rows: number, words: Int32Array, among?: Selection): number {
+  return withBitmap(undefined, live => {
+    const [own, first] = [wordsAt(live).fill(-1), start / 32];
+    if (rows < BLOCK_ROWS) clearFrom(own, rows);
+    if (among) intersectWords(live, among.words.subarray(first, first + own.length));
+    if (!among || isAnySet(live)) step(live, start);
+    const count = countSet(live);
+    if (count > 0) words.set(rows < BLOCK_ROWS ? own.subarray(0, wordsFor(rows)) : own, first);
+    return count;
+  });
 }
 
 /**
@@ -92,14 +102,14 @@ export function* scanPlan(
   among?: Selection
 ): Generator<void, Selection> {
   const step = new Compiler(table, analysis).compile(plan.root);
-  const kept = among?.words.slice() ?? Selection.all(table.numRows).words;
-  for (let start = 0; start < table.numRows; start += BLOCK_ROWS) {
-    const words = wordsFor(Math.min(BLOCK_ROWS, table.numRows - start));
-    const live = kept.subarray(start / 32, start / 32 + words);
-    if (anyLive(live, words)) step(live, words, start);
+  const {numRows} = table;
+  const words = new Int32Array(wordsFor(numRows));
+  let count = 0;
+  for (let start = 0; start < numRows; start += BLOCK_ROWS) {
+    count += scanBlock(step, start, Math.min(BLOCK_ROWS, numRows - start), words, among);
     yield;
   }
-  return new Selection(kept, table.numRows);
+  return new Selection(words, numRows, count);
 }
 
 /** The same, at one go. */

@@ -22,7 +22,8 @@ import {RowCursor} from './row-cursor.js';
 
 /** Narrows the rows that the steps before it kept. */
 interface Step {
-  apply(rows: Selection): Selection;
+  /** `rows` is absent for the first step. */
+  apply(rows?: Selection): Selection;
   /** Given the rows to start from, it also runs and reports what it measured. */
   explain(rows?: Selection): string;
   hints?: readonly Diagnostic[];
@@ -90,7 +91,7 @@ export class DataFrame {
     if (![start, end].every(edge => Number.isInteger(edge) || Math.abs(edge) === Infinity)) {
       throw new RangeError(`slice takes whole numbers, not ${start} and ${end}.`);
     }
-    const apply = (rows: Selection): Selection => {
+    const apply = (rows = Selection.all(this.table.numRows)): Selection => {
       const position = (edge: number): number => rows.positionOf(edge < 0 ? Math.max(0, rows.count + edge) : edge);
       return rows.within(position(start), position(end));
     };
@@ -188,7 +189,7 @@ export class DataFrame {
   #after(count: number): Selection {
     let rows: Selection | undefined;
     for (const step of this.steps.slice(0, count)) {
-      step.result ??= step.apply(rows ?? Selection.all(this.table.numRows));
+      step.result ??= step.apply(rows);
       rows = step.result;
     }
     return rows ?? Selection.all(this.table.numRows);

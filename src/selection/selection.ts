@@ -12,7 +12,7 @@ export function countBits(words: Int32Array, start = 0, end = words.length): num
 }
 
 /** Clears every bit from position `end` on. */
-function clearFrom(words: Int32Array, end: number): void {
+export function clearFrom(words: Int32Array, end: number): void {
   if (end & 31) words[end >>> 5] &= ~(-1 << (end & 31));
   words.fill(0, wordsFor(end));
 }
@@ -21,11 +21,13 @@ function clearFrom(words: Int32Array, end: number): void {
 export class Selection {
   #count: number | undefined;
 
-  /** Takes `words` over, and clears the bits past `length`. */
+  /** Takes `words` over, and clears the bits past `length`. `count` spares counting them. */
   constructor(
     readonly words: Int32Array,
-    readonly length: number
+    readonly length: number,
+    count?: number
   ) {
+    this.#count = count;
     clearFrom(words, length);
   }
 
