@@ -19,11 +19,7 @@ class Compiler implements Operands {
 
   preferred(node: BoundCall): Reader | undefined {
     if (!this.#preferred.has(node))
-      this.#preferred.set(
-        node,
-        textReader(node, this.table) ??
-          listReader(node, this.table, (test, items) => acceleratedLoop(test, items, 'bit'))
-      );
+      this.#preferred.set(node, textReader(node, this.table) ?? listReader(node, this.table));
     return this.#preferred.get(node);
   }
 
@@ -94,12 +90,13 @@ export function acceleratedReducer(
   const {type} = expr;
   if ((storageFor(type) ?? 'bit') === 'bit' || inNanos(type)) return undefined;
   const compiler = new Compiler(table);
-  const floats = type.kind === 'float' && compiler.loop(expr, 'f64');
-  const loop: VectorLoop | undefined = floats
-    ? (...block) => {
-        floats(...block);
-        return true;
-      }
-    : vectorLoop(expr, table, 'f64', compiler);
-  return loop && blockReducer(reduces, type, loop, rows);
+  const quick = vectorLoop(expr, table, 'f64', compiler);
+  // Any block of floats fits in doubles, however it is computed.
+  const floats = type.kind === 'float' && !quick?.isTotal && compiler.loop(expr, 'f64');
+  if (!floats) return quick && blockReducer(reduces, type, quick, rows);
+  const loop: VectorLoop = (...block) => {
+    floats(...block);
+    return true;
+  };
+  return blockReducer(reduces, type, loop, rows);
 }

@@ -7,7 +7,8 @@ import type {Type, Value} from '../types/type.js';
 import {f64x2, i64x2} from '../wasm/doubles.js';
 import {type Code, times, v128} from '../wasm/instructions.js';
 import {countUp, kernel, type Local, type Locals, V128} from '../wasm/kernel.js';
-import {copyIn, copyOut} from '../wasm/memory.js';
+import {copyIn, heap} from '../wasm/memory.js';
+import {countSet, intersectWords, withBitmap, wordsAt} from './bitmaps.js';
 import type {VectorLoop} from './vector/loop.js';
 
 /** Addresses. */
@@ -32,7 +33,8 @@ function extract(locals: Locals): Code {
     v128.store(VALUES + 16 * i, at, x)
   ];
   return [
-    pivot.set(i64x2.load_splat(PIVOT, 0)),
+    // With its fraction cleared it is a power of two, or 0 below the normal doubles, whose totals are all exact.
+    pivot.set(i64x2.shl(i64x2.shr_u(i64x2.load_splat(PIVOT, 0), 52), 52)),
     countUp(at, bytes, 16 * CHAINS, times(CHAINS, step)),
     v128.store(
       RESULTS,
@@ -63,30 +65,27 @@ function greatestSize(locals: Locals): Code {
   ];
 }
 
-/** The greatest that is not above `size`, or 0 below the normal doubles. `2 ** n` is not exact in every engine. */
-function powerOfTwoBelow(size: number): number {
-  const double = Float64Array.of(size);
-  new BigInt64Array(double.buffer)[0] &= -1n << 52n;
-  return double[0];
-}
-
 /** Doubles whose true total is that of the values. Undefined if one is near enough to overflow. */
 function exactParts(values: Float64Array): number[] | undefined {
-  const [results, parts] = [new Float64Array(4), [0]];
+  const [doubles, parts] = [new Float64Array(heap().bytes.buffer, 0, VALUES / 8), [0]];
+  const results = doubles.subarray(RESULTS / 8);
   copyIn(VALUES, values);
   kernel('greatest size', greatestSize)(values.byteLength);
-  copyOut(RESULTS, results);
   // Sizes pass over NaN, so there is always one round, whose total shows it.
   let size = Math.max(results[2], results[3], Number.MIN_VALUE);
   if (size > 2 ** 900) return undefined;
   while (size > 0) {
-    copyIn(PIVOT, Float64Array.of(powerOfTwoBelow(size * 4 * BLOCK_ROWS)));
+    doubles[PIVOT / 8] = size * 4 * BLOCK_ROWS;
     kernel('extract', extract)(values.byteLength);
-    copyOut(RESULTS, results);
     parts.push(results[0] + results[1]);
     size = Math.max(results[2], results[3]);
   }
   return parts;
+}
+
+function zeroOthers(values: Float64Array, kept: Int32Array): void {
+  for (let w = 0; w < kept.length; w++)
+    for (let bits = ~kept[w]; bits !== 0; bits &= bits - 1) values[w * 32 + 31 - Math.clz32(bits & -bits)] = 0;
 }
 
 function extreme(values: Float64Array, kept: Int32Array, sign: number): Value[] {
@@ -109,16 +108,23 @@ export function blockReducer(
 ): (start: number) => Value[] | undefined {
   const values = new Float64Array(blockRoom(rows.length));
   const kept = new Int32Array(values.length / 32);
+  const isAll = rows.count === rows.length;
   return start => {
-    if (!loop(start, values, kept)) return undefined;
     const chosen = rows.words.subarray(start / 32, start / 32 + kept.length);
-    for (let w = 0; w < kept.length; w++) kept[w] &= w < chosen.length ? chosen[w] : 0;
-    if (reduces === 'min' || reduces === 'max') return extreme(values, kept, reduces === 'min' ? -1 : 1);
-    const count = countBits(kept);
+    if (reduces === 'count' && loop.isTotal)
+      return [isAll ? Math.min(BLOCK_ROWS, rows.length - start) : countBits(chosen)];
+    if (!loop(start, values, kept)) return undefined;
+    const count = withBitmap(undefined, bitmap => {
+      const words = wordsAt(bitmap).fill(0);
+      words.set(chosen);
+      intersectWords(bitmap, kept);
+      kept.set(words.subarray(0, kept.length));
+      return countSet(bitmap);
+    });
     if (reduces === 'count') return [count];
     if (count === 0) return [];
-    for (let w = 0; count < values.length && w < kept.length; w++)
-      for (let bits = ~kept[w]; bits !== 0; bits &= bits - 1) values[w * 32 + 31 - Math.clz32(bits & -bits)] = 0;
+    if (reduces !== 'sum') return extreme(values, kept, reduces === 'min' ? -1 : 1);
+    if (count < values.length) zeroOthers(values, kept);
     const parts = exactParts(values);
     return type.kind === 'float' ? parts : parts?.map(exactFromDouble);
   };

@@ -19,6 +19,19 @@ const TWO = [TEXT, TEXT];
 const split = (text: string, separator: string | null): string[] =>
   separator === null ? [text] : separator === '' ? [...text] : text.split(separator);
 
+function splitPart(text: string, separator: string, n: Exact): string {
+  if (n <= 0 || separator === '') return n === 0 ? '' : (split(text, separator).at(Number(n) - Number(n > 0)) ?? '');
+  // Counting from the start needs no list of the parts.
+  let start = 0;
+  for (let part = 1; part < n; part++) {
+    const at = text.indexOf(separator, start);
+    if (at < 0) return '';
+    start = at + separator.length;
+  }
+  const end = text.indexOf(separator, start);
+  return text.slice(start, end < 0 ? undefined : end);
+}
+
 function padder(atStart: boolean): Run {
   return (text: string, size: Exact, fill: string) => {
     const [all, wanted] = [characters(text), Math.max(0, Number(size))];
@@ -73,7 +86,7 @@ export const TEXT_PARTS: Operator[] = [
     "The nth part. The first is 1 and the last is -1. '' past either end.",
     [...TWO, BIGINT],
     TEXT,
-    (text, separator, n) => (n === 0 ? '' : (split(text, separator).at(Number(n) - Number(n > 0)) ?? ''))
+    splitPart
   ),
   defined(
     'string_split(text, separator)',

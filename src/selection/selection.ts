@@ -32,7 +32,7 @@ export class Selection {
   }
 
   static all(length: number): Selection {
-    return new Selection(new Int32Array(wordsFor(length)).fill(-1), length);
+    return new Selection(new Int32Array(wordsFor(length)).fill(-1), length, length);
   }
 
   get count(): number {

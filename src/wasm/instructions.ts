@@ -111,6 +111,8 @@ export const ZEROS = i8x16.splat(0);
 
 export const when = (condition: Operand, ...body: Code[]): Code => [push(condition), 0x04, 0x40, body, 0x0b];
 
+export const ifElse = (condition: Code, then: Code, otherwise: Code): Code => when(condition, then, [0x05], otherwise);
+
 /** Runs `body`, and again for as long as `condition` holds. */
 export const doWhile = (body: Code, condition: Code): Code => [0x03, 0x40, body, condition, 0x0d, 0, 0x0b];
 

@@ -59,9 +59,10 @@ function assemble(locals: Locals, body: Code): Uint8Array<ArrayBuffer> {
 
 const kernels = new Map<string, Kernel>();
 
-/** Compiles once for each `key`. The code that `write` gives ends with the function's result. */
-export function kernel(key: string, write: (locals: Locals) => Code, locals = new Locals()): Kernel {
+/** Compiles once for each `key`. The code that `write` gives ends with the function's result, and may use `given` variables. */
+export function kernel(key: string, write: (locals: Locals) => Code, given?: Locals): Kernel {
   return recent(kernels, MAX_KERNELS, key, () => {
+    const locals = given ?? new Locals();
     const bytes = assemble(locals, write(locals));
     const imports = {h: {m: heap().memory, a: (which: number, value: number) => host.answer?.(which, value)}};
     return withGeneratedCode(() => new WebAssembly.Instance(new WebAssembly.Module(bytes), imports)).exports

@@ -3,16 +3,15 @@ import type {Data} from 'apache-arrow';
 import {validityOf, wordsOf} from '../../columns/bits.js';
 import {readValidity} from '../../columns/chunked.js';
 import type {Column} from '../../columns/column.js';
-import {decodeRows} from '../../columns/decode.js';
 import {BLOCK_ROWS, blockRoom, type Reader} from '../../columns/storage.js';
-import {type Packed, packed} from '../../columns/variable-width.js';
+import {decodeAll, type Packed, packed} from '../../columns/variable-width.js';
 import {type Automaton, prefixAutomaton, recased} from '../../functions/automaton.js';
 import {type Bound, type BoundCall, type Constant, isCall, textOf} from '../../functions/bound.js';
 import {patternAutomaton} from '../../functions/patterns.js';
 import type {Value} from '../../types/type.js';
-import {withBitmap, wordsAt} from '../bitmaps.js';
 import {type Columns, columnAt} from '../columns.js';
-import {rangeSieve, type Sieve} from '../kernels.js';
+import {rangeSieve} from '../kernels.js';
+import {sift} from '../sift.js';
 import {ByteTable, outcomeOf} from './byte-table.js';
 import {distanceFrom} from './distance.js';
 import {IS_NULL, IS_TRUE, UNSURE} from './walks.js';
@@ -38,32 +37,30 @@ const CUTS = ['split_part', 'regexp_extract', 'substr', 'left', 'right', 'trim',
 /** Each has one answer for all texts that lack its second argument. */
 const NEEDS_ITS_TEXT = ['=', '<>', 'contains', 'starts_with', 'ends_with'];
 
-/** Past this share of a block's rows, it is quicker to decode them all in one call. */
-const FEW = 1 / 16;
-
 const outcomes = new Uint8Array(BLOCK_ROWS);
 
-/** Sets the bits of the block's outcomes that pass or, if `flip` is -1, that fail. */
-function sift(sieve: Sieve, flip: number, bits: Int32Array): void {
-  withBitmap(undefined, bitmap => {
-    const own = wordsAt(bitmap).fill(-1);
-    sieve(bitmap, flip, outcomes);
-    bits.set(own.subarray(0, bits.length));
-  });
+/** Those of the strings, end to end. */
+function gathered({bytes, offsets}: Packed, rows: readonly number[]): Packed {
+  const own = new Int32Array(rows.length + 1);
+  for (let i = 0; i < rows.length; i++) own[i + 1] = own[i] + offsets[rows[i] + 1] - offsets[rows[i]];
+  const copy = new Uint8Array(own[rows.length]);
+  for (let i = 0, at = 0; i < rows.length; i++)
+    for (let from = offsets[rows[i]]; at < own[i + 1]; ) copy[at++] = bytes[from++];
+  return {bytes: copy, offsets: own};
 }
 
-/** Replaces each `mark` among the results of a chunk's rows by what `redo` makes of that row's text. */
+/** Replaces each `mark` among the strings' results by what `redo` makes of that string, decoded. */
 function redoMarked(
   results: Uint8Array | Int32Array,
   mark: number,
-  chunk: Data,
-  from: number,
-  redo: (text: Value) => number
+  strings: Packed,
+  redo: (text: string) => number
 ): void {
   const rows: number[] = [];
   for (let row = results.indexOf(mark); row >= 0; row = results.indexOf(mark, row + 1)) rows.push(row);
-  const texts = rows.length > results.length * FEW ? decodeRows(chunk, from, from + results.length) : undefined;
-  for (const row of rows) results[row] = redo(texts ? texts[row] : decodeRows(chunk, from + row, from + row + 1)[0]);
+  decodeAll(rows.length === results.length ? strings : gathered(strings, rows)).forEach((text, i) => {
+    results[rows[i]] = redo(text);
+  });
 }
 
 function testReader(column: Column, automaton: Automaton, answer: Answer): Reader {
@@ -77,9 +74,10 @@ function testReader(column: Column, automaton: Automaton, answer: Answer): Reade
 
   function visit(chunk: Data, from: number, to: number, at: number): void {
     const own = outcomes.subarray(at, at + to - from);
-    const seen = table.run(packed(chunk, from, to), own);
+    const strings = packed(chunk, from, to);
+    const seen = table.run(strings, own);
     mayBeNull ||= (seen & ((1 << IS_NULL) | (1 << UNSURE))) !== 0;
-    if (seen & (1 << UNSURE)) redoMarked(own, UNSURE, chunk, from, text => outcomeOf(answer(text)));
+    if (seen & (1 << UNSURE)) redoMarked(own, UNSURE, strings, text => outcomeOf(answer(text)));
   }
 
   return {
@@ -89,8 +87,8 @@ function testReader(column: Column, automaton: Automaton, answer: Answer): Reade
     block(start) {
       const end = Math.min(start + BLOCK_ROWS, column.length);
       column.rows.each(start, end, visit);
-      sift(isTrue, 0, values);
-      if (mayBeNull) sift(isNull, -1, valid);
+      sift(isTrue, 0, outcomes, values);
+      if (mayBeNull) sift(isNull, -1, outcomes, valid);
       else valid.fill(-1);
       if (!hasNulls) return {values, valid};
       readValidity(column.rows, start, end, present);
@@ -120,8 +118,9 @@ function lengths({bytes, offsets}: Packed, out: Int32Array): void {
 /** `measure` writes -1 for a string that it leaves to `answer`. */
 function measureReader(column: Column, measure: typeof lengths, answer: Answer): Reader {
   return countReader(column, (chunk, from, out) => {
-    measure(packed(chunk, from, from + out.length), out);
-    redoMarked(out, -1, chunk, from, answer as (text: Value) => number);
+    const strings = packed(chunk, from, from + out.length);
+    measure(strings, out);
+    redoMarked(out, -1, strings, answer as (text: Value) => number);
   });
 }
 

@@ -1,6 +1,18 @@
 /** Three ways to take strings through a table of states. Each gives a bit for every outcome that it wrote. */
 import type {Packed} from '../../columns/variable-width.js';
-import {type Code, doWhile, i8x16, i32, select, times, v128, when, whileLoop} from '../../wasm/instructions.js';
+import {
+  type Code,
+  doWhile,
+  i8x16,
+  i32,
+  ifElse,
+  type Operand,
+  select,
+  times,
+  v128,
+  when,
+  whileLoop
+} from '../../wasm/instructions.js';
 import {countUp, increase, kernel, type Local, type Locals, V128} from '../../wasm/kernel.js';
 import {copyIn, copyOut, heap, resident} from '../../wasm/memory.js';
 import {BYTES, eachPiece, MAX_STRING_BYTES, offsetOf} from '../../wasm/strings.js';
@@ -27,7 +39,7 @@ const [NEEDLE, FOUND, OUT, KEEP, PLACES] = [0, 16, 64, 1 << 16, 1 << 17];
 function parts(locals: Locals) {
   const [count, shift, table, start, last] = locals.parameters;
   const [row, seen, place, at, end] = times(5, () => locals.add());
-  const after = (state: Code, byte: Code): Code => i32.load(0, i32.add(i32.add(table, i32.shl(byte, 2)), state));
+  const after = (state: Operand, byte: Code): Code => i32.load(0, i32.add(i32.add(table, i32.shl(byte, 2)), state));
   const record = (reached: Code): Code => [
     place.set(i32.and(reached, OUTCOME)),
     i32.store8(OUT, row, place),
@@ -48,9 +60,16 @@ function parts(locals: Locals) {
   return {count, shift, start, last, row, seen, end, after, record, walkRow};
 }
 
+/** Where most strings are settled by their first byte. */
 function walkEach(locals: Locals): Code {
-  const {count, row, seen, walkRow} = parts(locals);
-  return [countUp(row, count, 1, walkRow), seen];
+  const {count, shift, row, seen, after, record, walkRow} = parts(locals);
+  const first = locals.add();
+  const isSettled = i32.and(i32.ne(i32.and(first, FINAL), 0), i32.ne(offsetOf(row), offsetOf(row, 1)));
+  const perRow = [
+    first.set(after(0, i32.load8_u(0, i32.add(offsetOf(row), shift)))),
+    ifElse(isSettled, record(first), walkRow)
+  ];
+  return [countUp(row, count, 1, perRow), seen];
 }
 
 /** Walks only the strings in which a needle's first and last bytes occur at the right distance, in either ASCII case. */

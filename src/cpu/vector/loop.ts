@@ -25,8 +25,12 @@ const INPUTS = OUT + 8 * BLOCK_ROWS + 64;
 const MAX_NODES = 400;
 const MAX_TABLES = 16;
 
-/** Gives false if a value was too large, and the block has to be done another way. */
-export type VectorLoop = (start: number, out: ArrayBufferView, valid: Int32Array) => boolean;
+export interface VectorLoop {
+  /** Gives false if a value was too large, and the block has to be done another way. */
+  (start: number, out: ArrayBufferView, valid: Int32Array): boolean;
+  /** No value is ever NULL or too large. */
+  isTotal?: boolean;
+}
 
 /** Where a kernel gets the values of what it does not compute. */
 export interface Operands {
@@ -166,14 +170,15 @@ export function vectorLoop(expr: Bound, table: Columns, storage: Storage, operan
   if (!isWorthwhile(expr, table) && !(expr.kind === 'call' && operands.preferred(expr))) return undefined;
   const writer = new Writer(table, operands);
   const {lanes, inputs} = writer;
-  const code = functionBody(lanes, writer.emit(expr), storage);
+  const result = writer.emit(expr);
+  const code = functionBody(lanes, result, storage);
   if (writer.free > SCRATCH_BYTES || lanes.tables > MAX_TABLES || lanes.numbers.length * 8 > NUMBERS_BYTES)
     return undefined;
   const run = kernel(`${lanes.locals.types} ${flatten(code)}`, () => code, lanes.locals);
   const numbers = Float64Array.from(lanes.numbers);
   const tables = new Float64Array(lanes.tables * REMEMBERED * 2).fill(Number.NaN);
   const answer = (which: number, value: number): number => lanes.callbacks[which](value);
-  return (start, out, valid) => {
+  const loop: VectorLoop = (start, out, valid) => {
     // An operand may use the scratch space itself, so all are read before any is copied in.
     const blocks = inputs.map(({reader, mayStride}) => reader.block(start, mayStride));
     copyIn(NUMBERS, numbers);
@@ -190,4 +195,6 @@ export function vectorLoop(expr: Bound, table: Columns, storage: Storage, operan
     copyOut(OUT_VALID, valid);
     return failed === 0;
   };
+  loop.isTotal = !result.missing && lanes.failures.length === 0;
+  return loop;
 }

@@ -150,7 +150,8 @@ function junction(lanes: Lanes, isOr: boolean, terms: readonly Slot[]): Slot {
 const caseOf: Shortcut = (lanes, slots) => {
   let result = slots.length % 2 ? slots[slots.length - 1] : NULL;
   for (let i = (slots.length & ~1) - 2; i >= 0; i -= 2)
-    result = lanes.choose(lanes.define(isTrue(slots[i])), slots[i + 1], result);
+    result =
+      isTrue(slots[i]) === ONES ? slots[i + 1] : lanes.choose(lanes.define(isTrue(slots[i])), slots[i + 1], result);
   return result;
 };
 
@@ -189,7 +190,7 @@ const TESTS = new Map<string, Finder>([
     return junction(lanes, false, [compared(lanes, '<=', low, x, type), compared(lanes, '<=', x, high, type)]);
   }),
   ...each('and or', node => (lanes, terms) => junction(lanes, node.op === 'or', terms)),
-  always('not', (_, [{value, missing}]) => ({value: v128.not(value), missing})),
+  always('not', (_, [{value, missing}]) => ({value: value === ZEROS ? ONES : v128.not(value), missing})),
   always('is null', (_, [{missing = ZEROS}]) => ({value: missing})),
   always('is true', (_, [slot]) => ({value: isTrue(slot)})),
   always('is false', (_, [slot]) => ({value: isFalse(slot)})),
