@@ -150,9 +150,9 @@ class Notebook {
   }
 }
 
-export async function startLab() {
+export async function startLab(browserOptions) {
   const home = mkdtempSync(join(tmpdir(), 'wheredeck-lab-'));
-  const browser = await launchChromium();
+  const browser = await launchChromium(browserOptions);
   const {server, origin, token} = await startServer(home);
   let opened = 0;
   return {
