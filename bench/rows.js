@@ -23,17 +23,24 @@ export default async function rows() {
     await medianOf(5, round => counts[0].push(DataFrame.from(objects).filter(`fare > 5${round}`).count())),
     await medianOf(5, round => counts[1].push(objects.filter(({fare}) => fare > 50 + round).length))
   ];
+  const byText = [
+    await medianOf(5, round => counts[0].push(DataFrame.from(objects).filter(`kind = 'k${round}'`).count())),
+    await medianOf(5, round => {
+      const wanted = `k${round}`;
+      counts[1].push(objects.filter(({kind}) => kind === wanted).length);
+    })
+  ];
   checkEqual('Counts', ...counts);
   return [
     growth('Iterating over a DataFrame', await iterate(small), await iterate(large)),
     {work: 'Iterating over 10,000 scattered rows of 10M', ours: await iterate(few), unit: 'ms'},
     {work: 'assign on those rows, and reading it', ours: await assign(few), unit: 'ms'},
-    {
-      work: 'Loading 1M objects and filtering them once',
-      ours: filtering[0],
-      peer: filtering[1],
+    ...Object.entries({'a number': filtering, text: byText}).map(([by, [ours, peer]]) => ({
+      work: `Loading 1M objects and filtering them once by ${by}`,
+      ours,
+      peer,
       peerName: 'Array.filter',
       unit: 'ms'
-    }
+    }))
   ];
 }

@@ -1,5 +1,7 @@
 import * as arrow from 'apache-arrow';
+import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {Table} from '../../src/columns/table.js';
 import {DataFrame} from '../../src/index.js';
 
 test('later changes to an array of objects do not reach a frame', () => {
@@ -26,4 +28,18 @@ test("Arrow's UUIDs are tested as text, and given back as they came", () => {
   expect([...kept.toArrow().getChild('u')]).toEqual([values[2]]);
   const nested = new arrow.Table({s: arrow.makeVector(table.data[0].clone(new arrow.Struct(table.schema.fields)))});
   expect([...DataFrame.from(nested).filter("s.u LIKE 'a0%'").indices()]).toEqual([2]);
+});
+
+test('text, dates and numbers come back as they were given, with a gap wherever one is missing', () => {
+  const text = fc.oneof(fc.string({size: 'medium'}), fc.string({unit: 'binary', size: 'medium'}));
+  const rows = fc.array(fc.record({text, at: fc.date(), n: fc.double()}, {requiredKeys: []}), {size: 'medium'});
+  const holds = fc.property(rows, given => {
+    const all = [{text: 'x'.repeat(60), at: new Date(-1), n: -0}, ...given];
+    const table = Table.from(all);
+    const values = name => table.column(name).values(0, all.length);
+    expect(values('text')).toEqual(all.map(({text}) => text ?? null));
+    expect(values('n')).toEqual(all.map(({n}) => n ?? null));
+    expect(values('at')).toEqual(all.map(({at}) => (Number.isNaN(Number(at)) ? null : Number(at))));
+  });
+  fc.assert(holds, {seed: 1, numRuns: 100});
 });
