@@ -23,6 +23,50 @@ function isConvex(xy: Float64Array, first: number, last: number): boolean {
   return reversals <= 2;
 }
 
+/** A ring of up to so many corners, such as a building's, is cut up here. earcut would make an object of each corner. */
+const FEW_CORNERS = 32;
+const [xs, ys] = [0, 1].map(() => new Float64Array(FEW_CORNERS));
+const following = new Uint8Array(FEW_CORNERS);
+
+const turnOf = (a: number, b: number, c: number): number =>
+  (xs[b] - xs[a]) * (ys[c] - ys[a]) - (ys[b] - ys[a]) * (xs[c] - xs[a]);
+
+/** Whether the ring turns left at `b`, and no other corner is in or on the triangle. */
+function isEar(a: number, b: number, c: number): boolean {
+  if (!(turnOf(a, b, c) > 0)) return false;
+  for (let other = following[c]; other !== a; other = following[other])
+    if (turnOf(c, a, other) >= 0 && turnOf(a, b, other) >= 0 && turnOf(b, c, other) >= 0) return false;
+  return true;
+}
+
+/** Writes `corners - 2` triangles from `at` on. False if it runs out of ears, as where the ring touches itself. */
+function clipEars(xy: Float64Array, first: number, corners: number, indices: Uint32Array, at: number): boolean {
+  let area = 0;
+  for (let i = 0; i < corners; i++) {
+    xs[i] = xy[(first + i) * 2];
+    ys[i] = xy[(first + i) * 2 + 1];
+    following[i] = i + 1 < corners ? i + 1 : 0;
+    if (i > 1) area += turnOf(0, i - 1, i);
+  }
+  // A clockwise ring is mirrored.
+  if (area < 0) for (let i = 0; i < corners; i++) xs[i] = -xs[i];
+  for (let a = 0, left = corners, misses = 0, next = at; left > 2; ) {
+    const b = following[a];
+    const c = following[b];
+    if (isEar(a, b, c)) {
+      indices[next++] = first + a;
+      indices[next++] = first + b;
+      indices[next++] = first + c;
+      following[a] = c;
+      a = c;
+      left--;
+      misses = 0;
+    } else if (++misses > left) return false;
+    else a = b;
+  }
+  return true;
+}
+
 export function trianglesOf(figures: Figures): Uint32Array {
   const {kinds, partStarts, ringStarts, xy} = figures.shapes;
   const indices = new Uint32Array(kinds.includes(POLYGON) ? 3 * (xy.length / 2 + ringStarts.length) : 0);
@@ -39,6 +83,11 @@ export function trianglesOf(figures: Figures): Uint32Array {
         indices[next++] = vertex;
         indices[next++] = vertex + 1;
       }
+      continue;
+    }
+    const corners = end - first - 1;
+    if (rings === 1 && corners > 2 && corners <= FEW_CORNERS && clipEars(xy, first, corners, indices, next)) {
+      next += 3 * (corners - 2);
       continue;
     }
     const holes: number[] = [];
