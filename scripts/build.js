@@ -63,7 +63,7 @@ const OWN_GLOBALS = Object.fromEntries(
   ['deck', 'luma'].map(name => [`globalThis.${name}`, `globalThis.wheredeck_${name}`])
 );
 
-/** Gives the entry's name and the files. Names hold a hash, because JupyterLab lets browsers cache them for good. */
+/** Gives the entry's name, the files, and what each imports. Names hold a hash, because JupyterLab lets browsers cache them for good. */
 async function hashed(entry, values = {}, options = {}) {
   const {metafile, outputFiles} = await build({
     ...BUNDLE,
@@ -75,7 +75,8 @@ async function hashed(entry, values = {}, options = {}) {
     metafile: true,
     ...options
   });
-  return [basename(Object.entries(metafile.outputs).find(([, {entryPoint}]) => entryPoint === entry)[0]), outputFiles];
+  const [file] = Object.entries(metafile.outputs).find(([, {entryPoint}]) => entryPoint === entry);
+  return [basename(file), outputFiles, metafile.outputs];
 }
 
 const MODULE = {format: 'esm', conditions: ['visgl:webgl-only', 'module']};
@@ -117,12 +118,20 @@ async function split(entry, values, {plugins = [], ...others}) {
 
 async function buildExtension() {
   const [WORKER_FILE] = await hashed('widget/src/wire/worker.ts');
-  const [WIDGET_FILE] = await split(
+  const [WIDGET_FILE, , outputs] = await split(
     'widget/src/hosts/index.ts',
     {WORKER_FILE},
     {entryNames: 'widget.[hash]', plugins: [sharedBase]}
   );
-  const values = {WIDGET_FILE, VERSION: version};
+  // luma.gl imports its device on demand, and every picture needs it.
+  const FIRST_FILES = Object.entries(outputs)
+    .filter(([file]) => /^(widget|webgl-device)\./.test(basename(file)))
+    .flatMap(([file, {imports}]) => [
+      file,
+      ...imports.filter(({kind}) => kind !== 'dynamic-import').map(({path}) => path)
+    ])
+    .map(file => basename(file));
+  const values = {WIDGET_FILE, FIRST_FILES: [...new Set(FIRST_FILES)], VERSION: version};
   const [entry] = await hashed('widget/src/hosts/remote-entry.ts', values, {entryNames: 'remoteEntry.[hash]'});
   const jupyterlab = {extension: true, _build: {load: `static/${entry}`, extension: './extension'}};
   writeFileSync(join(EXTENSION, 'package.json'), JSON.stringify({name, version, description, license, jupyterlab}));

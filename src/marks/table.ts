@@ -6,6 +6,7 @@ import {isGrouped, MARK_CHOICES, MARKS, type MarkChoice, type MarkName} from '..
 import type {OptionValues} from '../spec/options.js';
 import type {Position} from '../spec/positions.js';
 import {librariesLoading} from '../types/on-demand.js';
+import {type Field, isSpatial} from '../types/type.js';
 import type {Mark} from './mark.js';
 import {point} from './point.js';
 
@@ -36,6 +37,12 @@ export function markChoices(position: Position | undefined, placement: Placement
   if (position?.kind === 'arc') return ['flow'];
   const unfit = position?.kind === 'plot' ? ['flow', 'h3', 'region'] : ['flow'];
   return placement?.points ? MARK_CHOICES.filter(name => !unfit.includes(name)) : [];
+}
+
+/** Whether it is known to draw lines or polygons, before any row is here. */
+export function isOfShapes({position}: {position?: Position}, fields: readonly Field[]): boolean {
+  const column = position?.kind === 'geometry' && position.column;
+  return fields.some(({name, type}) => name === column && isSpatial(type) && type.hasNoPoints);
 }
 
 export function markFor(rows: Rows, placement: Placement | undefined, values: OptionValues): MarkName {

@@ -12,7 +12,7 @@ import {constant} from '../functions/bound.js';
 import {evaluate} from '../gpu/evaluate.js';
 import type {GpuFilter} from '../gpu/filter.js';
 import type {Encoder} from '../marks/encoder.js';
-import {LOAD_MARK, markFor} from '../marks/table.js';
+import {isOfShapes, LOAD_MARK, markFor} from '../marks/table.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
@@ -151,6 +151,8 @@ export class LayerStore {
     this.#filtering.run(async (abort, wasQueued) => {
       const {layer, provider} = this;
       const rows = provider.rows(layer);
+      // Its code loads while the rows do. A failure is reported when the mark is wanted.
+      if (!rows?.isComplete && isOfShapes(layer, source.fields)) LOAD_MARK.shape().catch(() => {});
       if (rows && this.#isNews(layer, rows)) await this.#filter(layer, rows, wasQueued);
       // Apart from the run, which may have been overtaken by a job that then finds nothing new.
       if (rows?.isComplete && !abort.aborted) await this.#warmUp(rows);

@@ -263,6 +263,8 @@ class Explorer(SyncedState):
         if self.comm is None:
             return {"text/plain": repr(self)}
         reruns.note_shown(self)
+        for each in self.layers:
+            each._prepare_columns()
         data, metadata = self._view_bundle()
         data |= {"text/plain": repr(self), "text/html": self._caption()}
         return (data, metadata) if metadata else data

@@ -8,6 +8,7 @@ import {type Notebook, storeStills} from './stored-stills.js';
 /** Set by the build. */
 declare const VERSION: string;
 declare const WIDGET_FILE: string;
+declare const FIRST_FILES: string[];
 
 /** For each package that the page shares, each version that is on offer. */
 type ShareScope = Record<string, Record<string, {loaded?: unknown; get(): Promise<() => unknown>}>>;
@@ -26,6 +27,7 @@ interface Notebooks {
 const page = globalThis as {_JUPYTERLAB?: Record<string, unknown>; wheredeckWidgetBase?: unknown};
 const widgetUrl = new URL(WIDGET_FILE, (document.currentScript as HTMLScriptElement).src).href;
 let shared: ShareScope;
+let preloads: HTMLLinkElement[] | undefined;
 
 /** The copy that the page uses: the one already loaded, or else the newest. */
 async function sharedPackage<Package>(name: string): Promise<Package | undefined> {
@@ -33,6 +35,15 @@ async function sharedPackage<Package>(name: string): Promise<Package | undefined
     .sort(([a], [b]) => b.localeCompare(a, 'en', {numeric: true}))
     .map(([, offer]) => offer);
   return (await (offers.find(offer => offer.loaded) ?? offers[0])?.get())?.() as Package | undefined;
+}
+
+/** Every file is asked for at once, or the browser would learn of each only from the one that imports it. */
+function loadWidget(): Promise<Base.ExportMap> {
+  preloads ??= FIRST_FILES.map(file =>
+    Object.assign(document.createElement('link'), {rel: 'modulepreload', href: new URL(file, widgetUrl).href})
+  );
+  document.head.append(...preloads);
+  return import(widgetUrl);
 }
 
 function prepare({content, sessionContext}: Panel): void {
@@ -59,7 +70,7 @@ page._JUPYTERLAB.wheredeck = {
       optional: notebook ? [notebook.INotebookTracker] : [],
       activate(_app: unknown, registry: Base.IJupyterWidgetRegistry, notebooks?: Notebooks | null): void {
         // The name is `_MODULE` in widget/wheredeck/explorer.py.
-        registry.registerWidget({name: '_wheredeck', version: VERSION, exports: () => import(widgetUrl)});
+        registry.registerWidget({name: '_wheredeck', version: VERSION, exports: loadWidget});
         notebooks?.forEach(prepare);
         notebooks?.widgetAdded.connect((_, panel) => prepare(panel));
       }

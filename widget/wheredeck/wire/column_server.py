@@ -1,5 +1,7 @@
 """The kernel's end of the wire: answers a browser's requests for chunks. See docs/wire.md."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from threading import RLock
@@ -118,6 +120,12 @@ class ColumnServer:
         if name not in self.dataset.spatial:
             narrowing.extend(column)
         return narrowing
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Converts columns before they are asked for. One that fails does so again then, with its message."""
+        for name in names:
+            with suppress(Exception):
+                self.stored_type(name)
 
     def stored_type(self, name: str) -> pa.DataType:
         """The type in which a column reaches the browser."""

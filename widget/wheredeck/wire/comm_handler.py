@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from threading import Thread
 from typing import Any
 from weakref import WeakMethod
 
@@ -15,6 +16,9 @@ from .column_server import ColumnServer
 from .edits import EditLog, postponed
 from .pictures import Pictures
 from .query_server import QueryServer
+
+#: So many are converted in no time.
+_FEW_ROWS = 10_000
 
 
 class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
@@ -64,6 +68,11 @@ class CommHandler(ipywidgets.DOMWidget):  # type: ignore[misc]
                 state.pushdown.regions = self._region_shapes
         elif isinstance(self._server, ColumnServer):
             self._server.dataset = state.dataset
+
+    def _prepare_columns(self) -> None:
+        """A page takes a moment to load its code and ask for them."""
+        if isinstance(self._server, ColumnServer) and self._state.dataset.num_rows > _FEW_ROWS:
+            Thread(target=self._server.prepare, args=[self._state.uses["columns"]], name="wheredeck-columns").start()
 
     def _in_full(self, params: dict[str, Any]) -> dict[str, Any]:
         return self._state.params.in_full(params)
