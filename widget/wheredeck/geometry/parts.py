@@ -40,32 +40,36 @@ def assemble(parts: Shapes, owners: Indices, kinds: NDArray[Any]) -> Shapes:
     return shapes
 
 
-def _with_empty_holes(shapes: Shapes) -> Indices:
+def _with_empty_holes(shapes: Shapes, kinds: Any) -> Indices:
     """The indices of the polygons that have one."""
-    holed = np.flatnonzero(shapely.get_num_interior_rings(shapes))
+    is_polygon = kinds == POLYGON
+    holed = np.flatnonzero(shapely.get_num_interior_rings(shapes) if is_polygon.any() else is_polygon)
     rings, owners = shapely.get_rings(shapes[holed], return_index=True)
     found: Indices = holed[np.unique(owners[shapely.is_empty(rings)])]
     return found
 
 
-def _with_empty_members(shapes: Shapes) -> Indices:
+def _with_empty_members(shapes: Shapes, kinds: Any) -> Indices:
     """The indices of the shapes that have an empty member or an empty hole, at any depth."""
-    multis = np.flatnonzero(shapely.get_type_id(shapes) >= MULTIPOINT)
+    multis = np.flatnonzero(kinds >= MULTIPOINT)
     if not len(multis):
-        return _with_empty_holes(shapes)
+        return _with_empty_holes(shapes, kinds)
     members, owners = shapely.get_parts(shapes[multis], return_index=True)
     is_faulty = shapely.is_empty(members)
-    is_faulty[_with_empty_members(members)] = True
-    return np.union1d(multis[owners[is_faulty]], _with_empty_holes(shapes))
+    is_faulty[_with_empty_members(members, shapely.get_type_id(members))] = True
+    return np.union1d(multis[owners[is_faulty]], _with_empty_holes(shapes, kinds))
 
 
-def without_empty_members(shapes: Shapes) -> Shapes:
-    """GEOS can crash on an empty member or an empty hole, which make no difference to what a shape covers."""
-    rows = _with_empty_members(shapes)
+def without_empty_members(shapes: Shapes, kinds: Any = None) -> Shapes:
+    """GEOS can crash on an empty member or an empty hole, which make no difference to what a shape covers.
+
+    `kinds` are the ids of their types, if those are at hand.
+    """
+    rows = _with_empty_members(shapes, shapely.get_type_id(shapes) if kinds is None else kinds)
     if not len(rows):
         return shapes
     parts, owners = simple_parts(shapes[rows])
-    for index in _with_empty_holes(parts):
+    for index in _with_empty_holes(parts, shapely.get_type_id(parts)):
         shell, *holes = (ring for ring in shapely.get_rings(parts[index]) if not ring.is_empty)
         parts[index] = shapely.Polygon(shell, holes)
     cleaned = shapes.copy()
@@ -86,7 +90,8 @@ def with_parts_merged(shapes: Shapes, wanted: Callable[[], Any] = lambda: True) 
 
     Where parts overlap, GEOS answers in one way if the multipolygon is prepared, and in another if it is not.
     """
-    several = (shapely.get_type_id(shapes) == MULTIPOLYGON) & (shapely.get_num_geometries(shapes) > 1)
+    several = shapely.get_type_id(shapes) == MULTIPOLYGON
+    several[several] = shapely.get_num_geometries(shapes[several]) > 1
     rows = np.flatnonzero(several & wanted() if several.any() else several)
     rows = rows[~shapely.is_valid(shapes[rows])]
     if len(rows):

@@ -14,7 +14,7 @@ class RegionFinder:
     """It is called with longitudes and latitudes. For each point it gives the polygons' rows, as text such as `3,7`."""
 
     def __init__(self, shapes: Any) -> None:
-        self._shapes = with_parts_merged(np.where(shapely.get_dimensions(shapes) == 2, shapes, None))
+        self._shapes = with_parts_merged(np.where(shapely.get_dimensions(shapes) == 2, shapes, np.array(None)))
 
     def _pairs(self, x: Any, y: Any) -> Any:
         # With the points in the tree, it is the polygons that are prepared.

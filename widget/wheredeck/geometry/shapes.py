@@ -65,10 +65,11 @@ def to_shapes(column: pa.ChunkedArray, encoding: str, name: str, first_row: int 
 
 def as_if_stored(shapes: Shapes) -> Shapes:
     """What `to_shapes` would read from their WKB, which has no rings."""
-    if (rings := shapely.get_type_id(shapes) == RING).any():
+    kinds = shapely.get_type_id(shapes)
+    if (rings := kinds == RING).any():
         shapes = shapes.copy()
         shapes[rings] = shapely.from_wkb(shapely.to_wkb(shapes[rings]))
-    return without_empty_members(shapes)
+    return without_empty_members(shapes, kinds)
 
 
 def _binary(values: NDArray[Any], sizes: NDArray[np.int64]) -> pa.Array:

@@ -186,6 +186,15 @@ class ConvertedDataset(Dataset):
             self._made = self._made | {name: known}
         return known[start:]
 
+    def _read_shapes(self, name: str, start: int) -> Any:
+        """Straight from the text, and not by way of its WKB."""
+        from ..geometry.shapes import as_if_stored, to_shapes
+
+        if name not in self.conversions or not (how := self.conversions[name]).is_parsed:
+            return super()._read_shapes(name, start)
+        [source] = how.sources
+        return as_if_stored(to_shapes(self._plain.column(source, start), how.stored.encoding, source, start))
+
     def confirmed(self, names: Collection[str] | None = None) -> Dataset:
         plain = self._plain.confirmed(names)
         return self if plain is self._plain else plain

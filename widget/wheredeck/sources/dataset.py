@@ -160,12 +160,18 @@ class Dataset:
             known = self.frame.shapes(self.positions[name])
             self._shapes = self._shapes | {(name, False): known}
         if len(known) < self.num_rows:
-            column = self.in_degrees(name)[len(known) :] if in_degrees else self.column(name, len(known))
-            encoding = "wkb" if in_degrees else self.spatial[name].encoding
-            added = to_shapes(column, encoding, name, len(known))
+            if in_degrees:
+                added = to_shapes(self.in_degrees(name)[len(known) :], "wkb", name, len(known))
+            else:
+                added = self._read_shapes(name, len(known))
             known = np.concatenate([known, added]) if len(known) else added
             self._shapes = self._shapes | {(name, in_degrees): known}
         return known
+
+    def _read_shapes(self, name: str, start: int) -> Any:
+        from ..geometry.shapes import to_shapes
+
+        return to_shapes(self.column(name, start), self.spatial[name].encoding, name, start)
 
     def kinds(self, name: str) -> list[str]:
         """Which of points, lines and polygons a geometry column has."""
