@@ -58,6 +58,22 @@ def lists(_):
         yield compare(f"id IN $ids: 5,000 {kind} on 2M rows", ours, theirs)
 
 
+def past_budget(folder):
+    pq.write_table(pa.table({"id": random.integers(0, ROWS, ROWS)}), path := folder / "ids.parquet")
+    m = wd.explore(path, budget=1000)
+    wanted = random.integers(0, ROWS, (6, 5000))
+
+    def ours(turn):
+        m.update(where="id NOT IN $ids", params={"ids": wanted[turn]})
+        return m.count
+
+    def theirs(turn):
+        connection.register("wanted", pa.table({"id": wanted[turn]}))
+        return count(f"'{path}' ANTI JOIN wanted USING (id)")
+
+    yield compare("id NOT IN $ids: 5,000 numbers on 2M rows past the budget", ours, theirs)
+
+
 def parquet(folder):
     pq.write_table(pa.table({f"c{i}": random.random(ROWS // 2) for i in range(40)}), path := folder / "wide.parquet")
     yield compare(
@@ -134,7 +150,8 @@ def appends(_):
         yield {"work": work, "ours": ours, "theirs": first, "peer": "one of 50 to 1,000 rows", "allowance": 1.5}
 
 
-JOBS = {job.__name__: job for job in (lists, parquet, csv, objects, spatial, appends)}
+#: Parquet comes last, since a second after it is opened its bytes are copied on another thread.
+JOBS = {job.__name__: job for job in (lists, past_budget, csv, objects, spatial, appends, parquet)}
 
 if __name__ == "__main__":
     with TemporaryDirectory() as name:

@@ -1,5 +1,5 @@
 /** The columns that `assign` and `countBy` make. */
-import {type Data, type DataType, Dictionary, Field, Int32, makeData, Vector} from 'apache-arrow';
+import {type Data, type DataType, Dictionary, Field, Int16, Int32, makeData, Vector} from 'apache-arrow';
 import {bindValue} from '../binder/bind.js';
 import {adoptChunk} from '../columns/adopt.js';
 import {viewAs} from '../columns/bits.js';
@@ -60,12 +60,13 @@ function onlyRows(table: Table, rows: Uint32Array): Table {
 
 /** Puts values at the kept rows, and NULL at the others. They are stored as codes, so the others are never visited. */
 function spread(values: Data[], kept: Selection): Data {
-  const codes = new Int32Array(kept.length);
+  const keys = kept.count <= 2 ** 15 ? new Int16() : new Int32();
+  const codes = new keys.ArrayType(kept.length);
   kept.indices().forEach((row, code) => {
     codes[row] = code;
   });
   const dictionary = new Vector(values);
-  const type = new Dictionary(dictionary.type, new Int32());
+  const type = new Dictionary(dictionary.type, keys);
   return makeData({type, length: kept.length, data: codes, nullBitmap: viewAs(Uint8Array, kept.words), dictionary});
 }
 

@@ -162,6 +162,7 @@ def test_a_long_list_under_not_or_or_is_a_join_past_the_budget(tmp_path):
     table = pa.table(
         {
             "n": NUMBERS,
+            "u": pa.array(each(lambda n: n + 2**63), pa.uint64()),
             "f": each(lambda n: float("nan") if n == 8 else n / -10),
             "t": each("é'{}".format),
             "d": each(lambda n: date(1970, 1, 1) + timedelta(n)),

@@ -16,7 +16,7 @@ from .errors import WhereError
 from .sources.dataset import Dataset
 from .sources.frames import Mask
 
-_database = cache(connect)
+shared_database = cache(connect)
 #: Each thread keeps a cursor, since setting one up takes as long as counting a million rows.
 _own = local()
 _LOW_BITS = (1 << 20) - 1
@@ -42,7 +42,7 @@ def _cursor_on(columns: dict[str, Any], rows: slice) -> Iterator[Any]:
     import duckdb
 
     if not hasattr(_own, "cursor"):
-        _own.cursor = _database().cursor()
+        _own.cursor = shared_database().cursor()
         _own.cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     cursor = _own.cursor
     cursor.register("source", pa.table(columns or {"nothing": pa.nulls(rows.stop - rows.start)}))

@@ -1,6 +1,7 @@
 // Outside a WHERE, DuckDB compares each row with every item of an IN list. So a long list goes to a hash table:
 // Arrow's for rows in memory, or else that of a join.
 import type {Bound, BoundCall} from '../../../src/functions/bound.js';
+import {sqlType} from '../../../src/functions/sql-types.js';
 import {BOOLEAN, type Type, type Value} from '../../../src/types/type.js';
 
 /** What `_look_up` in widget/wheredeck/matching.py computes: whether the values of `sql` are among some items. */
@@ -26,9 +27,14 @@ export function withJoins(node: Bound, isTerm = true): Bound {
   if (node.kind !== 'call' || node.fails) return node;
   if (/^(and|or|not|is .*)$/.test(node.op))
     return {...node, args: node.args.map(arg => withJoins(arg, isTerm && node.op === 'and'))};
-  if (isTerm || itemsOf(node).length <= LONG_LIST) return node;
+  const [items, [subject, list]] = [itemsOf(node), node.args];
+  if (isTerm || items.length <= LONG_LIST) return node;
   // Under another name, the list is printed with its type.
-  return {...node, op: 'is among', sql: (subject, list) => `${subject} IN (SELECT unnest(${list}))`};
+  const join = {...node, op: 'is among'};
+  if (subject.type.kind !== 'int') return {...join, sql: (x, listed) => `${x} IN (SELECT unnest(${listed}))`};
+  // DuckDB reads numbers from one text several times as fast as it parses them.
+  const listed = `CAST('[${items.map(item => item ?? 'NULL').join(',')}]' AS ${sqlType(list.type)})`;
+  return {...join, args: [subject], sql: x => `${x} IN (SELECT unnest(${listed}))`};
 }
 
 /** Puts a column in place of each such test. `add` is given its subject and the rest, and names that column. */

@@ -6,8 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..database import connect
-from ..matching import for_duckdb
+from ..matching import for_duckdb, shared_database
 from ..sources.dataset import Dataset
 from ..sources.frames import Mask
 from .base import Query
@@ -25,11 +24,11 @@ class MemoryEngine(DuckDbEngine):
     @contextmanager
     def _borrow(self) -> Iterator[Connection]:
         with self._home() as connection:
-            connection.execute("SET TimeZone = 'UTC'")
+            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             yield connection
 
     def _home(self) -> Connection:
-        return connect()
+        return shared_database().cursor()
 
     def _select(self, connection: Connection, query: Query) -> Any:
         read = {source for index in query.columns for source in query.converted.get(index, [index])}
