@@ -4,7 +4,7 @@ import type {Bounds} from '../camera/bounds.js';
 import type {Column} from '../columns/column.js';
 import type {Table} from '../columns/table.js';
 import type {Shapes} from '../geometry/shapes.js';
-import type {Expr} from '../predicate/expr.js';
+import type {Expr, Scalar} from '../predicate/expr.js';
 import type {Classing} from '../scales/classes.js';
 import type {Basis} from '../scales/fit.js';
 import type {Category} from '../scales/sample.js';
@@ -12,7 +12,7 @@ import type {Spread} from '../scales/stops.js';
 import type {Selection} from '../selection/selection.js';
 import type {Subject} from '../spec/channels.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
-import type {Aggregate, Grid, Keys} from './aggregate.js';
+import type {Aggregate, ColumnKeys, Grid, Keys} from './aggregate.js';
 import type {Stats} from './column-stats.js';
 import type {Groups} from './groups/groups.js';
 import type {GroupKeys} from './groups/keys.js';
@@ -39,6 +39,17 @@ export interface GroupQuery {
   keys: GroupKeys;
   /** The polygons, in degrees, if the keys are regions. */
   regions?: Shapes;
+}
+
+/** A control that the user is about to move. Each move only changes the constants that `subject` is compared with. */
+export interface Reach {
+  subject: Subject;
+  /** The parameters that it sets. */
+  names: readonly string[];
+  /** The values that it offers. */
+  stops(): readonly Scalar[];
+  /** It writes comparisons of its own, which keep a range from one stop up to another. */
+  isBrush?: boolean;
 }
 
 export interface Status {
@@ -91,6 +102,10 @@ export interface Provider {
   rows(layer: ResolvedLayer): Rows | undefined;
   /** Says what is being looked at, since an engine fetches only what is in view. */
   look(layer: ResolvedLayer, grid: Grid | undefined): void;
+  /** An engine gets ready to have the control's moves answered in the page. It is cheap to call at each move. */
+  prepare?(reach: Reach): void;
+  /** Says that a chart is open, and so is to be prepared too, until the result is called. */
+  showChart?(keys: ColumnKeys, hasStats: boolean): () => void;
   /**
    * Counts the matching rows by key, or all the table's rows if there are no `matches`. Undefined if that cannot be
    * done before the revision or the status next changes. An engine may answer with the grid that it has.

@@ -1,14 +1,17 @@
-import {computed, type ReadonlySignal, signal, untracked} from '@preact/signals-core';
+import {computed, effect, type ReadonlySignal, signal, untracked} from '@preact/signals-core';
 import {type Aggregate, type ColumnKeys, type Counts, rangesFor, valuesFor} from '../data/aggregate.js';
 import type {Stats} from '../data/column-stats.js';
-import type {Provider} from '../data/provider.js';
-import {col} from '../predicate/expr.js';
+import type {Provider, Reach} from '../data/provider.js';
+import {col, type Scalar} from '../predicate/expr.js';
+import {scalarAt} from '../scales/literals.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {GESTURE_MS, sleep, track, watch} from '../signals/waiting.js';
 import {subjectOf} from '../spec/channels.js';
 import {isContinuous} from '../spec/positions.js';
 import {same} from '../types/same.js';
+import type {Field} from '../types/type.js';
 import type {LayerStore} from './layer-store.js';
+import {openEnd, stepOf} from './ranges.js';
 
 /** The keys of a column's chart: a histogram's bins, or the commonest values. */
 export async function chartKeys({source, summaries}: Provider, name: string): Promise<ColumnKeys> {
@@ -17,6 +20,22 @@ export async function chartKeys({source, summaries}: Provider, name: string): Pr
     ? rangesFor(name, await summaries.spread(subject))
     : valuesFor(name, await summaries.categories(subject), subject.type);
 }
+
+/** The values that a chart offers. A histogram's are its edges, and where it puts a parameter at an open end. */
+function stopsOn(keys: ColumnKeys): Scalar[] {
+  if (keys.kind === 'values') return keys.values;
+  const {type, extent} = keys.spread;
+  const ends = [0, 1].flatMap(side => [false, true].map(isStrict => openEnd({side, isStrict}, type, extent)));
+  return [...keys.edges, ...ends.flatMap(end => [end, end + stepOf(type)])].map(place => scalarAt(place, type));
+}
+
+/** A chart, as a control that the user is about to move. */
+export const reachFor = (keys: ColumnKeys, fields: readonly Field[]): Reach => ({
+  subject: subjectOf(col(keys.column), fields),
+  names: [],
+  stops: () => stopsOn(keys),
+  isBrush: true
+});
 
 /** One column's counts, of all the rows and of the matching ones. It works only while it `isInView`. */
 export class ColumnChart {
@@ -49,7 +68,12 @@ export class ColumnChart {
       // A count that is overtaken is finished and shown, so that the chart keeps moving during a drag.
       untracked(() => this.#counting.run(() => this.#count()));
     });
+    const stopShowing = effect(() => {
+      const keys = this.isInView.value ? this.all.value?.keys : undefined;
+      return keys && store.provider.showChart?.(keys, keys.kind === 'ranges' && !ownKeys);
+    });
     lifetime.addEventListener('abort', () => {
+      stopShowing();
       this.#counting.cancel();
       this.#measuring.cancel();
     });

@@ -38,7 +38,7 @@ const SIDES: Record<string, number[]> = {'>': [0], '>=': [0], '<': [1], '<=': [1
 const OPEN: Range = [-Infinity, Infinity];
 
 /** The distance between neighbouring values, for types that have one. */
-const stepOf = ({kind}: Type): number => (kind === 'int' ? 1 : kind === 'date' ? 86_400_000 : 0);
+export const stepOf = ({kind}: Type): number => (kind === 'int' ? 1 : kind === 'date' ? 86_400_000 : 0);
 
 /** A range takes in its lower end and not its upper one, so `> 3` starts at 4, and `<= 3` ends at 4. */
 export const shiftOf = ({side, isStrict}: End, type: Type): number => (isStrict === (side === 0) ? stepOf(type) : 0);

@@ -1,105 +1,10 @@
-// What a view fetches from an engine, and when. The engine here is DuckDB in Node, behind a wire with no kernel.
-import {DuckDBInstance} from '@duckdb/node-api';
-import * as arrow from 'apache-arrow';
-import {afterEach, beforeAll, expect, test, vi} from 'vitest';
+// What a view fetches from an engine, and when.
+import {expect, test, vi} from 'vitest';
 import {searchValues} from '../../src/data/value-search.js';
 import {parse} from '../../src/dialect/parse.js';
-import {GpuUnavailable} from '../../src/gpu/columns.js';
-import {degreesAt, placeOfDegrees} from '../../src/layers/mercator.js';
+import {degreesAt} from '../../src/layers/mercator.js';
 import {subjectOf} from '../../src/spec/channels.js';
-import {inScope} from '../../src/spec/options.js';
-import {toSql} from '../../src/sql/print.js';
-import {ViewStore} from '../../src/store/view-store.js';
-import {EngineSource} from '../../widget/src/engine/engine-source.js';
-import {compose} from '../../widget/src/kernel/queries.js';
-import {decodeHere} from '../../widget/src/wire/chunks.js';
-
-const [ROWS, BUDGET] = [20_000, 2000];
-const TYPES = {
-  id: new arrow.Float64(),
-  lon: new arrow.Float64(),
-  lat: new arrow.Float64(),
-  fare: new arrow.Float64(),
-  kind: new arrow.Utf8()
-};
-const NAMES = Object.keys(TYPES);
-
-let duckdb;
-let store;
-/** The kind of each question since the last `take`. */
-const asked = [];
-const take = () => asked.splice(0);
-
-beforeAll(async () => {
-  duckdb = await (await DuckDBInstance.create()).connect();
-  // From Japan across the antimeridian to Alaska. Fares rise to the east.
-  await duckdb.run(`CREATE TABLE trips AS SELECT range::DOUBLE AS id, (140 + range / ${ROWS} * 80 + 180) % 360 - 180 AS lon,
-    30 + range * 7919 % 3000 / 100 AS lat, range / ${ROWS} * 100 AS fare,
-    CASE WHEN range % 20 = 0 THEN 'van' WHEN range % 2 = 0 THEN 'bus' ELSE 'cab' END AS kind FROM range(${ROWS})`);
-});
-afterEach(() => store.dispose());
-
-const judge = async where =>
-  Number((await duckdb.runAndReadAll(`SELECT count(*) FROM trips WHERE ${where}`)).getRows()[0][0]);
-const plain = value => (typeof value === 'bigint' ? Number(value) : value);
-const vectorOf = (values, type = typeof values[0] === 'string' ? new arrow.Utf8() : new arrow.Float64()) =>
-  arrow.vectorFromArray(values.map(plain), type);
-const bytesOf = columns => arrow.tableToIPC(new arrow.Table(columns));
-const manifestOf = (id, rows) => ({id, rows, cuts: [], whole: false, problems: []});
-
-function engineSource() {
-  const extracts = new Map();
-  const reply = (bytes, header = {}) => ({header: {parts: 1, exact: true, ...header}, bytes});
-  async function answer(id, question) {
-    asked.push(question.kind);
-    const {sql} = compose(question, {fields: source.fields, print: toSql, budget: BUDGET, prefix: 'f'});
-    const columns = NAMES.flatMap((name, i) => [`${name} AS c${i}`, `${name} AS v${i}`]);
-    const values = (await duckdb.runAndReadAll(`WITH source AS (SELECT ${columns} FROM trips) ${sql}`)).getColumns();
-    if (question.kind !== 'rows')
-      return reply(bytesOf(Object.fromEntries(values.map((each, i) => [i, vectorOf(each)]))));
-    const vectors = Object.fromEntries(question.columns.map((name, i) => [name, vectorOf(values[i], TYPES[name])]));
-    extracts.set(id, vectors);
-    return reply(bytesOf(vectors), {manifest: manifestOf(id, values[0].length)});
-  }
-  const wire = {
-    onReady: new Map(),
-    async pull({type, id, text, table, column, start, end}) {
-      if (type === 'ask') return answer(id, JSON.parse(text));
-      return reply(
-        type === 'pull' ? bytesOf({values: extracts.get(table)[column].slice(start, end)}) : new Uint8Array()
-      );
-    }
-  };
-  const schema = bytesOf(Object.fromEntries(NAMES.map(name => [name, vectorOf([], TYPES[name])])));
-  const source = new EngineSource(
-    {...manifestOf('trips', ROWS), schema},
-    {name: 'DuckDB', budget: BUDGET, unordered: null},
-    wire,
-    decodeHere
-  );
-  return source;
-}
-
-const layer = () => store.layers[0];
-const update = changes => store.update(0, changes);
-const count = () => layer().status.value.count;
-
-async function open(options = {}) {
-  take();
-  const display = {gpu: () => Promise.reject(new GpuUnavailable('no GPU'))};
-  store = new ViewStore(
-    [{source: engineSource(), options: inScope('layer', options)}],
-    inScope('view', options),
-    display
-  );
-  store.camera.resize([800, 400]);
-  await update({});
-}
-
-async function lookAt(lon, lat, zoom) {
-  store.camera.move({center: placeOfDegrees([lon, lat]), zoom: [zoom, zoom]});
-  await update({});
-}
+import {asked, count, engine, judge, layer, lookAt, open, ROWS, store, take, update} from './node-engine.js';
 
 test('a search for a value asks the engine about the whole column', async () => {
   await open();
@@ -171,4 +76,45 @@ test.each(['fare', 'kind'])('the colours of %s are those of the whole table, whe
   if (color === 'kind') expect(legends[0].swatches.map(({label}) => label)).toEqual(['bus', 'cab', 'van']);
   else expect(legends[0].ramp.ticks.map(({label}) => label)).toEqual(['0', '20', '40', '60', '80', '100']);
   expect(take().filter(kind => kind === 'sample' || kind === 'categories').length).toBeLessThanOrEqual(2);
+});
+
+test('a pan back to about where it was, or a zoom back, asks nothing', async () => {
+  await open();
+  const cellsAt = async (...place) => {
+    await lookAt(...place);
+    return layer().scene.value.aggregate;
+  };
+  const first = await cellsAt(160, 45, 4);
+  await cellsAt(-160, 45, 4);
+  await cellsAt(-160, 45, 3.5);
+  expect(take()).toEqual(['extent', 'density', 'density', 'density', 'density']);
+  expect((await cellsAt(161, 45.5, 4)).keys.first).not.toEqual(first.keys.first);
+  expect([await cellsAt(160, 45, 4), count(), take()]).toEqual([first, ROWS, []]);
+});
+
+test.each([{}, {mark: 'hexagon', color: 'avg(fare)'}])('earlier clauses ask nothing again, with %j', async options => {
+  await open(options);
+  const clauses = ['fare > 30', "kind = 'van' AND fare < 40", 'fare > 60', 'fare > 95'];
+  const visit = async () => {
+    const seen = [];
+    for (const where of clauses) {
+      await update({where});
+      const {aggregate, groups, kept} = layer().scene.value;
+      seen.push([count(), aggregate, groups, kept.count]);
+    }
+    return seen;
+  };
+  const first = await visit();
+  expect(first.map(([rows]) => rows)).toEqual(await Promise.all(clauses.map(judge)));
+  const {bytes} = engine;
+  take();
+  expect([await visit(), take(), engine.bytes]).toEqual([first, [], bytes]);
+});
+
+test('rows that are kept to come back to are within the budget', async () => {
+  await open({where: 'fare < 8'});
+  await update({where: 'fare > 92'});
+  take();
+  await update({where: 'fare < 8'});
+  expect([take(), count()]).toEqual([['rows'], await judge('fare < 8')]);
 });

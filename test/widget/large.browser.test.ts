@@ -10,7 +10,7 @@ import {exploresPastTheBudget} from './past-budget.js';
 
 const SLOWLY = {timeout: 60_000};
 
-const {find, status, state, shows, showsDensity, press, python, run, DENSITY, ALL_HERE} = exploresPastTheBudget(
+const {find, status, state, shows, showsDensity, press, python, run, asked, DENSITY, ALL_HERE} = exploresPastTheBudget(
   'DuckDB',
   'import os, pyarrow.parquet as pq\npq.write_table(table, source := "trips.parquet", row_group_size=5000)'
 );
@@ -158,4 +158,38 @@ m`);
   for (let i = 0; i < 3; i++) await press('Zoom into $a to $b');
   await expect.poll(() => barAt(0.502), SLOWLY).toBe('2024-03-07 12:00, hour: 60 of 60 rows');
   await expect.poll(() => python('print(m.count)'), SLOWLY).toBe('10020');
+});
+
+test('a timeline plays, and a slider and a list move, with no query once each has been reached for', async () => {
+  await python(`m.update(where="t >= $a AND t < $b AND fare > $least AND kind IN $kinds", params=days | {
+    "least": 5, "kinds": ["bus", "cab"]})`);
+  const plan = () => find('.wheredeck-status').evaluate(status => status.closest('.wheredeck').explain());
+  const textIn = (name: string) => find(`[aria-label="$${name}"]`).inputValue();
+  async function moves(control: string, subject: string, move: () => Promise<void>, kinds = "'bus', 'cab'") {
+    await state().toBe('ready');
+    await find(control).hover();
+    await expect
+      .poll(plan, SLOWLY)
+      .toMatch(new RegExp(`^Prepared in the browser: histogram of t by .* of ${subject}$`, 'm'));
+    const before = asked.length;
+    await move();
+    const [a, b, least] = await Promise.all(['a', 'b', 'least'].map(textIn));
+    const minutesTo = (time: string) => `date_diff('minute', TIMESTAMP '2024-03-01', TIMESTAMP '${time}')
+      - 60 * (TIMESTAMP '${time}' > '2024-03-10 02:00')::INTEGER`;
+    await shows(`id >= ${minutesTo(a)} AND id < ${minutesTo(b)} AND fare > ${least} AND kind IN (${kinds})`, DENSITY);
+    expect(asked.slice(before)).toEqual([]);
+  }
+  await press('Show all times for $a to $b');
+  await shows("id BETWEEN 1440 AND 11519 AND fare > 5 AND kind <> 'van'", DENSITY);
+  await moves('[aria-label="Play $a to $b"]', 't', async () => {
+    await press('Play $a to $b');
+    await expect.poll(async () => (await textIn('a')) >= '2024-03-05', SLOWLY).toBe(true);
+    await press('Pause $a to $b');
+  });
+  await moves('[aria-label="$least slider"]', 'fare', () => find('[aria-label="$least slider"]').fill('40'));
+  const tick = async () => {
+    await find('.wheredeck-chooser summary').click();
+    await find('.wheredeck-chooser').getByLabel('van').check();
+  };
+  await moves('.wheredeck-chooser summary', 'kind', tick, "'bus', 'cab', 'van'");
 });

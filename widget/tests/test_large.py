@@ -216,7 +216,8 @@ def test_a_columns_figures_and_the_first_rows_in_its_order(show, trips, folder):
     _, browser = show(folder, budget=100)
     fares = trips["fare"].to_numpy()[:300]
     figures = answer(browser, kind="stats", subject="fare", where="id < 300")
-    assert [value for [value] in figures] == pytest.approx([np.nanmin(fares), np.nanmean(fares), np.nanmax(fares)])
+    expected = [300, np.count_nonzero(~np.isnan(fares)), np.nansum(fares), np.nanmin(fares), np.nanmax(fares)]
+    assert [value for [value] in figures] == pytest.approx(expected)
     header, _ = ask(browser, kind="rows", columns=["id"], sort={"column": "at", "descending": True})
     assert header["manifest"]["rows"] == 100
 

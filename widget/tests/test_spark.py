@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
+from prepared_moves import CASES, awkward_table, check_moves
 from spark_sessions import VERSION, needs_spark, session
 
 import wheredeck as wd
@@ -48,6 +49,12 @@ def file(tmp_path_factory):
 
 def ids(frame):
     return sorted(frame.toArrow()["id"].to_pylist())
+
+
+def test_prepared_answers_are_those_of_queries(show, tmp_path):
+    pq.write_table(awkward_table(2).drop_columns(["nanos", "millis", "took", "clock"]), tmp_path / "rows.parquet")
+    _, browser = show(session().read.parquet(str(tmp_path / "rows.parquet")), budget=10)
+    check_moves(browser, CASES[1::2], seed=2, moves=2)
 
 
 def test_importing_loads_no_pyspark():

@@ -7,6 +7,7 @@ import {Scheduler} from '../../signals/scheduler.js';
 import type {ControlSpec} from '../../spec/controls.js';
 import type {Domain} from '../../store/param-domains.js';
 import type {Type} from '../../types/type.js';
+import {watchReach} from '../reach.js';
 import {isList, isTyped, textOf, valueFrom} from './param-text.js';
 import {Slider} from './slider.js';
 
@@ -17,6 +18,9 @@ export interface Control {
 }
 
 export type SetParams = (params: Params) => Promise<void>;
+
+/** Called when the user reaches for a control, and before each move, with the way to list the values that it offers. */
+export type OnReach = (stops: () => Scalar[]) => void;
 
 const LISTED = 200;
 
@@ -54,16 +58,19 @@ export function textBox(name: string, set: SetParams, type?: Type): Control {
   return {parts: [box], show};
 }
 
-function slider(names: string[], type: Type, stops: number[], set: SetParams): Control {
+function slider(names: string[], type: Type, stops: number[], set: SetParams, onReach: OnReach): Control {
+  const reach = (): void => onReach(() => stops.map(stop => scalarAt(stop, type)));
   const labels = names.map(name => `$${name}`);
   const track = new Slider(
     labels.join(' to '),
     labels.map(label => `${label} slider`),
     (positions, moved) => {
+      reach();
       const values = names.map((name, i) => [name, scalarAt(stops[positions[i]], type)]);
       return set(Object.fromEntries(moved === undefined ? values : [values[moved]]));
     }
   );
+  watchReach(track.element, reach);
   const boxes = names.map(name => textBox(name, set, type));
   const nearest = (value: ParamValue): number => {
     const place = placeOf(value as Scalar, type);
@@ -95,7 +102,8 @@ function chooser(
   name: string,
   {categories = [], search: searchColumn}: Domain,
   many: boolean,
-  set: SetParams
+  set: SetParams,
+  onReach: OnReach
 ): Control {
   const summary = html('summary', '', {title: `Choose $${name}`});
   const search = html('input', '', {type: 'search', placeholder: 'Search', 'aria-label': `Search values for $${name}`});
@@ -103,6 +111,7 @@ function chooser(
   const popover = html('div', 'popover', {}, search, list);
   const details = html('details', 'chooser', {}, summary, popover);
   details.addEventListener('toggle', () => details.open && keepInView(popover));
+  watchReach(details, () => onReach(() => categories.slice(0, LISTED)));
   const boxes = new Map<HTMLInputElement, Scalar>();
   let chosen: Scalar[] = [];
   const fill = (found: Scalar[], note: string): void => {
@@ -157,13 +166,19 @@ export const isShape = (value: ParamValue): boolean =>
   typeof value === 'object' && value !== null && 'type' in value && (!isTyped(value) || value.type === 'GEOMETRY');
 
 /** `domain` is undefined while its column loads. `value` is that of the first parameter. */
-export function controlFor(spec: ControlSpec, domain: Domain | undefined, value: ParamValue, set: SetParams): Control {
+export function controlFor(
+  spec: ControlSpec,
+  domain: Domain | undefined,
+  value: ParamValue,
+  set: SetParams,
+  onReach: OnReach
+): Control {
   const {kind, names, subject} = spec;
   const [name] = names;
   if (isShape(value)) return {parts: [], show() {}};
   if (typeof value === 'boolean') return checkBox(name, set);
-  if (subject && domain?.stops) return slider(names, subject.type, domain.stops, set);
-  if (domain?.categories) return chooser(name, domain, kind === 'choices', set);
+  if (subject && domain?.stops) return slider(names, subject.type, domain.stops, set, onReach);
+  if (domain?.categories) return chooser(name, domain, kind === 'choices', set, onReach);
   const boxes = names.map(each => textBox(each, set, subject?.type));
   return {parts: boxes.flatMap(box => box.parts), show: values => boxes.map((box, i) => box.show([values[i]]))};
 }

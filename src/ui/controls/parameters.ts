@@ -4,14 +4,21 @@ import {toExpr} from '../../dialect/parse.js';
 import {html} from '../../dom/elements.js';
 import {iconButton} from '../../dom/icons.js';
 import {track, watch} from '../../signals/waiting.js';
+import type {Subject} from '../../spec/channels.js';
 import {type ControlSpec, controlKey, inferControls, isTimeRange, paramsIn} from '../../spec/controls.js';
+import type {ResolvedLayer} from '../../spec/resolve.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import {type Domain, domainFor} from '../../store/param-domains.js';
 import {same} from '../../types/same.js';
-import {controlFor, isShape} from './controls.js';
+import type {Field} from '../../types/type.js';
+import {controlFor, isShape, type OnReach} from './controls.js';
 
 const usersOf = (name: string, editors: readonly LayerEditor[]): LayerEditor[] =>
   editors.filter(({store}) => store.layer.clause.params.includes(name));
+
+/** What a layer's clause compares a parameter with. */
+const subjectFor = (name: string, {options}: ResolvedLayer, fields: readonly Field[]): Subject | undefined =>
+  inferControls(toExpr(options.where ?? ''), fields).find(({names}) => names.includes(name))?.subject;
 
 /** One parameter's control, or one for a pair. It is a text box until its column's values are known. */
 function parameterRow(
@@ -40,13 +47,21 @@ function parameterRow(
     for (const user of usersOf(name, editors))
       user.rewrite(text => setCondition(text, term => paramsIn(term).includes(name)));
   };
+  const onReach: OnReach = stops => {
+    const {subject, names} = spec;
+    for (const user of usersOf(name, editors)) {
+      const {provider, layer} = user.store;
+      const own = provider.prepare && (user === editor ? subject : subjectFor(name, layer, provider.source.fields));
+      if (own) provider.prepare?.({subject: own, names, stops});
+    }
+  };
   const control = computed(() => {
     const first = untracked(() => store.layer.params[name]);
     const found = domain.value;
     const made = untracked(() =>
       timeline && found?.spread
-        ? timeline.timeline(editor, spec, found.spread, lifetime)
-        : controlFor(spec, found, first, params => editor.setParams(params))
+        ? timeline.timeline(editor, spec, found.spread, lifetime, onReach)
+        : controlFor(spec, found, first, params => editor.setParams(params), onReach)
     );
     return {
       ...made,

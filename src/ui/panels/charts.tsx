@@ -1,17 +1,19 @@
 /** One column's matching rows over all its rows. */
 import {useSignal} from '@preact/signals';
-import type {VNode} from 'preact';
-import {useRef} from 'preact/hooks';
-import type {Counts, Ranges, Values} from '../../data/aggregate.js';
+import type {RefObject, VNode} from 'preact';
+import {useEffect, useRef} from 'preact/hooks';
+import type {ColumnKeys, Counts, Ranges, Values} from '../../data/aggregate.js';
 import {commas} from '../../data/status-text.js';
 import {col} from '../../predicate/expr.js';
 import {MISSING, OTHER} from '../../scales/codes.js';
 import {labelOf} from '../../scales/labels.js';
 import type {Entry, Range} from '../../scales/legend.js';
+import {reachFor} from '../../store/column-chart.js';
 import {pickedEntries, toggleEntry} from '../../store/conditions.js';
 import type {LayerEditor} from '../../store/layer-editor.js';
 import {isRangePicked, pickRange, rangeOf} from '../../store/ranges.js';
 import {matchingScale} from '../bar-scale.js';
+import {watchReach} from '../reach.js';
 
 interface ChartProps<Keys> {
   editor: LayerEditor;
@@ -24,6 +26,16 @@ interface ChartProps<Keys> {
 
 const HEIGHT = 100;
 const ENLARGED = 'Matching bars are on their own scale.';
+
+/** For the element of a chart, so that an engine gets ready when the user reaches for it. */
+function useReach({store}: LayerEditor, keys: ColumnKeys): RefObject<HTMLDivElement | null> {
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const onReach = (): void => store.provider.prepare?.(reachFor(keys, store.provider.source.fields));
+    return watchReach(element.current as HTMLElement, onReach);
+  }, [store, keys]);
+  return element;
+}
 
 /** A bin with any rows stays visible. */
 function barsPath(counts: Counts, bins: number, tallest: number): string {
@@ -45,6 +57,7 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
   const bins = edges.length + 1;
   const tallest = Math.max(1, ...all.subarray(0, bins));
   const scale = matchingScale(matching, bins, tallest);
+  const element = useReach(editor, keys);
   const brush = useRef({anchor: -1, head: -1, hasMoved: false}).current;
   /** The bin that the pointer or the keys are on. */
   const current = useSignal<number | undefined>(undefined);
@@ -99,6 +112,7 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
   return (
     <div>
       <div
+        ref={element}
         class="wheredeck-histogram"
         tabIndex={0}
         role="slider"
@@ -127,7 +141,9 @@ export function Histogram({editor, keys, all, matching, clause}: ChartProps<Rang
   );
 }
 
-export function TopValues({editor, keys: {column, values}, all, matching, clause}: ChartProps<Values>): VNode {
+export function TopValues({editor, keys, all, matching, clause}: ChartProps<Values>): VNode {
+  const {column, values} = keys;
+  const element = useReach(editor, keys);
   const entries: [code: number, label: string, entry: Entry][] = [
     ...values.map((value, code): [number, string, Entry] => [code, String(value) || '(empty)', value]),
     [OTHER, 'other', {except: values}],
@@ -155,7 +171,7 @@ export function TopValues({editor, keys: {column, values}, all, matching, clause
       </button>
     ));
   return (
-    <div>
+    <div ref={element}>
       {buttons}
       {matching && scale < tallest && (
         <div class="wheredeck-ends" title={ENLARGED}>

@@ -1,29 +1,39 @@
 // The browser's end of a question: it is sent in pieces, polled until it is answered, and then forgotten.
 
 import {Table} from '../../../src/columns/table.js';
-import {sleep} from '../../../src/signals/waiting.js';
+import {sleep, unlessAborted} from '../../../src/signals/waiting.js';
 import type {Value} from '../../../src/types/type.js';
 import {type Decode, fetchIntact} from '../wire/chunks.js';
 import {sentJson} from '../wire/held-params.js';
 import type {EngineInfo, Manifest} from '../wire/protocol.js';
 import type {Part, Wire} from '../wire/wire.js';
+import type {Precedence, Urgency} from './precedence.js';
 import type {Question} from './questions.js';
 
 /** A table in an engine, and the way to it. */
-export interface EngineTable extends EngineInfo {
+export interface EngineLink extends EngineInfo {
   manifest: Manifest;
   wire: Wire;
   decompress: Decode;
+}
+
+/** The same, for one view. */
+export interface EngineTable extends EngineLink {
+  precedence: Precedence;
 }
 
 export interface QueryControl {
   /** Aborting it stops the engine's query. */
   signal: AbortSignal;
   onProgress?(share: number | undefined): void;
+  /** By default, `needed`. */
+  urgency?: Urgency;
 }
 
 /** Escaped once more, a piece still fits in a message. */
 const PIECE_CHARS = 200_000;
+/** The kernel does not wait in a poll for a query in the background, so the page does. */
+const BACKGROUND_MS = 100;
 
 /**
  * Each poll repaints the page, on cores that the engine may need. So where the kernel can say that an answer is ready,
@@ -38,12 +48,13 @@ const textOf = (question: Question): string =>
 
 /** The kernel keeps the answer until `forget` is called. */
 export async function openQuery(
-  {wire, manifest}: EngineTable,
+  {wire, manifest, precedence}: EngineTable,
   question: Question,
-  {signal, onProgress}: QueryControl
+  {signal, onProgress, urgency = 'needed'}: QueryControl
 ): Promise<Part & {forget(): void}> {
   signal.throwIfAborted();
-  const named = {table: manifest.id, id: Math.random().toString(36).slice(2)};
+  const background = urgency === 'background';
+  const named = {table: manifest.id, id: Math.random().toString(36).slice(2), ...(background && {background})};
   const forget = (): void => void wire.pull({type: 'forget', ...named}).catch(() => {});
   const began = performance.now();
   const text = textOf(question);
@@ -52,16 +63,22 @@ export async function openQuery(
     wire.pull({type: 'ask', ...named, piece, pieces, text: text.slice(piece * PIECE_CHARS, (piece + 1) * PIECE_CHARS)});
   signal.addEventListener('abort', forget);
   const ready = new Promise<void>(resolve => wire.onReady.set(named.id, resolve));
-  try {
+  const answered = async (): Promise<Part> => {
     let reply = await send(0);
     for (let piece = 1; piece < pieces; piece++) reply = await send(piece);
     while (reply.header.running) {
       signal.throwIfAborted();
       onProgress?.(reply.header.progress ?? undefined);
-      await Promise.race([sleep(pauseAfter(performance.now() - began, wire.hearsReady), signal), ready]);
+      const pause = Math.max(pauseAfter(performance.now() - began, wire.hearsReady), background ? BACKGROUND_MS : 0);
+      await Promise.race([sleep(pause, signal), ready]);
       signal.throwIfAborted();
       reply = await wire.pull({type: 'poll', ...named, part: 0});
     }
+    return reply;
+  };
+  const leave = precedence.enter(urgency);
+  try {
+    const reply = await unlessAborted(answered(), signal).finally(leave);
     const {bytes} = await fetchIntact(part => wire.pull({type: 'poll', ...named, part}), reply);
     signal.throwIfAborted();
     return {header: reply.header, bytes, forget};

@@ -3,37 +3,42 @@ import {batch, signal} from '@preact/signals-core';
 import {Bounds} from '../../../src/camera/bounds.js';
 import type {Column} from '../../../src/columns/column.js';
 import type {Table} from '../../../src/columns/table.js';
-import type {Aggregate, Grid, Keys} from '../../../src/data/aggregate.js';
+import type {Aggregate, ColumnKeys, Grid, Keys} from '../../../src/data/aggregate.js';
 import type {Stats} from '../../../src/data/column-stats.js';
 import type {Groups} from '../../../src/data/groups/groups.js';
 import {PageProvider} from '../../../src/data/page-provider.js';
-import type {GroupQuery, Matches, Outcome, Provider, Status} from '../../../src/data/provider.js';
+import type {GroupQuery, Matches, Outcome, Provider, Reach, Status} from '../../../src/data/provider.js';
 import type {Sort} from '../../../src/data/row-order.js';
 import type {Rows} from '../../../src/data/rows.js';
 import type {Source} from '../../../src/data/source.js';
 import {commas, countText, percent, statusLine, unplacedText} from '../../../src/data/status-text.js';
-import {format} from '../../../src/dialect/format.js';
-import {col} from '../../../src/predicate/expr.js';
 import type {Selection} from '../../../src/selection/selection.js';
 import {Scheduler} from '../../../src/signals/scheduler.js';
 import {GESTURE_MS, sleep, track, until} from '../../../src/signals/waiting.js';
 import {readable} from '../../../src/spec/fields.js';
 import {isGrouped} from '../../../src/spec/marks.js';
-import {reducersIn} from '../../../src/spec/measures.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {lastOf} from '../../../src/types/same.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import type {Manifest} from '../wire/protocol.js';
-import {ask, type EngineTable, openQuery} from './client.js';
-import {ColumnCounts} from './column-counts.js';
-import {densityOf} from './density.js';
+import {Answers} from './answers.js';
+import {type EngineLink, type EngineTable, openQuery} from './client.js';
+import {barsTopic, ColumnCounts, statsFrom, statsTopic} from './column-counts.js';
+import {Densities} from './density.js';
+import {EngineGroups} from './engine-groups.js';
 import {enginePlan, restingText} from './engine-status.js';
 import {askBounds} from './extent.js';
 import {filterKey, filterOf} from './extract.js';
-import {type Fetch, FetchPlanner} from './fetch-planner.js';
+import {type Fetch, FetchPlanner, seenOf} from './fetch-planner.js';
+import {Precedence} from './precedence.js';
+import {Preparer} from './preparer.js';
 import {termsOf} from './questions.js';
+import type {Split} from './steps.js';
 import {EngineSummaries, put} from './summaries.js';
+import {COUNT, type Topic} from './topics.js';
 
+/** A control that has not moved for this long is at rest. One that plays at its usual speed never is. */
+const REST_MS = 700;
 const IN_PYTHON = 'In Python, filtered has them all.';
 
 /** Rows that the kernel holds until they are disposed of. */
@@ -55,7 +60,12 @@ export class EngineProvider implements Provider {
   readonly revision = signal(0);
   readonly summaries: EngineSummaries;
   readonly unordered: string | null;
+  private readonly table: EngineTable;
   readonly #lifetime = new AbortController();
+  readonly #answers: Answers;
+  readonly #preparer: Preparer;
+  readonly #densities: Densities;
+  readonly #groups: EngineGroups;
   readonly #planner: FetchPlanner;
   readonly #fetches = new Scheduler();
   /** From 0 to 1 while a fetch runs, and NaN if the engine cannot tell. */
@@ -63,9 +73,11 @@ export class EngineProvider implements Provider {
   readonly #failure = signal<Error | undefined>(undefined);
   /** Of the fetch that is running or has failed. One that has failed is not tried again until another is wanted. */
   #fetchKey?: string;
+  /** The latest that were looked at. */
+  #layer?: ResolvedLayer;
+  #grid?: Grid;
   #gridKey?: string;
-  #grouped?: {key: string; groups: Groups};
-  #wasOvertaken = false;
+  readonly #charts = new Set<{keys: ColumnKeys; hasStats: boolean}>();
   readonly #everyRow = lastOf<Promise<Aggregate<Grid> | undefined>>();
   /** Charts' counts of all the rows, and of those that the latest filter keeps. */
   readonly #allCounts: ColumnCounts;
@@ -73,12 +85,19 @@ export class EngineProvider implements Provider {
 
   constructor(
     readonly source: Source,
-    private readonly table: EngineTable
+    link: EngineLink
   ) {
+    const table = {...link, precedence: new Precedence()};
+    const showing = () => this.#layer && {layer: this.#layer, topics: (split: Split) => this.#topicsFor(split)};
+    this.table = table;
+    this.#preparer = new Preparer(table, source.fields, showing, this.#lifetime.signal);
+    this.#answers = new Answers(table, this.#preparer);
+    this.#densities = new Densities(this.#answers);
+    this.#groups = new EngineGroups(this.#answers);
     this.unordered = table.unordered;
     this.summaries = new EngineSummaries(table, this.#lifetime);
-    this.#planner = new FetchPlanner(table, this.summaries, () => this.#revise());
-    this.#allCounts = new ColumnCounts(table, {});
+    this.#planner = new FetchPlanner(table, this.summaries, this.#densities, () => this.#revise());
+    this.#allCounts = new ColumnCounts(this.#answers);
     this.#lifetime.signal.addEventListener(
       'abort',
       source.subscribe(() => this.#revise())
@@ -86,6 +105,7 @@ export class EngineProvider implements Provider {
   }
 
   rows(layer: ResolvedLayer): Rows | undefined {
+    this.#follow(layer);
     const fetched = this.#planner.viewFor(layer);
     // The engine has applied the slice.
     return (
@@ -95,12 +115,21 @@ export class EngineProvider implements Provider {
 
   look(layer: ResolvedLayer, grid: Grid | undefined): void {
     if (this.#lifetime.signal.aborted) return;
-    const [before, filter] = [this.#gridKey, filterKey(layer)];
-    this.#gridKey = JSON.stringify(grid);
+    const before = this.#gridKey;
+    [this.#grid, this.#gridKey] = [grid, JSON.stringify(grid)];
+    if (this.#follow(layer)) this.#revise();
     this.#want(this.#planner.next(layer, grid), before !== undefined && before !== this.#gridKey);
-    if (filter === this.#matchingCounts?.filter) return;
-    this.#matchingCounts?.counts.stop();
-    this.#matchingCounts = {filter, counts: new ColumnCounts(this.table, filterOf(layer))};
+    this.#preparer.review();
+  }
+
+  prepare(reach: Reach): void {
+    this.#preparer.reach(reach);
+  }
+
+  showChart(keys: ColumnKeys, hasStats: boolean): () => void {
+    const chart = {keys, hasStats};
+    this.#charts.add(chart);
+    return () => void this.#charts.delete(chart);
   }
 
   /** The picture goes first. Where every matching row is here, so is the counting. */
@@ -125,20 +154,9 @@ export class EngineProvider implements Provider {
     return counts && {keys, counts};
   }
 
-  /** A query that overtakes another first waits to see whether the gesture goes on. */
-  async groups({keys}: GroupQuery, {layer}: Matches, signal: AbortSignal): Promise<Groups | undefined> {
+  async groups(query: GroupQuery, {layer}: Matches, abort: AbortSignal): Promise<Groups | undefined> {
     const placing = this.#planner.fetched.peek()?.extent.placing;
-    if (!placing) return undefined;
-    const reducers = reducersIn(layer.values);
-    const key = JSON.stringify([keys, placing, filterKey(layer), reducers.map(({name}) => name)]);
-    if (this.#grouped?.key === key) return this.#grouped.groups;
-    if (this.#wasOvertaken) await sleep(GESTURE_MS, signal);
-    this.#wasOvertaken = true;
-    const {askGroups} = await import('./grouping.js');
-    const control = {signal: AbortSignal.any([signal, this.#lifetime.signal])};
-    const groups = await put(this.table, askGroups(keys, reducers, placing, filterOf(layer)), control);
-    [this.#grouped, this.#wasOvertaken] = [{key, groups}, false];
-    return groups;
+    return placing && this.#groups.groups(query, placing, layer, AbortSignal.any([abort, this.#lifetime.signal]));
   }
 
   /** A gesture goes on for a while, so only the grid that it ends on is asked for. */
@@ -147,7 +165,7 @@ export class EngineProvider implements Provider {
     return this.#everyRow([JSON.stringify(grid), placing], async () => {
       await sleep(GESTURE_MS, this.#lifetime.signal);
       if (!placing || JSON.stringify(grid) !== this.#gridKey) return undefined;
-      return (await densityOf(this.table, {placing, onlyInView: true}, grid, this.#lifetime)).aggregate;
+      return this.#densities.everyRow(placing, grid, this.#lifetime);
     });
   }
 
@@ -155,12 +173,7 @@ export class EngineProvider implements Provider {
     const {layer} = matches;
     const fetched = this.#planner.fetched.peek();
     if (this.#whole({layer, matches}) && fetched?.extract?.has([column])) return fetched.local.stats(column, matches);
-    const found = await ask<number | null>(
-      this.table,
-      {...filterOf(layer), kind: 'stats', subject: format(col(column))},
-      {signal}
-    );
-    return found.flat().filter(value => value !== null);
+    return statsFrom(await this.#answers.ask(statsTopic(column), layer, {signal}));
   }
 
   async boundsOf({layer}: Matches): Promise<Bounds> {
@@ -242,9 +255,8 @@ export class EngineProvider implements Provider {
     const here = fetched?.extract
       ? ['In the browser, on those rows:', this.#current(outcome) ? plan() : 'There is no plan yet.']
       : [];
-    return [...enginePlan(this.table, fetched, outcome.layer, analyze ? this.#planner.ms : undefined), ...here].join(
-      '\n'
-    );
+    const there = enginePlan(this.table, fetched, outcome.layer, analyze ? this.#planner.ms : undefined);
+    return [...there, ...this.#preparer.explain(outcome.layer), ...here].join('\n');
   }
 
   dispose(): void {
@@ -253,6 +265,37 @@ export class EngineProvider implements Provider {
     this.#allCounts.stop();
     this.#matchingCounts?.counts.stop();
     this.#planner.dispose();
+    this.#answers.dispose();
+  }
+
+  /** Gives whether the picture changed. */
+  #follow(layer: ResolvedLayer): boolean {
+    const filter = filterKey(layer);
+    this.#layer = layer;
+    if (filter !== this.#matchingCounts?.filter) {
+      this.#matchingCounts?.counts.stop();
+      this.#matchingCounts = {filter, counts: new ColumnCounts(this.#answers, layer)};
+    }
+    return batch(() => this.#planner.recall(layer, this.#grid));
+  }
+
+  /** What a move would have to ask for, if it left the terms of `split` as they are. */
+  #topicsFor({terms}: Split): Topic[] {
+    const [layer, fetched] = [this.#layer as ResolvedLayer, this.#planner.fetched.peek()];
+    if (!fetched) return [];
+    const {extract, extent} = fetched;
+    const grid = seenOf(extent, this.#grid);
+    const rowsStay = extract?.answers(layer) && extract.isFilteredOnlyBy(terms) && extract.fills(grid);
+    if (rowsStay && !extract?.area) return [];
+    const density = !rowsStay && grid && extent.placing && this.#densities.topicFor(extent.placing, grid);
+    const picture = isGrouped(layer.values) ? this.#groups.topic : density;
+    const charts = [...this.#charts];
+    return [
+      ...(picture ? [picture] : []),
+      COUNT,
+      ...charts.map(({keys}) => barsTopic(keys)),
+      ...charts.filter(({hasStats}) => hasStats).map(({keys}) => statsTopic(keys.column))
+    ];
   }
 
   #revise(): void {
@@ -266,7 +309,7 @@ export class EngineProvider implements Provider {
     this.#fetchKey = fetch?.key;
     batch(() => {
       this.#failure.value = undefined;
-      this.#progress.value = fetch && Number.NaN;
+      this.#progress.value = fetch && !fetch.canWait ? Number.NaN : undefined;
     });
     this.#fetches.cancel();
     if (!fetch) return;
@@ -274,7 +317,8 @@ export class EngineProvider implements Provider {
       const onProgress = (share = Number.NaN): void => {
         if (!signal.aborted && !Object.is(share, this.#progress.peek())) this.#progress.value = share;
       };
-      if (waits) await sleep(GESTURE_MS, signal);
+      if (waits || fetch.canWait) await sleep(fetch.canWait ? REST_MS : GESTURE_MS, signal);
+      onProgress();
       const failure = await fetch.run({signal, onProgress}).catch(error => error);
       if (signal.aborted) return;
       if (!failure) this.#fetchKey = undefined;

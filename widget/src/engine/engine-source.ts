@@ -5,11 +5,11 @@ import type {Decode} from '../wire/chunks.js';
 import {KernelSource} from '../wire/kernel-source.js';
 import type {EngineInfo, Manifest} from '../wire/protocol.js';
 import type {Wire} from '../wire/wire.js';
-import type {EngineTable} from './client.js';
+import type {EngineLink} from './client.js';
 
 /** A table that stays in its engine. It has no rows to give: each view gets a provider, which fetches some. */
 class KernelEngineSource extends KernelSource implements EngineSource {
-  readonly #table: EngineTable;
+  readonly #table: EngineLink;
 
   constructor(manifest: Manifest, info: EngineInfo, wire: Wire, decompress: Decode) {
     super(manifest, wire, decompress);

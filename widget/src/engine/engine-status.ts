@@ -7,7 +7,9 @@ import type {FetchedView} from './fetch-planner.js';
 import {termsOf} from './questions.js';
 
 /** Once nothing more is awaited. `unit` ran the clause on the rows that are here. */
-export function restingText({name, budget}: EngineTable, {density, extract}: FetchedView, unit: 'CPU' | 'GPU'): string {
+export function restingText({name, budget}: EngineTable, fetched: FetchedView, unit: 'CPU' | 'GPU'): string {
+  const {density, extract, rowsFollow} = fetched;
+  if (rowsFollow) return `density by ${name}, until the clause is at rest`;
   if (density) return `density by ${name}, until at most ${commas(budget)} in view match`;
   if (!extract) return `counted by ${name}`;
   const here = `${commas(extract.rows.numRows)} rows`;

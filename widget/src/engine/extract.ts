@@ -132,7 +132,12 @@ export class Extract {
     if (alongOf(layer) && JSON.stringify(alongOf(layer)) !== JSON.stringify(alongOf(this.choice.layer))) return false;
     if (`${layer.options.slice ?? ''}` !== `${this.choice.layer.options.slice ?? ''}`) return false;
     if (aggregatesOf(layer).some(key => !this.#aggregates.includes(key))) return false;
-    const terms = new Set(this.#terms.length > 0 ? termsOf(layer.clause.root).map(keyOf) : []);
+    return this.#terms.length === 0 || this.isFilteredOnlyBy(termsOf(layer.clause.root).map(keyOf));
+  }
+
+  /** Whether each term with which it was fetched has one of these keys. */
+  isFilteredOnlyBy(keys: readonly string[]): boolean {
+    const terms = new Set(keys);
     return this.#terms.every(term => terms.has(term));
   }
 

@@ -15,21 +15,25 @@ import {isGrouped} from '../../../src/spec/marks.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {sentJson} from '../wire/held-params.js';
 import {KernelSource} from '../wire/kernel-source.js';
-import {ask, type EngineTable, type QueryControl} from './client.js';
-import {densityOf} from './density.js';
+import type {EngineTable, QueryControl} from './client.js';
+import type {Count, Densities, Density} from './density.js';
 import {askExtent, type Extent} from './extent.js';
-import {alongOf, type Choice, choose, Extract, filterKey, filterOf} from './extract.js';
+import {alongOf, type Choice, choose, Extract, filterKey} from './extract.js';
 import {type EngineSummaries, put} from './summaries.js';
 
 /** Up to this many values, every column comes at once, so that a tooltip or a table needs no second query. */
 const FEW_VALUES = 2_000_000;
 /** Columns that are not in use come only while the rows have at most this many values for each row of the budget. */
 const VALUES_PER_ROW = 4;
+/** Sets of rows that are kept to come back to. With those in use, they are at most as many rows as the budget. */
+const KEPT_EXTRACTS = 4;
 const NO_EXTENT: Extent = {bounds: new Bounds()};
 
 export interface Fetch {
   /** Equal for fetches that would do the same. */
   key: string;
+  /** The picture is true without it, so it can wait until a control has come to rest. */
+  canWait?: boolean;
   run(control: QueryControl): Promise<void>;
 }
 
@@ -43,18 +47,26 @@ export interface FetchedView {
   density?: Aggregate<Grid>;
   filter?: string;
   grid?: string;
+  /** The overview's rows fit the budget. It is shown in their place while a control moves. */
+  rowsFollow?: boolean;
 }
+
+/** The grid, if the table's rows can be placed on it. */
+export const seenOf = ({placing, problem}: Extent, grid?: Grid): Grid | undefined =>
+  placing && !problem ? grid : undefined;
 
 export class FetchPlanner {
   readonly fetched = signal<FetchedView | undefined>(undefined);
   /** The engine's latest count of all the matching rows. */
-  readonly counted = signal<{filter: string; rows: number; unplaced?: number} | undefined>(undefined);
+  readonly counted = signal<(Count & {filter: string}) | undefined>(undefined);
   /** A panel wants columns that are too many to fetch. */
   readonly isTooWide = signal(false);
   /** How long the engine took over what was fetched. */
   ms = 0;
   readonly #noRows: KernelSource;
   readonly #extents = new Map<string, Extent>();
+  /** The latest first. */
+  #earlier: Extract[] = [];
   #layer?: ResolvedLayer;
   /** The parameters that were last changed. */
   #moved: string[] = [];
@@ -65,6 +77,7 @@ export class FetchPlanner {
   constructor(
     private readonly table: EngineTable,
     private readonly summaries: EngineSummaries,
+    private readonly densities: Densities,
     private readonly onNews: () => void
   ) {
     this.#noRows = new KernelSource({...table.manifest, rows: 0}, table.wire, table.decompress);
@@ -85,6 +98,16 @@ export class FetchPlanner {
     return isReady ? fetched : undefined;
   }
 
+  /** Takes the count and the picture from what the page has already, where it can. Gives whether the picture changed. */
+  recall(layer: ResolvedLayer, grid: Grid | undefined): boolean {
+    const extent = this.#extentFor(layer);
+    const before = this.fetched.peek();
+    if (extent && !isGrouped(layer.values)) this.#recallPicture(layer, extent, grid);
+    const count = this.counted.peek()?.filter === filterKey(layer) ? undefined : this.densities.knownCount(layer);
+    if (count) this.#setCount(layer, count);
+    return this.fetched.peek() !== before;
+  }
+
   /** Undefined if nothing is missing. */
   next(layer: ResolvedLayer, grid: Grid | undefined): Fetch | undefined {
     this.#follow(layer);
@@ -101,13 +124,18 @@ export class FetchPlanner {
       return this.counted.peek()?.filter === filter
         ? undefined
         : {key: `count ${filter}`, run: control => this.#count(layer, control)};
-    const seen = extent.placing && !extent.problem ? grid : undefined;
+    const seen = seenOf(extent, grid);
     const fetched = [this.fetched.peek()].find(each => each?.extent === extent);
     if (fetched?.extract?.answers(layer) && fetched.extract.fills(seen))
       return this.#completing(layer, fetched.extract);
     const gridKey = JSON.stringify(seen) ?? '';
-    if (fetched?.filter === filter && (fetched.grid === gridKey || !seen)) return undefined;
-    return {key: `picture ${place} ${gridKey} ${filter}`, run: control => this.#picture(layer, extent, seen, control)};
+    const isShown = fetched?.filter === filter && (fetched.grid === gridKey || !seen);
+    if (isShown && !fetched.rowsFollow) return undefined;
+    return {
+      key: `${isShown ? 'rows' : 'picture'} ${place} ${gridKey} ${filter}`,
+      canWait: isShown,
+      run: control => this.#picture(layer, extent, seen, control, isShown)
+    };
   }
 
   /** Has more columns of the same rows fetched. False if they would be too many values. */
@@ -128,6 +156,42 @@ export class FetchPlanner {
 
   dispose(): void {
     this.#keep(undefined);
+    for (const extract of this.#earlier.splice(0)) extract.forget();
+  }
+
+  #recallPicture(layer: ResolvedLayer, extent: Extent, grid: Grid | undefined): void {
+    const seen = seenOf(extent, grid);
+    const now = [this.fetched.peek()].find(each => each?.extent === extent);
+    const serves = (extract?: Extract): boolean =>
+      extract?.choice.extent === extent && extract.answers(layer) && extract.fills(seen);
+    if (serves(now?.extract)) return;
+    const earlier = this.#earlier.find(extract => serves(extract) && !extract.rows.wasDropped);
+    if (earlier) {
+      this.#keep(this.#viewOf(earlier));
+      return;
+    }
+    if (!seen || !extent.placing || (now?.filter === filterKey(layer) && now.grid === JSON.stringify(seen))) return;
+    const found = this.densities.known(layer, extent.placing, seen);
+    if (!found) return;
+    this.#setCount(layer, found.count);
+    // Rows that are here stay through a pan, until more come.
+    if (!this.#fits(found) || (found.isPrepared && !now?.extract?.answers(layer)))
+      this.#showDensity(layer, extent, seen, found, this.#fits(found));
+  }
+
+  #fits({inView}: Density): boolean {
+    return inView <= this.table.budget;
+  }
+
+  #setCount(layer: ResolvedLayer, count: Count): void {
+    const [before, now] = [this.counted.peek(), {filter: filterKey(layer), ...count}];
+    const isSame = before?.filter === now.filter && (now.unplaced ?? before.unplaced) === before.unplaced;
+    if (!isSame) this.counted.value = now;
+  }
+
+  #showDensity(layer: ResolvedLayer, extent: Extent, grid?: Grid, found?: Density, rowsFollow?: boolean): void {
+    const keys = {filter: filterKey(layer), grid: JSON.stringify(grid) ?? ''};
+    this.#keep({...this.#overview(extent), density: found?.aggregate, ...keys, rowsFollow});
   }
 
   /** What rows that answer a layer may still lack: columns, the samples for its scales, or the count of the rest. */
@@ -178,10 +242,24 @@ export class FetchPlanner {
   #keep(next: FetchedView | undefined): void {
     const before = this.fetched.peek();
     before?.local.dispose();
-    before?.extract?.forget();
+    this.#setAside(before?.extract, next?.extract);
     this.#extra = [];
     this.isTooWide.value = false;
     this.fetched.value = next;
+  }
+
+  /** Rows that are no longer shown are kept while there is room, unless the same have come with more columns. */
+  #setAside(extract: Extract | undefined, shown: Extract | undefined): void {
+    const others = [...(extract ? [extract] : []), ...this.#earlier].filter(each => each !== shown);
+    let room = this.table.budget - (shown?.rows.numRows ?? 0);
+    this.#earlier = [];
+    for (const each of others) {
+      const isOfUse = each.choice !== shown?.choice && !each.rows.wasDropped && !each.rows.failure;
+      if (isOfUse && each.rows.numRows <= room && this.#earlier.length < KEPT_EXTRACTS) {
+        this.#earlier.push(each);
+        room -= each.rows.numRows;
+      } else each.forget();
+    }
   }
 
   /** The rows as a source with all the table's fields, though they may lack some columns. */
@@ -206,30 +284,34 @@ export class FetchPlanner {
   }
 
   async #count(layer: ResolvedLayer, control: QueryControl): Promise<void> {
-    const [[rows]] = await ask(this.table, {...filterOf(layer), kind: 'counts', scopes: [{}]}, control);
-    this.counted.value = {filter: filterKey(layer), rows};
+    this.#setCount(layer, await this.densities.count(layer, control));
   }
 
   /** One scan gives the count and the density together. The rows are then fetched if few enough are in view. */
-  async #picture(layer: ResolvedLayer, extent: Extent, grid: Grid | undefined, control: QueryControl): Promise<void> {
+  async #picture(
+    layer: ResolvedLayer,
+    extent: Extent,
+    grid: Grid | undefined,
+    control: QueryControl,
+    isAtRest: boolean
+  ): Promise<void> {
     const began = performance.now();
-    const {table, counted} = this;
+    const {table, densities} = this;
     const {placing} = extent;
-    const filter = filterKey(layer);
-    const known = counted.peek()?.filter === filter ? counted.peek()?.rows : undefined;
-    const asked = placing && {...filterOf(layer), placing, onlyInView: known !== undefined};
-    const found = asked && grid && (known ?? Infinity) > table.budget && (await densityOf(table, asked, grid, control));
-    if (known === undefined && found) {
-      counted.value = {filter, rows: found.inView + found.elsewhere + found.unplaced, unplaced: found.unplaced};
-    } else if (known === undefined) await this.#count(layer, control);
-    const count = counted.peek()?.rows ?? 0;
-    const fits = (found ? found.inView : count) <= table.budget;
+    const allFit = (densities.knownCount(layer)?.rows ?? Infinity) <= table.budget;
+    const found = placing && grid && !allFit ? await densities.density(layer, placing, grid, control) : undefined;
+    const count = found?.count ?? (await densities.count(layer, control));
+    control.signal.throwIfAborted();
+    this.#setCount(layer, count);
+    const fits = found ? this.#fits(found) : count.rows <= table.budget;
+    // Fetching the rows of each move would leave the engine no time to prepare for the next.
+    const isMoving = !isAtRest && (found?.isPrepared || densities.isPreparing(layer));
+    if (found && fits && isMoving && !this.fetched.peek()?.extract?.answers(layer))
+      return this.#showDensity(layer, extent, grid, found, true);
     const choice =
-      fits && (await choose(table, this.#noRows.fields, {layer, extent, grid}, this.#moved, count, control));
-    if (!choice || !(await this.#fetchRows(choice, columnsIn(layer.need), control))) {
-      const density = found ? found.aggregate : undefined;
-      this.#keep({...this.#overview(extent), density, filter, grid: JSON.stringify(grid) ?? ''});
-    }
+      fits && (await choose(table, this.#noRows.fields, {layer, extent, grid}, this.#moved, count.rows, control));
+    if (!choice || !(await this.#fetchRows(choice, columnsIn(layer.need), control)))
+      this.#showDensity(layer, extent, grid, found);
     this.ms = performance.now() - began;
   }
 
@@ -239,7 +321,12 @@ export class FetchPlanner {
     const isFew = choice.rows * all.length <= FEW_VALUES;
     const columns = isFew ? all : names.length > 0 ? [...new Set(names)] : all.slice(0, 1);
     const extract = await Extract.fetch(this.table, choice, columns, control);
-    if (!extract) return false;
+    if (extract) this.#keep(this.#viewOf(extract));
+    return extract !== undefined;
+  }
+
+  #viewOf(extract: Extract): FetchedView {
+    const {choice} = extract;
     const nothing = new Table([], 0);
     const local = this.#localOf(extract.rows, need => {
       if (extract.has(columnsIn(need)))
@@ -251,10 +338,10 @@ export class FetchPlanner {
       // Panels ask for one column after another, and each query fetches the rows anew.
       const tooltip = this.#layer?.tooltip ?? [];
       const isForTooltip = need.exact.every(name => tooltip.includes(name));
-      if (this.fetched.peek()?.extract === extract) this.include(isForTooltip ? tooltip : all);
+      if (this.fetched.peek()?.extract === extract)
+        this.include(isForTooltip ? tooltip : readable(this.#noRows.fields));
       return {exact: nothing, drawn: nothing};
     });
-    this.#keep({local, extent: choice.extent, extract});
-    return true;
+    return {local, extent: choice.extent, extract};
   }
 }

@@ -5,26 +5,32 @@ import {type GroupKeys, MAX_GROUPS, TOO_MANY} from '../../../src/data/groups/key
 import {format} from '../../../src/dialect/format.js';
 import {WhereError} from '../../../src/predicate/diagnostics.js';
 import type {Category} from '../../../src/scales/sample.js';
+import type {Subject} from '../../../src/spec/channels.js';
 import type {Reducer} from '../../../src/spec/measures.js';
-import type {Placing, RowFilter} from './questions.js';
-import type {Inquiry} from './sampling.js';
+import type {Placing} from './questions.js';
+import type {Columns, Topic} from './topics.js';
 
 const KEY_PARTS = {squares: 2, hexagons: 2, h3: 1, regions: 1, ends: 4};
 
-/** The answer's columns are the key's parts, any category, the count, and four figures for each subject. */
-export function* askGroups(
-  keys: GroupKeys,
-  reducers: readonly Reducer[],
-  placing: Placing,
-  filter: RowFilter
-): Inquiry<Groups> {
-  const category = reducers.find(({op}) => op === 'mode')?.subject;
-  const subjects = [
-    ...new Map(reducers.filter(({op}) => op !== 'mode').map(({subject}) => [subject.key, subject])).values()
-  ];
-  const params = Object.assign({}, filter.params, ...reducers.map(({subject}) => subject.params));
+function subjectsIn(reducers: readonly Reducer[]): {category?: Subject; subjects: Subject[]} {
+  const numeric = reducers.filter(({op}) => op !== 'mode');
+  return {
+    category: reducers.find(({op}) => op === 'mode')?.subject,
+    subjects: [...new Map(numeric.map(({subject}) => [subject.key, subject])).values()]
+  };
+}
+
+export function groupsQuestion(keys: GroupKeys, reducers: readonly Reducer[], placing: Placing): Topic['question'] {
+  const {category, subjects} = subjectsIn(reducers);
+  const params = Object.assign({}, ...reducers.map(({subject}) => subject.params));
   const texts = {subjects: subjects.map(({expr}) => format(expr)), category: category && format(category.expr)};
-  const columns = [...(yield {...filter, kind: 'groups', placing, keys, params, ...texts})];
+  return {kind: 'groups', placing, keys, params, ...texts};
+}
+
+/** The answer's columns are the key's parts, any category, the count, and four figures for each subject. */
+export function groupsFrom(answer: Columns, keys: GroupKeys, reducers: readonly Reducer[]): Groups {
+  const {category, subjects} = subjectsIn(reducers);
+  const columns = [...answer];
   if (columns[0].length > MAX_GROUPS) throw new WhereError('limit', TOO_MANY);
   const parts = columns.splice(0, KEY_PARTS[keys.kind]) as (number | string)[][];
   const labels = category && (columns.shift() as (Category | null)[]);

@@ -42,12 +42,31 @@ export interface Along {
 }
 
 /**
+ * Asks for an aggregate once for each step of a subject's values, without the terms that only compare that subject with
+ * constants. The edges are values of its type, each as its `String`. An answer of over `most` rows is not sent.
+ */
+export interface Stepping {
+  subject: string;
+  edges: readonly string[];
+  most: number;
+}
+
+/** The aggregates of matching rows that a view shows. Those of `groups` and `stats` are figures, and the rest counts. */
+export type AggregateQuestion =
+  | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
+  | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}
+  | {kind: 'histogram'; subject: string; limits: readonly number[]}
+  | {kind: 'tally'; subject: string; values: readonly Category[]}
+  | {kind: 'groups'; placing: Placing; keys: GroupKeys; subjects: readonly string[]; category?: string}
+  | {kind: 'stats'; subject: string};
+
+/**
  * A `subject` is an expression, which may use the `params`. A `share` below 1 asks for a random sample. Rows come with
  * the values of the aggregates in their clause and their `subjects`.
  */
 export type Question = RowFilter &
   (
-    | {kind: 'counts'; scopes: readonly Scope[]; placing?: Placing}
+    | (AggregateQuestion & {steps?: Stepping})
     | {
         kind: 'rows';
         columns: readonly string[];
@@ -57,19 +76,24 @@ export type Question = RowFilter &
         subjects?: readonly string[];
         along?: Along;
       }
-    | {kind: 'groups'; placing: Placing; keys: GroupKeys; subjects: readonly string[]; category?: string}
     | {kind: 'filter'}
     | {kind: 'extent'; placing: Placing}
-    | {kind: 'density'; placing: Placing; area: Box; cells: readonly number[]; onlyInView?: boolean}
     | {kind: 'range'; subject: string}
-    | {kind: 'stats'; subject: string}
     | {kind: 'sample' | 'categories'; subject: string; share: number}
-    | {kind: 'histogram' | 'order'; subject: string; limits: readonly number[]}
-    | {kind: 'tally'; subject: string; values: readonly Category[]}
+    | {kind: 'order'; subject: string; limits: readonly number[]}
   );
 
 /** In a density's answer, the cells of rows that are out of view, and of those with no position. */
 export const [ELSEWHERE, NOWHERE] = [-1, -2];
+
+/** With steps, each count's key is `step * codesOf(question) + code - FIRST_CODE`. */
+export const FIRST_CODE = NOWHERE;
+export const codesOf = (question: AggregateQuestion): number =>
+  (question.kind === 'density' ? (question.cells[0] + 2) * (question.cells[1] + 2) : 256) - FIRST_CODE;
+
+export const MAX_EDGES = 2000;
+/** One lies before the first edge, and one more is for NULL. */
+export const stepsFor = (edges: readonly unknown[]): number => edges.length + 2;
 
 /** The terms that a clause joins by AND, less those that use any of the parameters in `without`. */
 export function termsOf(root: Bound, without: readonly string[] = []): Bound[] {

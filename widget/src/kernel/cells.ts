@@ -14,7 +14,7 @@ import {isContinuous, type Position} from '../../../src/spec/positions.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
 import {DOUBLE, isNumeric} from '../../../src/types/type.js';
 import {askExtent} from '../engine/extent.js';
-import {askGroups} from '../engine/grouping.js';
+import {groupsFrom, groupsQuestion} from '../engine/grouping.js';
 import type {Placing} from '../engine/questions.js';
 import type {Inquiry} from '../engine/sampling.js';
 import {type Print, runnable} from './runnable.js';
@@ -70,7 +70,7 @@ function* cellsOf(
     return {cell: keys.kind === 'h3' ? keys.resolution : (layer.options.cell ?? null)};
   }
   const reducers = reducersIn(values);
-  const groups = yield* askGroups(keys, reducers, placing as Placing, {});
+  const groups = groupsFrom(yield groupsQuestion(keys, reducers, placing as Placing), keys, reducers);
   const shown = [...groups.counts.keys()].filter(group => groups.counts[group] > 0);
   const fields = [
     {name: COUNT, type: DOUBLE},

@@ -1,6 +1,6 @@
 // A question may come from any browser, so nothing in it is taken on trust.
 import {WhereError} from '../../../src/predicate/diagnostics.js';
-import type {Question} from '../engine/questions.js';
+import {MAX_EDGES, type Question} from '../engine/questions.js';
 
 type Test = (value: unknown) => boolean;
 
@@ -8,6 +8,7 @@ type Test = (value: unknown) => boolean;
 const MAX_CELLS = 8_000_000;
 const MAX_SCOPES = 16;
 const MAX_BINS = 250;
+const MAX_STEPPED_ROWS = 16_000_000;
 
 const text: Test = value => typeof value === 'string';
 const flag: Test = value => typeof value === 'boolean';
@@ -60,14 +61,17 @@ const KEYS: Record<string, Record<string, Test>> = {
 };
 const groupKeys: Test = value => Object.hasOwn(KEYS, Object(value).kind) && shaped(KEYS[Object(value).kind])(value);
 
+const steps = maybe(shaped({subject: text, edges: list(text, 0, MAX_EDGES), most: whole(1, MAX_STEPPED_ROWS)}));
+
 const CLAUSE = {
+  steps: (value: unknown) => value === undefined,
   where: maybe(text),
   params: maybe(record),
   slice: maybe(numbers(2, (start, end) => [start, end].every(Number.isInteger) && start >= 0 && start <= end))
 };
 
 const KINDS: Record<Question['kind'], Record<string, Test>> = {
-  counts: {scopes: list(scope, 1, MAX_SCOPES), placing: maybe(placing)},
+  counts: {scopes: list(scope, 1, MAX_SCOPES), placing: maybe(placing), steps},
   rows: {
     columns: list(text, 1),
     subjects: maybe(list(text)),
@@ -76,17 +80,17 @@ const KINDS: Record<Question['kind'], Record<string, Test>> = {
     along: maybe(shaped({time: text, track: maybe(text)})),
     sort: maybe(shaped({column: text, descending: flag}))
   },
-  groups: {placing, keys: groupKeys, subjects: list(text, 0, MAX_SCOPES), category: maybe(text)},
+  groups: {placing, keys: groupKeys, subjects: list(text, 0, MAX_SCOPES), category: maybe(text), steps},
   filter: {},
   extent: {placing},
-  density: {placing, area, cells, onlyInView: maybe(flag)},
+  density: {placing, area, cells, onlyInView: maybe(flag), steps},
   range: {subject: text},
-  stats: {subject: text},
+  stats: {subject: text, steps},
   sample: {subject: text, share},
   categories: {subject: text, share},
-  histogram: {subject: text, limits: list(Number.isFinite, 0, MAX_BINS)},
+  histogram: {subject: text, limits: list(Number.isFinite, 0, MAX_BINS), steps},
   order: {subject: text, limits: list(Number.isFinite, 0, 4 * MAX_BINS)},
-  tally: {subject: text, values: list(value => text(value) || flag(value), 0, MAX_BINS)}
+  tally: {subject: text, values: list(value => text(value) || flag(value), 0, MAX_BINS), steps}
 };
 
 export function checked(question: unknown): Question {

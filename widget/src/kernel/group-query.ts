@@ -2,10 +2,11 @@
 
 import {type GroupKeys, type Lattice, MAX_GROUPS, NUDGE, ROOT_3} from '../../../src/data/groups/keys.js';
 import {parse} from '../../../src/dialect/parse.js';
-import type {Expr} from '../../../src/predicate/expr.js';
+import type {Expr, Params} from '../../../src/predicate/expr.js';
 import type {Question} from '../engine/questions.js';
 import {drawn, Places} from './places.js';
 import type {Statement} from './statement.js';
+import type {SteppedQuery} from './stepping.js';
 
 /** Each list is a projection over the one before. The last gives the key. */
 function latticeSteps({kind, side, around}: Lattice, places: Places, statement: Statement): string[][] {
@@ -32,18 +33,32 @@ function keySteps(keys: GroupKeys, places: Places, statement: Statement): string
   return [[statement.call({op: 'h3_latlng_to_cell_string', args: [lat, lon, resolution]}, 'text')]];
 }
 
-/** `select` gives some values of the matching rows. See `askGroups` for the answer. */
+/** A projection that gives the subject of this number for `figuresSql`, with NULL for NaN. */
+export function measured(statement: Statement, subject: string, number: number, params?: Params): string {
+  const {sql, unit} = drawn(statement, parse(subject), params);
+  return `CASE WHEN NOT isnan(${sql}) THEN ${sql} * ${unit} END AS m${number}`;
+}
+
+/** The answer's columns are any step, the keys, the count of rows, and four figures for each of so many subjects. */
+export function figuresSql(keys: readonly string[], subjects: number, rows: string, stepped?: SteppedQuery): string {
+  const by = [...(stepped ? [stepped.step] : []), ...keys];
+  const figures = Array.from({length: subjects}, (_, i) => ['count', 'sum', 'min', 'max'].map(op => `${op}(m${i})`));
+  const columns = [...by, 'count(*)', ...figures.flat()].map((sql, i) => `${sql} AS a${i}`);
+  const grouping = by.length > 0 ? ` GROUP BY ${by.map((_, i) => i + 1).join(', ')}` : '';
+  const limit = keys.length > 0 ? (stepped?.limit ?? ` LIMIT ${MAX_GROUPS + 1}`) : '';
+  return `SELECT ${columns.join(', ')} FROM (${rows}) keyed${grouping}${limit}`;
+}
+
+/** `select` gives some values of the matching rows. See `groupsFrom` for the answer. */
 export function groupsSql(
   {keys, placing, subjects, category, params}: Question & {kind: 'groups'},
   statement: Statement,
   sqlOf: (expr: Expr) => string,
-  select: (values: readonly string[]) => string
+  select: (values: readonly string[]) => string,
+  stepped?: SteppedQuery
 ): string {
   const places = new Places(statement, placing);
-  const values = subjects.map((text, i) => {
-    const {sql, unit} = drawn(statement, parse(text), params);
-    return `CASE WHEN NOT isnan(${sql}) THEN ${sql} * ${unit} END AS m${i}`;
-  });
+  const values = subjects.map((text, i) => measured(statement, text, i, params));
   const label = category === undefined ? [] : [`${sqlOf(parse(category))} AS label`];
   const ends = keys.kind === 'ends' ? places.farEnds : [];
   const tests = [
@@ -56,7 +71,5 @@ export function groupsSql(
   const key = (steps.pop() as string[]).map((sql, i) => `${sql} AS k${i}`);
   for (const [i, step] of [...steps, key].entries()) rows = `SELECT *, ${step.join(', ')} FROM (${rows}) keyed${i}`;
   const by = [...key.map((_, i) => `k${i}`), ...label.map(() => 'label')];
-  const figures = subjects.flatMap((_, i) => ['count', 'sum', 'min', 'max'].map(op => `${op}(m${i})`));
-  const columns = [...by, 'count(*)', ...figures].map((sql, i) => `${sql} AS a${i}`);
-  return `SELECT ${columns.join(', ')} FROM (${rows}) keyed GROUP BY ${by.join(', ')} LIMIT ${MAX_GROUPS + 1}`;
+  return figuresSql(by, subjects.length, rows, stepped);
 }

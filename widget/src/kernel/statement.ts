@@ -1,10 +1,12 @@
 // One query's use of its table: the columns that it reads, and the spatial calls that shapely finishes.
+import {bindValue} from '../../../src/binder/bind.js';
 import {type Bound, type BoundCall, constant, isCall} from '../../../src/functions/bound.js';
 import {relationOf} from '../../../src/functions/spatial.js';
 import {asBox, type Box, boundsOf} from '../../../src/geometry/measures.js';
 import type {Shape} from '../../../src/geometry/shapes.js';
 import {latitudesNear} from '../../../src/geometry/spheroid.js';
-import {DOUBLE, type Field, isSpatial} from '../../../src/types/type.js';
+import {call, col} from '../../../src/predicate/expr.js';
+import {BIGINT, DOUBLE, type Field, isSpatial, type Type, type Value} from '../../../src/types/type.js';
 import {type Print, type Step, splitter} from './runnable.js';
 
 /** As `Function` in widget/wheredeck/engines/base.py. */
@@ -79,8 +81,25 @@ export class Statement {
     return index;
   }
 
+  constant(type: Type, value: Value): string {
+    return `(${this.print(constant(type, value))})`;
+  }
+
   double(value: number): string {
-    return `(${this.print(constant(DOUBLE, value))})`;
+    return this.constant(DOUBLE, value);
+  }
+
+  /** One of some numbers or times. `nth` is SQL, and the first is 1. */
+  itemOf(type: Type, items: Value[], nth: string): string {
+    const list = constant({kind: 'list', item: type}, items);
+    // The binder takes no list of durations, though the printers do.
+    const standIns: Field[] = [
+      {name: 'list', type: {kind: 'list', item: DOUBLE}},
+      {name: 's0', type: BIGINT}
+    ];
+    const item = bindValue(call('list_extract', col('list'), col('s0')), standIns).root as BoundCall;
+    const [, position] = item.args;
+    return this.print({...item, args: [list, position]}).replaceAll(this.print(position), `(${nth})`);
   }
 
   inBox([x, y]: readonly string[], box: Box): string {

@@ -29,10 +29,12 @@ export interface EngineInfo {
   budget: number;
   /** Why there can be no slice. */
   unordered: string | null;
+  /** Any query holds up all others, so none may run in the background. */
+  runsAlone?: boolean;
 }
 
 /** Of a question to an engine, which is JSON in numbered pieces. `id` is the browser's name for it. */
-export type EnginePull = {table: string; id: string} & (
+export type EnginePull = {table: string; id: string; background?: true} & (
   | {type: 'ask'; text: string; piece: number; pieces: number}
   | {type: 'poll'; part: number}
   | {type: 'forget'}
@@ -80,6 +82,8 @@ export interface ChunkHeader {
   /** A question has no answer yet. */
   running?: boolean;
   progress?: number | null;
+  /** An aggregate by steps has more rows than were asked for, so none is sent. */
+  isTooLarge?: boolean;
   /** Of the rows that a question found, which can now be pulled. The bytes are their schema. */
   manifest?: Omit<Manifest, 'schema'>;
 }

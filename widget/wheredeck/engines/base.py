@@ -99,6 +99,8 @@ class Engine(ABC):
     num_rows: int
     #: Why there can be no slice, as a sentence. None if the rows have an order.
     unordered: str | None
+    #: Each query holds up all others, so none is run before it is needed.
+    runs_alone = False
 
     @abstractmethod
     def run(self, query: Query, job: Job) -> pa.Table:

@@ -23,6 +23,9 @@ from .duck import QUIET_PROGRESS, Connection, DuckDbEngine
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 #: A column with one of these names would hide the position of each row.
 _POSITIONS = ("file_index", "file_row_number")
+#: DuckDB counts by a whole number in an array for each thread, if its range is small enough. They may have this many
+#: slots together, of 9 bytes each. For an aggregate by cell and step, that saves a quarter of the time.
+_ARRAY_SLOTS = 1 << 26
 #: A relation that the user was given holds its connection, and so keeps the temporary files that it reads.
 _in_use: WeakKeyDictionary[Connection, Scratch] = WeakKeyDictionary()
 
@@ -62,6 +65,8 @@ class ParquetEngine(DuckDbEngine):
             "SET enable_external_file_cache = false; SET parquet_metadata_cache = true; "
             f"SET temp_directory = {quote_text(self._spill)}"
         )
+        [(threads,)] = self._database.sql("SELECT current_setting('threads')").fetchall()
+        self._array_bits = min(24, (_ARRAY_SLOTS // threads).bit_length() - 1)
         self._read_as: dict[pa.DataType, str] = {}
         self._all = self._union(range(len(source.files)))
         self._types = self._database.sql(self._all).types
@@ -139,7 +144,7 @@ class ParquetEngine(DuckDbEngine):
 
     def _borrow(self) -> Connection:
         connection = self._home()
-        connection.execute(QUIET_PROGRESS)
+        connection.execute(f"{QUIET_PROGRESS}; SET SESSION perfect_ht_threshold = {self._array_bits}")
         return connection
 
     def _home(self) -> Connection:

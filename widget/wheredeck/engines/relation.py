@@ -91,6 +91,7 @@ class RelationEngine(DuckDbEngine):
         self._turn = Lock()
         self._settings = self._settings_for_cursors() if connection else ""
         self._is_private = connection is not None and self._sees_the_same(plan)
+        self.runs_alone = not self._is_private
 
     def _settings_for_cursors(self) -> str:
         zone, path = self._connection.sql(

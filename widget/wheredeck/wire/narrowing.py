@@ -22,6 +22,11 @@ def _integer_type(low: int, high: int, widest: pa.DataType) -> pa.DataType:
     return widest
 
 
+def narrowest(integers: pa.ChunkedArray) -> pa.ChunkedArray:
+    low, high = (end.as_py() or 0 for end in pc.min_max(integers).values())
+    return integers.cast(_integer_type(low, high, integers.type))
+
+
 def _code_type(labels: int) -> pa.DataType:
     return _integer_type(0, labels - 1, pa.int32())
 

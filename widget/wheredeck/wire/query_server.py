@@ -8,11 +8,14 @@ from threading import Lock
 from time import monotonic
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from ..engines import Job
 from ..engines.pushdown import Pushdown
 from ..errors import RowsDroppedError
 from ..sources.dataset import Dataset
 from .column_server import PART_BYTES, ColumnServer, ipc_stream, manifest_of, part_of
+from .narrowing import narrowest
 
 #: A poll waits this long, so that there are few of them and an answer is sent as soon as it is ready.
 _WAIT_SECONDS = 0.1
@@ -47,6 +50,14 @@ def _bytes_in(rows: Dataset) -> int:
     return sum(rows.frame.column(index).nbytes for index in rows.positions.values())
 
 
+def _by_steps(table: pa.Table, most: int) -> Answer:
+    """It has millions of rows, so it is narrowed. Decompressing it would block the page for longer than it saves."""
+    if table.num_rows > most:
+        return Answer({"isTooLarge": True}, b"")
+    columns = [narrowest(column) if pa.types.is_integer(column.type) else column for column in table.columns]
+    return Answer({}, ipc_stream(pa.table(columns, table.column_names).combine_chunks()))
+
+
 class QueryServer:
     """Stands in for the `ColumnServer` of a table that stays in its engine."""
 
@@ -64,6 +75,8 @@ class QueryServer:
     def manifest(self) -> dict[str, Any]:
         dataset, engine = self.pushdown.dataset, self.pushdown.engine
         about = {"name": engine.name, "budget": dataset.budget, "unordered": engine.unordered}
+        if engine.runs_alone:
+            about["runsAlone"] = True
         return manifest_of(dataset, [], whole=False) | {"engine": about}
 
     def chunk(self, request: dict[str, Any]) -> tuple[dict[str, Any], memoryview]:
@@ -84,7 +97,9 @@ class QueryServer:
         if running is None:
             raise ValueError("The kernel has dropped the query to make room for others.")
         running.used = monotonic()
-        if not running.future or not wait([running.future], _WAIT_SECONDS).done:
+        # Other messages wait meanwhile, which a query that nobody needs yet must not make them do.
+        patience = 0 if request.get("background") else _WAIT_SECONDS
+        if not running.future or not wait([running.future], patience).done:
             return {"parts": 1, "running": True, "progress": running.job.progress}, memoryview(b"")
         header, payload, _ = running.future.result()
         return part_of(header, payload, request.get("part", 0))
@@ -138,7 +153,10 @@ class QueryServer:
         if isinstance(question.get("params"), dict):
             question["params"] = self._in_full(question["params"])
         if question.get("kind") != "rows":
-            return Answer({}, ipc_stream(self.pushdown.run(question, job).combine_chunks(), "zstd"))
+            table = self.pushdown.run(question, job)
+            if question.get("steps"):
+                return _by_steps(table, question["steps"]["most"])
+            return Answer({}, ipc_stream(table.combine_chunks(), "zstd"))
         rows = self.pushdown.rows(question, job)
         if rows is None:
             return Answer({}, b"")

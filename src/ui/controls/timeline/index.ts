@@ -6,7 +6,8 @@ import type {Spread} from '../../../scales/stops.js';
 import {watch} from '../../../signals/waiting.js';
 import type {ControlSpec} from '../../../spec/controls.js';
 import type {LayerEditor} from '../../../store/layer-editor.js';
-import {type Control, type SetParams, textBox} from '../controls.js';
+import {watchReach} from '../../reach.js';
+import {type Control, type OnReach, type SetParams, textBox} from '../controls.js';
 import {textOf} from '../param-text.js';
 import {axisOf, barsOf} from './bars.js';
 import {addGestures, placeAt} from './gestures.js';
@@ -67,10 +68,20 @@ function playButtons(name: string, window: TimeWindow, player: Player, lifetime:
   return group(steps[0], play, steps[1]);
 }
 
-export function timeline(editor: LayerEditor, spec: ControlSpec, spread: Spread, lifetime: AbortSignal): Control {
+export function timeline(
+  editor: LayerEditor,
+  spec: ControlSpec,
+  spread: Spread,
+  lifetime: AbortSignal,
+  onReach: OnReach
+): Control {
   const set: SetParams = params => editor.setParams(params);
   const name = spec.names.map(each => `$${each}`).join(' to ');
-  const window = new TimeWindow(spec, spread, set);
+  const reach = (): void => onReach(() => window.offered());
+  const window: TimeWindow = new TimeWindow(spec, spread, params => {
+    reach();
+    return set(params);
+  });
   const track = html('div', 'time-track');
   const player = new Player(window, () => track.isConnected);
   const boxes = spec.names.map(each => textBox(each, set, spread.type));
@@ -104,10 +115,12 @@ export function timeline(editor: LayerEditor, spec: ControlSpec, spread: Spread,
     act?.();
   });
 
+  const buttons = playButtons(name, window, player, lifetime);
+  for (const element of [track, buttons]) watchReach(element, reach);
   const zone = zoneOf(spread.type);
   return {
     parts: [
-      playButtons(name, window, player, lifetime),
+      buttons,
       group(
         iconButton('plus', `Zoom into ${name}`, zoomIn),
         iconButton('minus', `Zoom out of ${name}`, zoomOut),

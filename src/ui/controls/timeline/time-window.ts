@@ -1,4 +1,5 @@
 import {computed, signal} from '@preact/signals-core';
+import {range} from 'd3-array';
 import type {Ranges} from '../../../data/aggregate.js';
 import type {Extent} from '../../../layers/fixed-point.js';
 import type {Params, ParamValue, Scalar} from '../../../predicate/expr.js';
@@ -14,6 +15,8 @@ const MAX_BINS = 240;
 const BIN_PIXELS = 3;
 /** The closest zoom shows this many of the shortest unit. */
 const FEWEST_BINS = 7;
+/** Of more units than `offered` lists, it has the block of this many that an end is in, and those on either side. */
+const BLOCK_UNITS = 90;
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 export const lengthOf = ([from, to]: Extent): number => to - from;
@@ -68,11 +71,23 @@ export class TimeWindow {
   /** Sets the parameters of the ends that differ. Resolves when the rows are drawn. */
   async keep(window: Extent): Promise<void> {
     const changes = this.spec.names.flatMap((name, side) =>
-      window[side] === this.kept.peek()[side]
-        ? []
-        : [[name, scalarAt(clamp(window[side] - this.shifts[side], ...CALENDAR), this.spread.type)]]
+      window[side] === this.kept.peek()[side] ? [] : [[name, this.#valueAt(window[side], side)]]
     );
     if (changes.length > 0) await this.setParams(Object.fromEntries(changes));
+  }
+
+  /** The values that the parameters can be given by dragging an end, or by moving the window as it is. */
+  offered(): Scalar[] {
+    // A window that starts within a unit can move one step past the stops.
+    const [unit, least, most] = [this.unit.value, this.stops[0] - 1, this.stops[1] + 1];
+    return this.kept.value.flatMap((end, side) => {
+      const own = indexAt(end, unit);
+      const block = Math.floor(clamp(own, least, most) / BLOCK_UNITS);
+      const [first, last] = [block - 1, block + 2].map(each => clamp(each * BLOCK_UNITS, least, most));
+      const indexes = most - least <= 3 * BLOCK_UNITS ? range(least, most + 1) : range(first, last + 1);
+      const places = new Set(indexes.flatMap(index => [startOf(index, unit), later(end, index - own, unit)]));
+      return [...places].map(place => this.#valueAt(place, side));
+    });
   }
 
   /** The numbers of the units at whose starts a window's ends may be put: the first, and the last. */
@@ -166,6 +181,10 @@ export class TimeWindow {
     // A time that the clocks skip stands for a later one.
     const edges = [...new Set(starts.map(start => wallClock(instant(start, spread.type), spread.type)))];
     return {kind: 'ranges', column, spread, edges: edges.sort((a, b) => a - b)};
+  }
+
+  #valueAt(end: number, side: number): Scalar {
+    return scalarAt(clamp(end - this.shifts[side], ...CALENDAR), this.spread.type);
   }
 
   #allowed(length: number): number {
