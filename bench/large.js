@@ -1,14 +1,10 @@
 /** Explores generated Parquet rows in JupyterLab. WHEREDECK_ROWS sets how many, and the budget is a tenth of them. */
 import assert from 'node:assert/strict';
-import {existsSync, mkdirSync} from 'node:fs';
-import {join} from 'node:path';
-import {PYTHON, ROOT, run} from '../scripts/commands.js';
 import {startLab} from '../test/widget/lab.js';
 import {median} from './support/timing.js';
+import {IMPORT, overhear, tripsFile} from './support/trips.js';
 
 const ROWS = Number(process.env.WHEREDECK_ROWS ?? 200e6);
-const FILE = join(ROOT, `.cache/trips-${ROWS}.parquet`);
-const IMPORT = `import sys; sys.path.insert(0, ${JSON.stringify(join(ROOT, 'bench'))}); from large_cells import *`;
 const FOREVER = {timeout: 1_200_000};
 
 /** Each keeps more rows than the budget, and none is asked twice. */
@@ -40,20 +36,15 @@ function change(page, clause) {
 }
 
 export default async function large() {
-  mkdirSync(join(ROOT, '.cache'), {recursive: true});
-  if (!existsSync(FILE)) run(PYTHON, '-c', `${IMPORT}; generate(${JSON.stringify(FILE)}, ${ROWS})`);
+  const file = tripsFile(ROWS);
   const densities = new Map();
-  const prepare = page =>
-    page.on('websocket', socket =>
-      socket.on('framesent', ({payload}) => {
-        const text = /"text":("(?:[^"\\]|\\.)*")/.exec(`${payload}`)?.[1];
-        const question = text && JSON.parse(JSON.parse(text));
-        if (question?.kind === 'density') densities.set(question.where, JSON.parse(text));
-      })
-    );
+  const prepare = overhear(text => {
+    const {kind, where} = JSON.parse(text);
+    if (kind === 'density') densities.set(where, text);
+  });
   const lab = await startLab();
   try {
-    const cell = `import wheredeck as wd\nm = wd.explore(${JSON.stringify(FILE)}, budget=${ROWS / 10})\nm`;
+    const cell = `import wheredeck as wd\nm = wd.explore(${JSON.stringify(file)}, budget=${ROWS / 10})\nm`;
     const notebook = await lab.open([cell], {prepare});
     const {page} = notebook;
     await notebook.python(IMPORT);
@@ -76,7 +67,7 @@ export default async function large() {
     for (const [kind, clauses] of Object.entries(CLAUSES)) {
       const peers = [];
       for (const clause of clauses) {
-        peers.push(JSON.parse(await notebook.python(`by_hand(m, ${JSON.stringify(FILE)}, ${asked(clause)})`)));
+        peers.push(JSON.parse(await notebook.python(`by_hand(m, ${JSON.stringify(file)}, ${asked(clause)})`)));
         assert.equal(ours.get(clause).count, peers.at(-1).count);
       }
       const byHand = {peer: median(peers.map(({ms}) => ms)), peerName: 'the query by hand', unit: 'ms', target: 0.77};
