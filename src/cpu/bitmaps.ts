@@ -1,5 +1,6 @@
 /** A block's bitmaps, which lie on a stack in the kernels' memory while the block goes through its tests. */
 import {BLOCK_ROWS} from '../columns/storage.js';
+import {clearFrom} from '../selection/selection.js';
 import {type Code, i8x16, i32, times, v128} from '../wasm/instructions.js';
 import {countUp, increase, type Kernel, kernel, V128} from '../wasm/kernel.js';
 import {heap, SCRATCH_BYTES, STACK_BYTES} from '../wasm/memory.js';
@@ -7,16 +8,14 @@ import {heap, SCRATCH_BYTES, STACK_BYTES} from '../wasm/memory.js';
 /** The address of a bit for each row of a block. Those past the table's end are clear. */
 export type Bitmap = number;
 
-export const BLOCK_WORDS = BLOCK_ROWS / 32;
+const BLOCK_WORDS = BLOCK_ROWS / 32;
 const BYTES = BLOCK_ROWS / 8;
 
 let top = SCRATCH_BYTES;
 
-/** Lends a bitmap, which starts as a copy of `original` if that is given. */
-export function withBitmap<Result>(original: Bitmap | undefined, use: (bitmap: Bitmap) => Result): Result {
+function lend<Result>(use: (bitmap: Bitmap) => Result): Result {
   const bitmap = top;
   if (bitmap === SCRATCH_BYTES + STACK_BYTES) throw new RangeError('Filters are nested too deeply.');
-  if (original) heap().bytes.copyWithin(bitmap, original, original + BYTES);
   top += BYTES;
   try {
     return use(bitmap);
@@ -25,7 +24,29 @@ export function withBitmap<Result>(original: Bitmap | undefined, use: (bitmap: B
   }
 }
 
-export const wordsAt = (bitmap: Bitmap): Int32Array => heap().words.subarray(bitmap / 4, bitmap / 4 + BLOCK_WORDS);
+/** Lends a copy of a bitmap. */
+export function withCopy(original: Bitmap, use: (copy: Bitmap) => void): void {
+  lend(copy => {
+    heap().bytes.copyWithin(copy, original, original + BYTES);
+    use(copy);
+  });
+}
+
+const views: Int32Array[] = [];
+
+export function wordsAt(bitmap: Bitmap): Int32Array {
+  const depth = (bitmap - SCRATCH_BYTES) / BYTES;
+  views[depth] ??= heap().words.subarray(bitmap / 4, bitmap / 4 + BLOCK_WORDS);
+  return views[depth];
+}
+
+/** Lends a bitmap whose first `rows` bits are set, with a view of it. */
+export const withRows = <Result>(rows: number, use: (bitmap: Bitmap, words: Int32Array) => Result): Result =>
+  lend(bitmap => {
+    const words = wordsAt(bitmap).fill(-1);
+    if (rows < BLOCK_ROWS) clearFrom(words, rows);
+    return use(bitmap, words);
+  });
 
 export function clear(bitmap: Bitmap): void {
   heap().bytes.fill(0, bitmap, bitmap + BYTES);

@@ -1,12 +1,14 @@
 /** A plan's inputs on a table: stored and derived columns, and the cache of what is computed from them. */
 import type {Column} from '../columns/column.js';
-import {allocate, type Block, blockRoom, type Reader, type Storage} from '../columns/storage.js';
+import {allocate, BLOCK_ROWS, type Block, blockRoom, type Reader, type Storage} from '../columns/storage.js';
 import {type Bound, walk} from '../functions/bound.js';
 import type {Input} from '../plan/nodes.js';
 import {recent} from '../types/recent.js';
 import {type Columns, columnAt} from './columns.js';
 import {compileRows} from './rows.js';
 import type {RowLoop} from './scalar-loop.js';
+
+type Computed = Required<Omit<Block, 'stride'>>;
 
 /** Computed a block at a time. Bitmaps are kept at once, and wider values from their second use on. */
 class DerivedReader implements Reader {
@@ -15,7 +17,8 @@ class DerivedReader implements Reader {
   readonly #loop: RowLoop;
   readonly #kept = new Map<number, Block>();
   readonly #seen = new Set<number>();
-  #scratch: Required<Omit<Block, 'stride'>> | undefined;
+  #scratch: Computed | undefined;
+  #bitmaps: Int32Array<ArrayBuffer> | undefined;
 
   constructor(
     expr: Bound,
@@ -30,13 +33,24 @@ class DerivedReader implements Reader {
     const known = this.#kept.get(start);
     if (known) return known;
     const keep = this.storage === 'bit' || this.#seen.has(start);
-    const rows = blockRoom(this.length);
-    const block = (!keep && this.#scratch) || {values: allocate(this.storage, rows), valid: new Int32Array(rows / 32)};
+    const block = this.storage === 'bit' ? this.#bitsAt(start) : (!keep && this.#scratch) || this.#room();
     this.#loop(start, block.values, block.valid);
     if (keep) this.#kept.set(start, block);
     else this.#scratch = block;
     this.#seen.add(start);
     return block;
+  }
+
+  #room(): Computed {
+    const rows = blockRoom(this.length);
+    return {values: allocate(this.storage, rows), valid: new Int32Array(rows / 32)};
+  }
+
+  /** Views of one array, since allocating two for each block would take as long as a quick test. */
+  #bitsAt(start: number): Computed {
+    const [words, at] = [blockRoom(this.length) / 32, start / 16];
+    this.#bitmaps ??= new Int32Array(2 * words * Math.ceil(this.length / BLOCK_ROWS));
+    return {values: this.#bitmaps.subarray(at, at + words), valid: this.#bitmaps.subarray(at + words, at + 2 * words)};
   }
 }
 

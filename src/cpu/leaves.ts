@@ -2,15 +2,19 @@
 import {BLOCK_ROWS, type Block, bitsOf, type Reader} from '../columns/storage.js';
 import {isEmpty, type Range} from '../plan/bounds.js';
 import type {BitTest, CompareTest, Figures, Input, LookupTest, RangeTest, SetTest, ValidTest} from '../plan/nodes.js';
-import {type Bitmap, clear, intersect, intersectWords, withBitmap} from './bitmaps.js';
+import {type Bitmap, clear, intersect, intersectWords, withCopy} from './bitmaps.js';
 import {blockBounds} from './block-bounds.js';
 import type {Columns} from './columns.js';
 import {type Lookup, readerFor} from './inputs.js';
 import {compareSieve, rangeSieve, type Sieve} from './kernels.js';
 import {bitmapSieve, setSieve} from './sets.js';
 
-/** Clears the bits of the rows that are not kept. */
-export type Step = (live: Bitmap, start: number) => void;
+export interface Step {
+  /** Clears the bits of the rows that are not kept. */
+  (live: Bitmap, start: number): void;
+  /** Whether it keeps all of a block's rows or none of them, if their bounds show that. */
+  keepsBlock?(start: number): boolean | undefined;
+}
 
 export class Leaves {
   constructor(
@@ -44,21 +48,32 @@ export class Leaves {
   ): Step {
     const [reader, read] = this.#open(input, kind === 'range');
     const figures = this.figuresOf?.(input);
-    const bounds = input.kind === 'scan' ? blockBounds(reader, figures !== undefined) : [];
+    const boundsAt = input.kind === 'scan' ? blockBounds(reader) : undefined;
     const empty = isEmpty([low, high]);
-    return (live, start) => {
-      const span = bounds[start / BLOCK_ROWS];
-      const none = empty || (span !== undefined && (isEmpty([low, span[1]]) || isEmpty([span[0], high])));
-      const all = !none && gapless && span !== undefined && !isEmpty([low, span[0]]) && !isEmpty([span[1], high]);
-      if (figures && (none || all)) figures.skipped++;
-      if (negated ? all : none) clear(live);
-      else if (none || all) intersectWords(live, reader.nullable ? read(start).valid : undefined);
+    /** Whether all the block's values pass or none does. No bound is NaN, and `high` may be, which is above them all. */
+    const verdict = (start: number): boolean | undefined => {
+      const span = boundsAt?.(start);
+      if (empty || !span) return empty ? false : undefined;
+      if (!(low <= span[1]) || span[0] > high) return false;
+      return (gapless && low <= span[0] && !(span[1] > high)) || undefined;
+    };
+    const step: Step = (live, start) => {
+      const passes = verdict(start);
+      if (figures && passes !== undefined) figures.skipped++;
+      if (passes === negated) clear(live);
+      else if (passes !== undefined) intersectWords(live, reader.nullable ? read(start).valid : undefined);
       else {
         const block = read(start);
         intersectWords(live, block.valid);
         test(live, block);
       }
     };
+    if (!boundsAt) return step;
+    step.keepsBlock = start => {
+      const passes = verdict(start);
+      return passes === negated ? false : (passes !== undefined && !reader.nullable) || undefined;
+    };
+    return step;
   }
 
   range(node: RangeTest): Step {
@@ -104,7 +119,7 @@ export class Leaves {
         intersectWords(live, valid);
         return run(live, 0, values);
       }
-      withBitmap(live, failing => {
+      withCopy(live, failing => {
         intersectWords(failing, valid);
         run(failing, -1, values);
         intersect(live, failing, -1);

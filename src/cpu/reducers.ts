@@ -8,7 +8,7 @@ import {f64x2, i64x2} from '../wasm/doubles.js';
 import {type Code, times, v128} from '../wasm/instructions.js';
 import {countUp, kernel, type Local, type Locals, V128} from '../wasm/kernel.js';
 import {copyIn, heap} from '../wasm/memory.js';
-import {countSet, intersectWords, withBitmap, wordsAt} from './bitmaps.js';
+import {countSet, intersectWords, withRows} from './bitmaps.js';
 import type {VectorLoop} from './vector/loop.js';
 
 /** Addresses. */
@@ -114,8 +114,7 @@ export function blockReducer(
     if (reduces === 'count' && loop.isTotal)
       return [isAll ? Math.min(BLOCK_ROWS, rows.length - start) : countBits(chosen)];
     if (!loop(start, values, kept)) return undefined;
-    const count = withBitmap(undefined, bitmap => {
-      const words = wordsAt(bitmap).fill(0);
+    const count = withRows(0, (bitmap, words) => {
       words.set(chosen);
       intersectWords(bitmap, kept);
       kept.set(words.subarray(0, kept.length));

@@ -3,17 +3,29 @@ import {BLOCK_ROWS} from '../columns/storage.js';
 import {type Bound, keyOf} from '../functions/bound.js';
 import type {Analysis, Figures, Input, LookupTest, Plan, PlanNode} from '../plan/nodes.js';
 import {makePlan} from '../plan/planner.js';
-import {clearFrom, Selection, wordsFor} from '../selection/selection.js';
+import {Selection, wordsFor} from '../selection/selection.js';
 import type {Value} from '../types/type.js';
-import {clear, countSet, intersect, intersectWords, isAnySet, withBitmap, wordsAt} from './bitmaps.js';
+import {clear, countSet, intersect, intersectWords, isAnySet, withCopy, withRows} from './bitmaps.js';
 import type {Columns} from './columns.js';
 import {cached, type Lookup} from './inputs.js';
 import {Leaves, type Step} from './leaves.js';
 
 function all(steps: Step[]): Step {
-  return (live, start) => {
+  const step: Step = (live, start) => {
     for (let i = 0; i < steps.length && (i === 0 || isAnySet(live)); i++) steps[i](live, start);
   };
+  const bounded = steps.filter(({keepsBlock}) => keepsBlock);
+  if (bounded.length === 0) return step;
+  step.keepsBlock = start => {
+    let keeping = 0;
+    for (const {keepsBlock} of bounded) {
+      const keeps = keepsBlock?.(start);
+      if (keeps === false) return false;
+      if (keeps) keeping++;
+    }
+    return keeping === steps.length || undefined;
+  };
+  return step;
 }
 
 /** The rows that none of the steps keeps. Each step sees only the rows that are still undecided. */
@@ -21,7 +33,7 @@ function none(steps: Step[]): Step {
   return all(
     steps.map(
       step => (live, start) =>
-        withBitmap(live, kept => {
+        withCopy(live, kept => {
           step(kept, start);
           intersect(live, kept, -1);
         })
@@ -80,9 +92,8 @@ class Compiler {
 
 /** Writes one block's part of `words`, which starts clear, and gives how many rows it kept. */
 function scanBlock(step: Step, start: number, rows: number, words: Int32Array, among?: Selection): number {
-  return withBitmap(undefined, live => {
-    const [own, first] = [wordsAt(live).fill(-1), start / 32];
-    if (rows < BLOCK_ROWS) clearFrom(own, rows);
+  return withRows(rows, (live, own) => {
+    const first = start / 32;
     if (among) intersectWords(live, among.words.subarray(first, first + own.length));
     if (!among || isAnySet(live)) step(live, start);
     const count = countSet(live);
@@ -106,8 +117,12 @@ export function* scanPlan(
   const words = new Int32Array(wordsFor(numRows));
   let count = 0;
   for (let start = 0; start < numRows; start += BLOCK_ROWS) {
-    count += scanBlock(step, start, Math.min(BLOCK_ROWS, numRows - start), words, among);
-    yield;
+    const [rows, keeps] = [Math.min(BLOCK_ROWS, numRows - start), step.keepsBlock?.(start)];
+    if (keeps && !among) {
+      words.fill(-1, start / 32, (start + BLOCK_ROWS) / 32);
+      count += rows;
+    } else if (keeps !== false) count += scanBlock(step, start, rows, words, among);
+    if (keeps === undefined || start % (64 * BLOCK_ROWS) === 0) yield;
   }
   return new Selection(words, numRows, count);
 }

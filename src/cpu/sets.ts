@@ -5,7 +5,7 @@ import {bitsOf, isFloat, type Storage} from '../columns/storage.js';
 import {type Exact, subtract} from '../types/exact.js';
 import {type Code, i8x16, i32x4, times, v128, ZEROS} from '../wasm/instructions.js';
 import {resident} from '../wasm/memory.js';
-import {intersect, withBitmap, wordsAt} from './bitmaps.js';
+import {intersect, withCopy, wordsAt} from './bitmaps.js';
 import {narrowed, rangeSieve, type Sieve, sieve, storedArray, type Writer} from './kernels.js';
 
 const MAX_DIRECT_SPAN = 2 ** 22;
@@ -77,7 +77,7 @@ function setBit(bits: Int32Array, index: number): void {
 const inSteps =
   (first: Sieve, second: Sieve): Sieve =>
   (live, flip, values) =>
-    withBitmap(live, found => {
+    withCopy(live, found => {
       first(found, 0, values);
       second(found, 0, values);
       intersect(live, found, flip);

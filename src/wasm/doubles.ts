@@ -1,7 +1,7 @@
 /** The instructions on doubles. They are apart because the first picture needs none of them. */
 import {access, type Code, floats, i32x4, integers, type Operand, plain, push, simd} from './instructions.js';
 
-export const f64 = {load: access(0x2b), store: access(0x39), ne: plain(0x62)};
+export const f64 = {ne: plain(0x62)};
 
 export const f64x2 = {
   ...floats(64),

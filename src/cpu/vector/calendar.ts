@@ -61,9 +61,8 @@ export function byPeriod(lanes: Lanes, node: BoundCall, {time, seconds, daily, a
     Number(answer(period === Infinity ? null : multiply(period, ticks)) ?? Number.NaN)
   );
   const isNull = lanes.define(f64x2.ne(answers, answers));
-  return isExact(node.type)
-    ? lanes.exact(answers, node.type, isNull)
-    : {value: lanes.define(f64x2.ne(answers, ZEROS)), missing: isNull};
+  if (isExact(node.type)) return lanes.exact(answers, node.type, isNull);
+  return {value: lanes.define(f64x2.ne(lanes.exact(answers, BIGINT, isNull).value, ZEROS)), missing: isNull};
 }
 
 /** A change of zone adds the same to every time of a day, unless the clocks change that day. */

@@ -2,7 +2,7 @@
 import type {Exact} from '../../types/exact.js';
 import {rangeOf, type Type} from '../../types/type.js';
 import {callHost, f64, f64x2, i64x2} from '../../wasm/doubles.js';
-import {type Code, i32, i32x4, v128, when, ZEROS} from '../../wasm/instructions.js';
+import {type Code, i32, i32x4, times, v128, when, ZEROS} from '../../wasm/instructions.js';
 import {type Local, Locals, V128} from '../../wasm/kernel.js';
 
 /** Two rows' values. A number is a double, and a boolean a mask: 0 or -1. Under a NULL there may be anything. */
@@ -51,8 +51,6 @@ export class Lanes {
   readonly row = this.locals.add();
   /** Each row's own bit of a word. */
   readonly probe = this.locals.add(V128);
-  /** In both lanes, a bit for each of the word's rows that the table has. */
-  readonly present = this.locals.add(V128);
   tables = 0;
   readonly #known = new Map<number, Code>();
 
@@ -123,33 +121,33 @@ export class Lanes {
   }
 
   /**
-   * `answer(key)`, which is asked once for each key and then remembered. A key is an integer of 32 bits, or else the
-   * block is given up. For a NULL, it is asked about Infinity.
+   * `answer(key)`, which is asked once for each key and then remembered. For a NULL, it is asked about Infinity. A key
+   * that is not an integer of 32 bits gives Infinity.
    */
-  remembered(key: Slot, answer: (key: number) => number): Code {
+  remembered({value, missing}: Slot, answer: (key: number) => number): Code {
     const {locals} = this;
-    const [which, entry] = [this.callbacks.push(answer) - 1, locals.add()];
+    const which = this.callbacks.push(key => (key === (key | 0) || key === Infinity ? answer(key) : Infinity)) - 1;
     const table = this.tables++ * REMEMBERED * 16;
-    const tooLarge = this.define(v128.not(f64x2.le(f64x2.abs(key.value), this.number(2 ** 31 - 1))));
-    this.failures.push(unless(tooLarge, key.missing));
-    const skipped = either([tooLarge, this.isClear(this.present), key.missing ?? ZEROS]);
-    const keys = this.define(v128.bitselect(this.number(Infinity), key.value, skipped));
+    const keys = this.define(missing ? v128.bitselect(this.number(Infinity), value, missing) : value);
     const places = this.define(f64x2.add(keys, this.number(TO_LOW_BITS)));
-    const answers = locals.add(V128);
-    for (const lane of [0, 1]) {
-      const wanted = f64x2.extract_lane(keys, lane);
-      const place = i32.and(i32x4.extract_lane(places, 2 * lane), REMEMBERED - 1);
-      this.body.push(
-        entry.set(i32.add(i32.shl(place, 4), locals.parameters[1])),
-        when(
-          f64.ne(f64.load(table, entry), wanted),
-          f64.store(table + 8, entry, callHost(which, wanted)),
-          f64.store(table, entry, wanted)
-        ),
-        answers.set(lane ? i64x2.load_lane(table + 8, entry, answers, 1) : i64x2.load_splat(table + 8, entry))
+    const [addresses, entries] = [times(2, () => locals.add()), times(2, () => locals.add(V128))];
+    const find = (lane: number): Code => [
+      addresses[lane].set(
+        i32.add(i32.shl(i32.and(i32x4.extract_lane(places, 2 * lane), REMEMBERED - 1), 4), locals.parameters[1])
+      ),
+      entries[lane].set(v128.load(table, addresses[lane]))
+    ];
+    const learn = (lane: number): Code => {
+      const [key, entry] = [f64x2.extract_lane(keys, lane), entries[lane]];
+      return when(
+        f64.ne(f64x2.extract_lane(entry, 0), key),
+        entry.set(f64x2.replace_lane(f64x2.replace_lane(entry, 0, key), 1, callHost(which, key))),
+        v128.store(table, addresses[lane], entry)
       );
-    }
-    return answers;
+    };
+    const column = (word: number): Code => i32x4.shuffle(entries[0], entries[1], [word, word + 1, word + 4, word + 5]);
+    this.body.push(times(2, find), when(v128.any_true(f64x2.ne(column(0), keys)), times(2, learn)));
+    return this.define(column(2));
   }
 
   /** `usual`, except in the rows of `mask`, which get `answer(value)`. */

@@ -121,7 +121,7 @@ class Writer {
 }
 
 function functionBody(lanes: Lanes, result: Slot, storage: Storage): Code {
-  const {locals, row, probe, present, perWord, body} = lanes;
+  const {locals, row, probe, perWord, body} = lanes;
   const [rows] = locals.parameters;
   /** Gathers a mask of each row into a word. */
   const gathered = (mask: Code): Code => {
@@ -130,13 +130,12 @@ function functionBody(lanes: Lanes, result: Slot, storage: Storage): Code {
     return i32.or(i32x4.extract_lane(bits, 0), i32x4.extract_lane(bits, 2));
   };
   const [word, left, failed, firstProbe] = [locals.add(), locals.add(), locals.add(), locals.add(V128)];
+  const present = select(i32.sub(i32.shl(1, left), 1), -1, i32.lt_s(left, 32));
   const afterWord = [i32.store(OUT_VALID, word, result.missing ? i32.xor(gathered(result.missing), -1) : -1)];
   if (storage === 'bit') afterWord.push(i32.store(OUT, word, gathered(result.value)));
   else body.push(store(lanes, result, storage, OUT));
   if (lanes.failures.length > 0)
-    afterWord.push(
-      failed.set(i32.or(failed, i32.and(gathered(either(lanes.failures)), i32x4.extract_lane(present, 0))))
-    );
+    afterWord.push(failed.set(i32.or(failed, i32.and(gathered(either(lanes.failures)), present))));
   return [
     lanes.setup,
     firstProbe.set(i32x4.shuffle(i32x4.splat(1), i32x4.splat(2), [0, 0, 4, 4])),
@@ -145,7 +144,6 @@ function functionBody(lanes: Lanes, result: Slot, storage: Storage): Code {
       [
         word.set(i32.shr_u(row, 3)),
         left.set(i32.sub(rows, row)),
-        present.set(i32x4.splat(select(i32.sub(i32.shl(1, left), 1), -1, i32.lt_s(left, 32)))),
         probe.set(firstProbe),
         perWord,
         doWhile([body, probe.set(i64x2.shl(probe, 2)), increase(row, 2)], i32.and(row, 31)),
