@@ -2,8 +2,8 @@
 import {elementReader} from '../columns/fixed-width.js';
 import {ARRAY_OF, BLOCK_ROWS, bitsOf, isFloat, type Reader, type Storage} from '../columns/storage.js';
 import type {Range} from '../plan/bounds.js';
-import {access, type Code, floats, i32, integers, times, v128, whileLoop, ZEROS} from '../wasm/instructions.js';
-import {countUp, kernel, type Locals, V128} from '../wasm/kernel.js';
+import {access, type Code, floats, i32, integers, times, v128, ZEROS} from '../wasm/instructions.js';
+import {countUp, eachBit, kernel, type Locals, V128} from '../wasm/kernel.js';
 import {copyIn, heap} from '../wasm/memory.js';
 import {intersectWords, withRows} from './bitmaps.js';
 
@@ -41,11 +41,7 @@ function findEnds(locals: Locals, storage: Storage): Code {
       BLOCK_ROWS,
       32,
       absent.set(i32.xor(i32.load(0, i32.add(present, i32.shr_u(row, 3))), -1)),
-      whileLoop(
-        absent,
-        [storeLane(VALUES, i32.mul(i32.add(row, i32.ctz(absent)), size), known), 0],
-        absent.set(i32.and(absent, i32.sub(absent, 1)))
-      )
+      eachBit(absent, storeLane(VALUES, i32.mul(i32.add(row, i32.ctz(absent)), size), known), [0])
     ),
     [...lows, ...highs].map(end => end.set(known)),
     countUp(at, BLOCK_ROWS * size, 64, times(4, step)),

@@ -4,6 +4,9 @@ import {readNumbers} from '../columns/numbers.js';
 import {BLOCK_ROWS} from '../columns/storage.js';
 import type {Work} from '../cpu/work.js';
 import type {Selection} from '../selection/selection.js';
+import {type Code, f64, i32, select, times} from '../wasm/instructions.js';
+import {countUp, F64, increase, kernel, type Locals} from '../wasm/kernel.js';
+import {copyIn, copyOut} from '../wasm/memory.js';
 import type {Category, Mapping, OrdinalScale} from './scale.js';
 
 /** The codes of a value that has no place of its own, and of NULL and NaN. */
@@ -40,20 +43,35 @@ export function quantise(column: Column, scale: Mapping, top: number, missing: n
   return codes;
 }
 
+/** Addresses. The limits come first. */
+const [BINS, NUMBERS] = [2048, 2048 + BLOCK_ROWS];
+
+/** A binary search with no branch, unrolled for so many steps. */
+function searchLimits(locals: Locals, steps: number): Code {
+  const [[rows], row, at, value] = [locals.parameters, locals.add(), locals.add(), locals.add(F64)];
+  const halve = (step: number): Code => increase(at, i32.mul(f64.ge(value, f64.load(step - 8, at)), step));
+  const perRow = [
+    value.set(f64.load(NUMBERS, i32.shl(row, 3))),
+    at.set(0),
+    times(steps, i => halve(4 << (steps - i))),
+    i32.store8(BINS, row, select(MISSING, i32.shr_u(at, 3), f64.ne(value, value)))
+  ];
+  return [countUp(row, rows, 1, perRow), row];
+}
+
 /** For each row, how many of the ascending `given` limits its value has reached. There may be up to 253. */
 export function* rangeCodes(column: Column, given: readonly number[]): Work<Uint8Array> {
   const limits = new Float64Array(256).fill(Number.NaN);
   limits.set(given);
-  const widest = 2 ** Math.floor(Math.log2(given.length || 1));
+  const steps = 32 - Math.clz32(given.length);
+  const search = kernel(`limits ${steps}`, locals => searchLimits(locals, steps));
   const codes = new Uint8Array(column.length);
   for (let start = 0; start < column.length; start += BLOCK_ROWS) {
     const values = readNumbers(column, start);
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i];
-      let bin = 0;
-      for (let step = widest; step > 0; step >>= 1) bin += step * Number(value >= limits[bin + step - 1]);
-      codes[start + i] = Number.isNaN(value) ? MISSING : bin;
-    }
+    copyIn(0, limits);
+    copyIn(NUMBERS, values);
+    search(values.length);
+    copyOut(BINS, codes.subarray(start, start + values.length));
     yield;
   }
   return codes;

@@ -1,7 +1,5 @@
-/** The instructions on doubles. They are apart because the first picture needs none of them. */
-import {access, type Code, floats, i32x4, integers, type Operand, plain, push, simd} from './instructions.js';
-
-export const f64 = {ne: plain(0x62)};
+/** The instructions on lanes of doubles. */
+import {access, type Code, floats, i32x4, integers, type Operand, push, simd} from './instructions.js';
 
 export const f64x2 = {
   ...floats(64),

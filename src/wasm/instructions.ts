@@ -46,6 +46,8 @@ export const i32 = {
   shr_u: plain(0x76)
 };
 
+export const f64 = {load: access(0x2b), ne: plain(0x62), ge: plain(0x66)};
+
 /** The first operand if the third is not 0, and otherwise the second. */
 export const select = plain(0x1b);
 

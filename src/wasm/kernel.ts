@@ -30,6 +30,10 @@ export const increase = (local: Local, by: Operand): Code => local.set(i32.add(l
 export const countUp = (counter: Local, end: Operand, step: number, ...body: Code[]): Code =>
   whileLoop(i32.lt_s(counter, end), body, increase(counter, step));
 
+/** Runs `body` for each set bit of `bits`, which it uses up. `i32.ctz(bits)` is that bit's place. */
+export const eachBit = (bits: Local, ...body: Code[]): Code =>
+  whileLoop(bits, body, bits.set(i32.and(bits, i32.sub(bits, 1))));
+
 /** It takes up to five integers and gives one. */
 export type Kernel = (...integers: number[]) => number;
 

@@ -2,9 +2,16 @@
 import * as arrow from 'apache-arrow';
 import {expect, test} from 'vitest';
 import {bind} from '../../src/binder/bind.js';
+import {blockBounds} from '../../src/cpu/block-bounds.js';
 import {scalarLoop} from '../../src/cpu/scalar-loop.js';
+import {inOneGo} from '../../src/cpu/work.js';
+import {countCodes} from '../../src/data/bins.js';
+import {countCells} from '../../src/data/cells.js';
 import {col, custom, DataFrame, parse} from '../../src/index.js';
+import {NO_POSITION, STEPS, WORLD} from '../../src/layers/fixed-point.js';
 import {foldAll} from '../../src/plan/planner.js';
+import {MISSING, rangeCodes} from '../../src/scales/codes.js';
+import {Selection} from '../../src/selection/selection.js';
 import {heap} from '../../src/wasm/memory.js';
 import {generator} from '../support/random.js';
 
@@ -242,6 +249,56 @@ test.each(['i32', 'u64', 'small', 'f32', 'd15'])('aggregates of %s pass over NUL
   expect(result('min') === ascending[0]).toBe(true);
   expect(result('max') === ascending.at(-1)).toBe(true);
   if (name !== 'f32') expect(BigInt(result('sum'))).toBe(values.reduce((sum, value) => sum + BigInt(value), 0n));
+});
+
+test.each(NAMES.slice(0, 8).concat('f32', 'f64'))('the bounds of blocks of sorted %s lose no row', name => {
+  const [type, values] = NUMBERS[name];
+  const ascending = values.filter(x => !Number.isNaN(x)).sort((a, b) => Number(a > b) - Number(a < b));
+  const length = 5 * BLOCK + 77;
+  const Item = type.bitWidth === 64 ? BigInt : Number;
+  const data = new type.ArrayType(length).map((_, i) => Item(ascending[Math.floor((i * ascending.length) / length)]));
+  if (name[0] === 'f') data[BLOCK + 5] = Number.NaN;
+  const nullBitmap = below(2) ? holes(length).fill(0, (3 * BLOCK) / 8, (4 * BLOCK) / 8) : undefined;
+  const frame = frameOf({x: arrow.makeVector(arrow.makeData({type, length, data, nullBitmap, nullCount: -1}))});
+  expect(blockBounds(frame.table.column('x').reader)).toBeDefined();
+  const term = () => `x ${order()} ${literalOf(name)}`;
+  check(
+    frame,
+    many(3, (_, i) => [term(), `${term()} AND ${term()}`, `x ${not()} IN (${literalOf(name)}) OR ${term()}`][i % 3])
+  );
+});
+
+test('bins and cells count each selected row once', () => {
+  const length = 2 ** 19 + 1001;
+  const kept = new Selection(
+    new Int32Array(Math.ceil(length / 32)).map(() => below(2 ** 32) & below(2 ** 32)),
+    length
+  );
+  const tally = (size, codeOf) => {
+    const counts = new Uint32Array(size);
+    for (const row of kept.indices()) counts[codeOf(row)]++;
+    return counts.join();
+  };
+  const x = new Float64Array(length).map((_, i) => (i % 99 ? below(600) / 2 - 9 : pick(FLOATS)));
+  for (const count of [0, 1, 16, 253]) {
+    const codes = inOneGo(
+      rangeCodes(
+        frameOf({x: arrow.makeVector(x)}).table.column('x'),
+        Array.from({length: count}, (_, i) => i)
+      )
+    );
+    const binOf = row => (Number.isNaN(x[row]) ? MISSING : Math.max(0, Math.min(count, Math.floor(x[row]) + 1)));
+    expect(inOneGo(countCodes(codes, kept)).join()).toBe(tally(256, binOf));
+  }
+  const fixed = new Uint32Array(2 * length).map(() => (below(99) ? below(2 ** 32) : NO_POSITION));
+  const grid = {kind: 'cells', side: [WORLD / 64, WORLD / 64], first: [50, 9], cells: [30, 40], repeats: true};
+  const cellOf = row => {
+    const [across, up] = [0, 1].map(axis => Math.floor(fixed[2 * row + axis] / (STEPS / 64)) - grid.first[axis]);
+    return fixed[2 * row] === NO_POSITION || (across & 63) >= 30 || up < 0 ? -1 : up * 30 + (across & 63);
+  };
+  // From its second use, a grid is counted over stored codes.
+  const counted = [0, 1].map(() => inOneGo(countCells(fixed, kept, grid)).join());
+  expect(counted).toEqual(Array(2).fill(tally(1200, cellOf)));
 });
 
 test('a function may filter another table in the middle of a scan', () => {

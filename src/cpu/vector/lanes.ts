@@ -1,8 +1,8 @@
 /** The code of one expression's kernel, which takes two rows at a time, each in a lane of 64 bits. */
 import type {Exact} from '../../types/exact.js';
 import {rangeOf, type Type} from '../../types/type.js';
-import {callHost, f64, f64x2, i64x2} from '../../wasm/doubles.js';
-import {type Code, i32, i32x4, times, v128, when, ZEROS} from '../../wasm/instructions.js';
+import {callHost, f64x2, i64x2} from '../../wasm/doubles.js';
+import {type Code, f64, i32, i32x4, times, v128, when, ZEROS} from '../../wasm/instructions.js';
 import {type Local, Locals, V128} from '../../wasm/kernel.js';
 
 /** Two rows' values. A number is a double, and a boolean a mask: 0 or -1. Under a NULL there may be anything. */
