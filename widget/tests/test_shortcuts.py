@@ -214,3 +214,33 @@ def test_geojson_that_is_read_in_bulk_gives_the_shapes_that_its_text_does():
         assert shapely.to_wkb(found).tolist() == shapely.to_wkb(expected).tolist(), some
     with pytest.raises(ValueError, match="Row 5000 of geometry is malformed"):
         from_geojson_objects([geometries[0]] * 5000 + [{"type": "LineString", "coordinates": [[1, 2]]}], "geometry")
+
+
+@pytest.mark.parametrize(
+    ("last", "value"),
+    [
+        ("-5e-06", -5e-06),
+        ("1E+3", 1000.0),
+        ("+2.5", 2.5),
+        ("NA", None),
+        ("-", None),
+        ("2.5-", -2.5),
+        ("1e", "1e"),
+        ("1/2", "1/2"),
+    ],
+)
+def test_one_unusual_value_among_plain_numbers_is_read_as_it_would_be_alone(last, value, tmp_path):
+    (path := tmp_path / "rows.csv").write_text("n,x\n" + "1,0.25\n" * 300 + f"2,{last}\n")
+    assert wd.read_csv(path)["x"].to_pylist()[-2:] == ["0.25" if isinstance(value, str) else 0.25, value]
+
+
+def test_a_distance_between_points_is_within_a_limit_exactly_when_it_is_no_greater():
+    lon, lat = np.random.default_rng(0).uniform(-1, 1, (2, 2000))
+    lon[:3], lat[3:6] = (np.inf, np.nan, 0), (91, np.nan, -90)
+    m, ends = wd.explore({"x": lon, "y": lat}), "ST_Point(x, y), ST_Point(0.1, 0)"
+    for negation in ("", "NOT"):
+        m.where = f"{negation} coalesce(ST_Distance_Spheroid({ends}) <= 60000, false)"
+        expected = m.mask.tolist()
+        m.where = f"{negation} ST_DWithin_Spheroid({ends}, 60000)"
+        assert m.mask.tolist() == expected
+        assert 0 < m.count < 2000

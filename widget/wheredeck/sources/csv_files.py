@@ -94,7 +94,9 @@ def is_comment(header: Header, start: str, width: int) -> bool:
 class Body:
     """Lines that come after the header. `header.skip` lines of the file lie before them."""
 
-    def __init__(self, text: str, delimiter: str, quoted: bool, header: Header) -> None:
+    def __init__(self, text: str, delimiter: str, quoted: bool, header: Header, utf8: pa.Buffer | None = None) -> None:
+        """`utf8` is the same text, if that is at hand in Arrow's memory."""
+        self._utf8 = utf8
         self._text, self._delimiter, self._quoted, self._header = text, delimiter, quoted, header
         self._is_comment = partial(is_comment, header)
 
@@ -111,7 +113,7 @@ class Body:
 
         keys = [str(index) for index in range(self._header.width)]
         # In Arrow's memory, which its threads can free without Python.
-        data = pa.scalar(self._text or "\n", pa.large_string()).as_buffer()
+        data, self._utf8 = self._utf8 or pa.scalar(self._text or "\n", pa.large_string()).as_buffer(), None
 
         def parse(handler: Any) -> pa.Table:
             return pyarrow.csv.read_csv(
@@ -213,7 +215,8 @@ def read_text(path: Path, options: TextOptions) -> pa.Table:
     """Raises ValueError with the bare cause."""
     with long_values():
         with pa.input_stream(path) as stream:
-            text = str(stream.read(), options.encoding or "utf-8-sig")
+            data = stream.read_buffer() if stream.seekable() else stream.read()
+        text = decoded = str(data, options.encoding or "utf-8-sig")
         # Most files end with one line break, and need no copy.
         if not re.fullmatch(r".?[^\r\n]\r?\n", text[-3:], re.DOTALL):
             text = text.rstrip("\r\n") + "\n"
@@ -222,8 +225,12 @@ def read_text(path: Path, options: TextOptions) -> pa.Table:
         text = text if options.quoted is False else without_space_before_quotes(text, delimiter)
         quoted = options.quoted is not False and uses_quotes(text, delimiter, is_stated=options.quoted is True)
         header = find_header(text, delimiter, quoted, options.header, options.na_values)
-        body = Body(after_lines(text, header.skip), delimiter, quoted, header)
-        del text
+        below, utf8 = after_lines(text, header.skip), None
+        if text is decoded and isinstance(data, pa.Buffer) and options.encoding in (None, "utf-8-sig"):
+            above = text[: len(text) - len(below)].encode()
+            utf8 = data[len(above) + 3 * (data[:3].to_pybytes() == codecs.BOM_UTF8) :]
+        body = Body(below, delimiter, quoted, header, utf8)
+        del data, decoded, text, utf8
         table = with_nulls(body.read(options.pad), options.na_values)
         table = table.select(used_columns(table))
 

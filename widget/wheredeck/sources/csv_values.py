@@ -129,14 +129,20 @@ def trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return values if _least_byte(values) > ord(" ") else pc.utf8_trim_whitespace(values)
 
 
+def _has_only_digits(text: Any, extra: bytes) -> bool:
+    """Or a minus, a point, or "/", which lies between those and the digits and which no cast takes."""
+    others = text[(text < ord("-")) | (text > ord("9"))]
+    return not others.tobytes().translate(None, extra)
+
+
 def _read_plain(values: pa.ChunkedArray) -> tuple[pa.ChunkedArray | None, pa.ChunkedArray]:
     """Numbers as programs write them, which need no pattern matched; and as many values as show their decimal mark."""
     first, parts = values[:100], list(_bytes_of(values))
-    # From "-" to "9" lie only the digits, the point and "/", which no cast takes.
-    if _least_byte(values) < ord("-") or any(part.max(initial=0) > ord("9") for part in parts):
+    has_points = any((part == ord(".")).any() for part in parts)
+    if not all(_has_only_digits(part, b"eE+" if has_points else b"") for part in parts):
         return None, values
     with suppress(pa.ArrowInvalid):
-        if not any((part == ord(".")).any() for part in parts):
+        if not has_points:
             zeros = values.filter(pc.or_(pc.starts_with(values, "0"), pc.starts_with(values, "-0")))
             if not _example(zeros, r"^-?0\d"):
                 return values.cast(pa.int64()), first
