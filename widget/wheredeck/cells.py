@@ -6,6 +6,7 @@ from base64 import b64decode
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,9 @@ from .matching import evaluate
 from .scales import as_json
 from .sources.dataset import Dataset
 from .state import State
+
+#: What has been asked of all a table's rows, such as their extent. No clause changes that.
+_whole_answers: WeakKeyDictionary[Dataset, dict[str, Any]] = WeakKeyDictionary()
 
 
 def region_layer(states: Sequence[State], own: int) -> int | None:
@@ -58,6 +62,10 @@ def _found(states: Sequence[State], own: int, **request: Any) -> dict[str, Any]:
     request |= {"rows": dataset.num_rows, "answers": [], "regions": region_layer(states, own)}
     while "needed" in (step := state.ask(cells=request)):
         question, is_matching = step["needed"], step["needed"]["kind"] == "groups"
+        known, key = _whole_answers.setdefault(dataset, {}), json.dumps(question)
+        if not is_matching and key in known:
+            request["answers"].append(known[key])
+            continue
         engine = dataset.engine or MemoryEngine(dataset, state.mask if is_matching else None)
         pushdown = Pushdown(dataset, engine)
         pushdown.regions = lambda layer: shapes_of(states[layer])
@@ -66,6 +74,8 @@ def _found(states: Sequence[State], own: int, **request: Any) -> dict[str, Any]:
         columns = [column.to_pylist() for column in pushdown.run(question).columns]
         # JSON has no infinity, and the core reads these as numbers.
         request["answers"].append(json.loads(json.dumps(columns), parse_constant=str))
+        if not is_matching:
+            known[key] = request["answers"][-1]
     return step
 
 

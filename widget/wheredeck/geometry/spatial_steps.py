@@ -104,7 +104,7 @@ def _are_points(value: Any) -> bool:
 def _spheroid_distance(a: Any, b: Any, beyond: Any = np.inf) -> Any:
     """A fixed shape comes second."""
     if _are_points(a) and _are_points(b):
-        return spheroid.between_points(*_points(a), *_points(b))
+        return spheroid.between_points(*_points(a), *_points(b), beyond)
     if not isinstance(b, Points) and np.ndim(b) == 0:
         return spheroid.from_points(*_points(a), b, beyond) if _are_points(a) else spheroid.from_shapes(a, b, beyond)
     pairs = zip(*np.broadcast_arrays(_objects(a), _objects(b)), strict=True)

@@ -18,6 +18,8 @@ _SLACK = 1.01
 _FAR, _FAR_SLACK = 19_000_000, 50_000
 #: Segments are searched for in batches, which bounds the memory that their candidates take.
 _BATCH = 8192
+#: In metres. A degree of latitude is longer than this everywhere.
+_SHORT_OF_A_DEGREE = 110_000
 
 
 def _unit(vectors: Numbers) -> Any:
@@ -274,7 +276,11 @@ def from_shapes(given: Any, shape: Any, beyond: Any = np.inf) -> Any:
     return found
 
 
-def between_points(lon1: Numbers, lat1: Numbers, lon2: Numbers, lat2: Numbers) -> Any:
+def between_points(lon1: Numbers, lat1: Numbers, lon2: Numbers, lat2: Numbers, beyond: Any = np.inf) -> Any:
+    """Infinity for some of those that are more than `beyond` apart."""
     lon1, lat1, lon2, lat2 = np.broadcast_arrays(np.atleast_1d(lon1), lat1, lon2, lat2)
-    is_on_earth = (np.abs(lat1) <= 90) & (np.abs(lat2) <= 90)
-    return np.where(is_on_earth, _metres(_places(lon1, lat1), _places(lon2, lat2)), np.nan)
+    is_on_earth = (np.abs(lat1) <= 90) & (np.abs(lat2) <= 90) & np.isfinite(lon1) & np.isfinite(lon2)
+    near = is_on_earth & ~(np.abs(lat1 - lat2) * _SHORT_OF_A_DEGREE > beyond)
+    found = np.where(is_on_earth, np.inf, np.nan)
+    found[near] = _metres(_places(lon1[near], lat1[near]), _places(lon2[near], lat2[near]))
+    return found
