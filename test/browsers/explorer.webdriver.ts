@@ -2,10 +2,12 @@ import {once} from 'node:events';
 import {mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
-import {tableToIPC} from 'apache-arrow';
+import {tableFromArrays, tableToIPC} from 'apache-arrow';
 import {build} from 'esbuild';
 import {PNG} from 'pngjs';
 import {afterAll, afterEach, beforeAll, describe, expect, test} from 'vitest';
+import {KINDS} from '../../bench/support/clauses.js';
+import {generate} from '../../bench/support/columns.js';
 import {DataFrame} from '../../src/index.js';
 import {corpusCases, hasCorpus} from '../support/corpus.js';
 import {blobsIn} from '../support/page.js';
@@ -39,10 +41,14 @@ globalThis.errors = [];
 onerror = message => void errors.push(message);
 onunhandledrejection = ({reason}) => errors.push(String(reason));
 console.error = (...values) => errors.push(values.join(' '));
-try {
-  wd.DataFrame.from([{n: 1}]).filter('n > 0').count();
-} catch (error) {
-  document.title = error.message;
+// Objects need generated JavaScript first, and Arrow needs only WebAssembly.
+globalThis.refusals = [];
+for (const data of [[{n: 1}], Uint8Array.of(${tableToIPC(tableFromArrays({n: Int32Array.of(1)}))})]) {
+  try {
+    wd.DataFrame.from(data).filter('n > 0').count();
+  } catch (error) {
+    refusals.push(error.message);
+  }
 }
 document.body.dataset.loaded = true;`;
 
@@ -158,6 +164,16 @@ describe.each(Object.keys(BROWSERS))('%s', name => {
     }
   });
 
+  test('each kind of kernel gives what it gives in Node, on several blocks', async () => {
+    await browser.goto(`${site.origin}/gpu.html`);
+    const kinds = Object.values(KINDS);
+    const bytes = tableToIPC(generate([...new Set(kinds.flatMap(({columns}) => columns))], 33_000).table);
+    const frame = DataFrame.from(bytes);
+    const clauses = kinds.map(({ask}) => ask(1)[0]);
+    const results = await runClauses(bytes, clauses);
+    expect(clauses.filter((where, i) => results[i].cpu !== frame.filter(where).indices().join())).toEqual([]);
+  });
+
   test('draws more points than Firefox allows in one call', async () => {
     await browser.goto(`${site.origin}/gpu.html`);
     expect(await browser.evaluate(() => drawEnds(30_000_001))).toBe(30_000_001);
@@ -207,7 +223,8 @@ describe.each(Object.keys(BROWSERS))('%s', name => {
   test('names the directive where generated code is forbidden', async () => {
     await browser.goto(`${site.origin}/explorer.html?${new URLSearchParams({policy: "script-src 'self'"})}`);
     await browser.find('body[data-loaded]');
-    expect(await browser.evaluate(() => document.title)).toMatch(/script-src directive needs 'unsafe-eval'/);
+    const named = expect.stringMatching(/script-src directive needs 'unsafe-eval'/);
+    expect(await browser.evaluate(() => refusals)).toEqual([named, named]);
   });
 
   test('a Jupyter cell draws, and the kernel hears what is typed', async () => {
