@@ -51,16 +51,32 @@ function bandsOf(mapping: Mapping, type: Type, colors: readonly string[], span: 
   });
 }
 
+/** A character's share of the ramp's width. */
+const CHARACTER = 7.5 / 320;
+
+/** Whether two labels would touch. One at an end of the ramp lies within it, and the others are centred. */
+function touch(...ticks: Tick[]): boolean {
+  const [one, other] = ticks.map(({place, label}) => {
+    const half = (label.length * CHARACTER) / 2;
+    return {half, middle: place < 0.06 ? place + half : place > 0.94 ? place - half : place};
+  });
+  return Math.abs(one.middle - other.middle) < one.half + other.half + CHARACTER / 2;
+}
+
 function ticksOf(scale: ContinuousScale, mapping: Mapping, type: Type, span: number): Tick[] {
   const tickAt = (value: number, place: number): Tick => {
     const sign = place < 0.005 ? scale.overflows?.[0] && '≤ ' : place > 0.995 && scale.overflows?.[1] && '≥ ';
     return {place, label: `${sign || ''}${labelOf(value, type, span)}`};
   };
   if (isNumeric(type) && scale.type === 'linear' && scale.domain?.length === 2) {
-    const even = scaleLinear(scale.domain, [0, 1]).ticks(5);
-    return even
-      .filter(value => type.kind !== 'int' || Number.isInteger(value))
-      .map(value => tickAt(value, mapping(value)));
+    const linear = scaleLinear(scale.domain, [0, 1]);
+    const even = (count: number): Tick[] =>
+      linear
+        .ticks(count)
+        .filter(value => type.kind !== 'int' || Number.isInteger(value))
+        .map(value => tickAt(value, mapping(value)));
+    const hasRoom = (ticks: Tick[]): boolean => ticks.every((tick, i) => i === 0 || !touch(ticks[i - 1], tick));
+    return [5, 4, 3].map(even).find(hasRoom) ?? even(2);
   }
   const ticks = (isMoment(type) ? [0, 0.5, 1] : [0, 0.25, 0.5, 0.75, 1]).map(near => {
     const value = roundAt(mapping, type, near, isMoment(type) ? 0.04 : 0.07);
@@ -69,7 +85,8 @@ function ticksOf(scale: ContinuousScale, mapping: Mapping, type: Type, span: num
   // The ends and the middle come first, and the others where there is room.
   const kept: Tick[] = [];
   for (const tick of [...ticks.filter((_, i) => i % 2 === 0), ...ticks.filter((_, i) => i % 2 === 1)]) {
-    if (kept.every(({place, label}) => Math.abs(place - tick.place) > 0.15 && label !== tick.label)) kept.push(tick);
+    if (kept.every(each => Math.abs(each.place - tick.place) > 0.15 && each.label !== tick.label && !touch(each, tick)))
+      kept.push(tick);
   }
   return kept.sort((a, b) => a.place - b.place);
 }

@@ -17,10 +17,12 @@ import {col} from '../../src/predicate/expr.js';
 import {orderStatistics} from '../../src/scales/classes.js';
 import {colorsOf} from '../../src/scales/colors.js';
 import {fitScale} from '../../src/scales/fit.js';
+import {rampOf} from '../../src/scales/legend-parts.js';
 import {describeScale} from '../../src/scales/palette.js';
 import {classingOf} from '../../src/scales/scale.js';
 import {resolveLayer} from '../../src/spec/resolve.js';
 import {pickRange} from '../../src/store/ranges.js';
+import {DOUBLE} from '../../src/types/type.js';
 
 const range = (length: number) => Array.from({length}, (_, i) => i);
 function colors(values, type?, options = {}) {
@@ -81,6 +83,12 @@ test('a ramp has round labels where their values lie', () => {
   ).legend.ramp;
   expect(ticks.map(({label}) => label)).toEqual(['0', '20', '40', '60', '80']);
   expect(ticks[2].place).toBeCloseTo(40 / 95, 3);
+});
+
+test('a ramp has fewer labels where they would touch', () => {
+  const scale = {type: 'linear', domain: [30, 180], overflows: [false, true]};
+  const {ticks} = rampOf(scale, DOUBLE, ['red', 'blue']);
+  expect(ticks.map(({label}) => label)).toEqual(['50', '100', '150']);
 });
 
 test.each([
