@@ -97,14 +97,15 @@ describe('the tour', () => {
   });
 
   test('the rest runs, and the flights are counted as DuckDB counts them', async () => {
-    for (const cell of [3, 5, 7, 9]) await notebook.runCell(cell);
-    await explorer(2).scrollIntoViewIfNeeded();
+    for (const cell of [3, 5]) await notebook.runCell(cell);
+    await explorer(1).scrollIntoViewIfNeeded();
     const file = "'../node_modules/vega-datasets/data/flights-3m.parquet'";
-    const [[count]] = await judge('count(*)', file, await notebook.python('print(flights.where)'));
-    await shows(`${commas(count)} of 3,000,000 rows`, 2);
+    const [[count]] = await judge('count(*)', file, await notebook.python('print(flights.sql())'));
+    await status(1).toMatch(new RegExp(`^${commas(count)} of 3,000,000 rows`));
     await python('print(flights.count)').toBe(`${count}`);
-    await python('print(flights.explain(analyze=True))').toMatch(/rows=3000000, bytes=6000000/);
-    await notebook.runCell(11);
+    await python('print(flights.explain(analyze=True))').toContain(`rows=${count}`);
+    for (const cell of [7, 9, 11]) await notebook.runCell(cell);
+    await status(3).toBe('205 of 3,376 rows');
     expect(await notebook.page.locator('[data-mime-type$="stderr"], [data-mime-type$="error"]').count()).toBe(0);
   });
 });

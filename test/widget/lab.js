@@ -77,6 +77,7 @@ export async function startServer(home) {
     }
   });
   mkdirSync(join(home, 'notebooks'));
+  cpSync(join(ROOT, 'notebooks/gallery_data.py'), join(home, 'notebooks/gallery_data.py'));
   symlinkSync(join(ROOT, 'node_modules'), join(home, 'node_modules'), 'junction');
   // Voilà does not follow the link that set-up makes, so the extension is copied, as installing does.
   cpSync(join(ROOT, 'widget/labextension'), join(home, 'data/labextensions/wheredeck'), {recursive: true});
