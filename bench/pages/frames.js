@@ -4,6 +4,7 @@ import {DataFilterExtension} from '@deck.gl/extensions';
 import {PathLayer, ScatterplotLayer, SolidPolygonLayer} from '@deck.gl/layers';
 import * as arrow from 'apache-arrow';
 import {explore} from '../../dist/explorer/index.js';
+import {drawLayer} from '../support/deck.js';
 import {seeded} from '../support/random.js';
 import {medianOf} from '../support/timing.js';
 
@@ -87,18 +88,38 @@ HTMLCanvasElement.prototype.getContext = function (type, attributes) {
   return getContext.call(this, type, {...attributes, antialias: false, preserveDrawingBuffer: true});
 };
 
-export async function ours(kind, rows, shares, rounds) {
+async function show(kind, xy, value, more) {
   const {corners, encoding, nest, options} = KINDS[kind];
-  const {xy, value} = generate(corners, rows);
   const child = arrow.makeVector(xy).data[0];
   const type = new arrow.FixedSizeList(2, new arrow.Field('xy', child.type));
-  const geometry = arrow.makeVector(nest(arrow.makeData({type, length: rows * corners, child}), rows));
+  const geometry = arrow.makeVector(nest(arrow.makeData({type, length: value.length * corners, child}), value.length));
   const table = new arrow.Table({geometry, value: arrow.makeVector(value)});
   table.schema.fields[0].metadata.set('ARROW:extension:name', `geoarrow.${encoding}`);
-  const view = explore(table, {where: 'value <= $most', params: {most: VALUES}, height: HEIGHT, ...options});
+  const view = explore(table, {where: 'value <= $most', params: {most: VALUES}, height: HEIGHT, ...options, ...more});
   view.style.width = `${WIDTH + 2}px`;
   document.body.append(view);
   await view.update({});
+  return view;
+}
+
+/** Pans by a third of the picture, with a hundredth of the rows in view. With `onlyThose`, no others are loaded. */
+export async function pan(rows, onlyThose, rounds) {
+  const all = generate(1, rows);
+  const [east, north] = [EAST / 10, NORTH / 10];
+  const zoom = Math.log2(((WIDTH / 512) * 360) / (2 * east));
+  const cameraAt = round => ({lon: ((round % 2) * 2 * east) / 3, lat: 0, zoom});
+  const isSeen = row =>
+    all.xy[row * 2] > -east * 1.02 && all.xy[row * 2] < east * 1.69 && Math.abs(all.xy[row * 2 + 1]) < north * 1.16;
+  const value = onlyThose ? all.value.filter((_, row) => isSeen(row)) : all.value;
+  const xy = onlyThose ? all.xy.filter((_, i) => isSeen(i >> 1)) : all.xy;
+  const view = await show('points', xy, value, {camera: cameraAt(rounds + 1), opacity: 0.5});
+  const ms = await medianOf(rounds, round => view.update({camera: cameraAt(round)}));
+  return {ms, pixels: coverage(view.querySelector('canvas').getContext('webgl2'))};
+}
+
+export async function ours(kind, rows, shares, rounds) {
+  const {xy, value} = generate(KINDS[kind].corners, rows);
+  const view = await show(kind, xy, value);
   const results = [];
   for (const share of shares) {
     const ms = await timeShare(`${rows} ${kind} ${share} ours`, most => view.update({params: {most}}), share, rounds);
@@ -138,15 +159,7 @@ export async function stock(kind, rows, shares, rounds) {
   await new Promise(onLoad => {
     deck = new Deck({width: WIDTH, height: HEIGHT, viewState, deviceProps: {type: 'webgl'}, onLoad});
   });
-  async function change(most) {
-    deck.setProps({layers: [new Layer({...shared, filterRange: [-1, most]})]});
-    deck.layerManager.updateLayers();
-    deck.redraw('changed');
-    const fence = deck.device.createFence();
-    deck.device.gl.flush();
-    await fence.signaled;
-    fence.destroy();
-  }
+  const change = most => drawLayer(deck, new Layer({...shared, filterRange: [-1, most]}));
   const results = [];
   for (const share of shares)
     results.push({

@@ -1,5 +1,6 @@
 import {MapView, OrthographicView, type Viewport} from '@deck.gl/core';
 import type {Box} from '../geometry/measures.js';
+import {unitsOf} from '../layers/clip.js';
 import {type Extent, WORLD} from '../layers/fixed-point.js';
 import {degreesAt} from '../layers/mercator.js';
 import {MAX_PITCH, MAX_ZOOM, MIN_ZOOM} from '../spec/options/view.js';
@@ -55,9 +56,7 @@ export class View {
     this.camera = isMap ? {...camera, center: [wrapped(camera.center[0]), camera.center[1]]} : camera;
     const {view, state} = this.deckView(0);
     this.#viewport = (view as MapView).makeViewport({width, height, viewState: state as never}) as Viewport;
-    const corners = [0, width].flatMap(x => [0, height].map(y => this.placeAt([x, y])));
-    const [xs, ys] = [0, 1].map(axis => corners.map(corner => corner[axis]));
-    this.area = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+    this.area = this.#areaWithin(0);
     // Zoomed out so far that the world would be seen twice, one copy is enough if all the data shows on it.
     const [left, right] = [Math.max(this.area[0], -OVERHANG), Math.min(this.area[2], WORLD + OVERHANG)];
     this.#repeats = isMap && !(this.seesWholeWorld && left <= across[0] && across[1] <= right);
@@ -79,6 +78,30 @@ export class View {
     const margin = MARGIN_PX / 2 ** this.camera.zoom[0];
     const [left, bottom, right, top] = this.area;
     return shiftsInto([left - margin, bottom, right + margin, top], box);
+  }
+
+  /** What shows of each copy of `box`, and `margin` pixels around that, as areas of the world square itself. */
+  areasOn(box: Box, margin: number): Box[] {
+    const [left, bottom, right, top] = this.#areaWithin(margin);
+    return this.copiesOf(box).map(shift => [left - shift, bottom, right - shift, top]);
+  }
+
+  #areaWithin(margin: number): Box {
+    const [across, down] = this.size.map(length => [-margin, length + margin]);
+    const corners = across.flatMap(x => down.map(y => this.placeAt([x, y])));
+    const [xs, ys] = [0, 1].map(axis => corners.map(corner => corner[axis]));
+    return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  }
+
+  /**
+   * By rows, the 3 x 3 matrix that takes a place on a copy of the world, in steps of `step`, to the picture. That runs
+   * from 0 at the bottom left to 1.
+   */
+  groundMatrix(shift: number, step: number): number[] {
+    const m = this.#viewport.viewProjectionMatrix;
+    const [perX, perY] = unitsOf(this.#viewport).map(unit => unit * step);
+    const [x, y, w] = [0, 1, 3].map(i => [m[i] * perX, m[4 + i] * perY, m[12 + i] + m[i] * shift]);
+    return [...[x, y].flatMap(row => row.map((term, i) => (term + w[i]) / 2)), ...w];
   }
 
   placeAt([x, y]: Pixel): number[] {

@@ -8,6 +8,7 @@ import {makePlan} from '../plan/planner.js';
 import type {Selection} from '../selection/selection.js';
 import {GpuUnavailable} from './columns.js';
 import type {GpuFilter} from './filter.js';
+import {isSoftware, MANY_ROWS} from './software.js';
 
 export interface Evaluation {
   plan: Plan;
@@ -47,21 +48,13 @@ export async function withFallback(root: Bound, table: Table, onGpu: () => Promi
   }
 }
 
-/**
- * The quickest way to the selection, without blocking the page. `gpu` rejects with GpuUnavailable where there is none.
- * If the selection `isReadOnCpu`, as for a density, a software GPU would only take several times as long.
- */
-export function evaluate(
-  root: Bound,
-  table: Table,
-  gpu: () => Promise<GpuFilter>,
-  isReadOnCpu = false
-): Promise<Evaluation> {
+/** The quickest way to the selection, without blocking the page. `gpu` rejects with GpuUnavailable where there is none. */
+export function evaluate(root: Bound, table: Table, gpu: () => Promise<GpuFilter>): Promise<Evaluation> {
   return withFallback(root, table, async () => {
     const filter = await gpu();
     const plan = makePlan(root, table.layoutOf, 'gpu');
     const tests = countTests(plan.root);
-    if (isReadOnCpu && filter.isSoftware && tests < Infinity) return onCpu(root, table);
+    if (isSoftware(filter.device) && table.numRows >= MANY_ROWS && tests < Infinity) return onCpu(root, table);
     const run = async (): Promise<Evaluation> => {
       const analysis: Analysis = new Map();
       await atOnce(filter.upload(plan, table, analysis));

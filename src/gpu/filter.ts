@@ -37,10 +37,6 @@ export class GpuFilter {
     this.#framebuffer = device.gl.createFramebuffer();
   }
 
-  get isSoftware(): boolean {
-    return this.device.info.gpuType === 'cpu';
-  }
-
   /** Whether a run of `plan` would compile nothing. */
   isCompiled(plan: Plan): boolean {
     return plan.root.kind === 'constant' || shadersFor(plan).every(shader => this.#programs.has(shader));

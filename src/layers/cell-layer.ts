@@ -13,6 +13,8 @@ interface CellLayerProps {
   cells: readonly number[];
   /** An RGBA word for each cell, by rows from the bottom left. */
   colors: Uint32Array;
+  /** Makes it a finished picture of the copy of the world with this shift: `box` is in clip space, and `colors` are premultiplied. */
+  copy?: number;
 }
 
 const uniforms = {
@@ -26,6 +28,8 @@ const uniforms = {
 } grid;`,
   uniformTypes: {...CLIP_TYPES, box: 'vec4<f32>', opacity: 'f32'}
 } as const;
+
+const ON_SCREEN = {origin: [0, 0], clipOrigin: [0, 0, 0, 1], clipPerX: [1, 0, 0, 0], clipPerY: [0, 1, 0, 0]};
 
 const vs = `#version 300 es
 out vec2 corner;
@@ -52,7 +56,7 @@ void main() {
 /** A grid of coloured cells, as one texture with a texel for each. */
 export class CellLayer extends Layer<CellLayerProps> {
   static override layerName = 'CellLayer';
-  static override defaultProps = {parameters: {depthCompare: 'always', depthWriteEnabled: false}};
+  static override defaultProps = {parameters: {depthCompare: 'always', depthWriteEnabled: false}} as const;
 
   declare state: {model: Model; texture?: Texture};
 
@@ -79,7 +83,8 @@ export class CellLayer extends Layer<CellLayerProps> {
     const viewport = drawnViewport(options);
     const {model} = this.state;
     // The box is measured from the view's centre in doubles, so that float32 holds it at any zoom.
-    const {origin, ...clip} = clipAbout(viewport, unitsOf(viewport), place => place);
+    const {origin, ...clip} =
+      this.props.copy === undefined ? clipAbout(viewport, unitsOf(viewport), place => place) : ON_SCREEN;
     model.shaderInputs.setProps({
       grid: {...clip, opacity: this.props.opacity, box: this.props.box.map((side, i) => side - origin[i % 2])}
     });

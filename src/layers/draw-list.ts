@@ -1,4 +1,4 @@
-import {countBits, type Selection} from '../selection/selection.js';
+import {bitsIn, type Selection} from '../selection/selection.js';
 
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
@@ -13,15 +13,15 @@ export function spread(kept: Selection, count: number): Uint32Array {
   for (let i = 0; i < count; i++) {
     const start = Math.floor(i * run);
     const end = Math.min(Math.floor((i + 1) * run), kept.count);
-    const rank = start + Math.floor(((i * GOLDEN) % 1) * (end - start));
+    const rank = start + Math.floor((i * GOLDEN - Math.floor(i * GOLDEN)) * (end - start));
     while (through <= rank) {
       before = through;
       word++;
-      through += countBits(words, word, word + 1);
+      through += bitsIn(words[word]);
     }
     let bits = words[word];
-    for (let skip = rank - before; skip > 0; skip--) bits &= bits - 1;
-    rows[i] = word * 32 + 31 - Math.clz32(bits & -bits);
+    for (let skip = rank - before; skip > 0; skip--) bits &= (bits - 1) | 0;
+    rows[i] = word * 32 + 31 - Math.clz32(bits & ~(bits - 1));
   }
   return rows;
 }

@@ -61,11 +61,11 @@ function shadesOf(aggregate: Aggregate<Grid>): Uint32Array {
 }
 
 /** Rows that are aggregated, or that stay in an engine, are shown by their density. */
-export function drawContext(
+export async function drawContext(
   scene: Scene,
   mark: Mark,
   context: DrawContext
-): (Drawing & {box: Box | undefined}) | undefined {
+): Promise<(Drawing & {box: Box | undefined}) | undefined> {
   const {everyRow, rows} = scene;
   const id = `${context.id}-context`;
   if (everyRow) {
@@ -74,5 +74,5 @@ export function drawContext(
     return {layers: [layer], box, drawn: 0, cost: 0, isWhole: true};
   }
   if (scene.aggregate || aggregates(scene.layer.values) || rows.whole) return undefined;
-  return {...mark.draw(sceneOfRest(scene), {...context, id}), box: mark.box(scene), drawn: 0};
+  return {...(await mark.draw(sceneOfRest(scene), {...context, id})), box: mark.box(scene), drawn: 0};
 }

@@ -22,36 +22,38 @@ function sampleOf(rows: Selection): Uint32Array {
   return samples.get(rows) as Uint32Array;
 }
 
-/** Gives the sides of a row's box, or of its first part's: left, right, bottom and top. NaN if it has no position. */
-function sidesOf({placement}: Scene): (row: number, side: number) => number {
+/** The box of each row, or of its first part: left, right, bottom and top. NaN if it has no position. */
+function boxesOf({placement}: Scene, rows: Uint32Array): Float64Array {
   const {points, figures} = placement ?? {};
-  if (points) {
-    const {fixed} = points;
-    return (row, side) =>
-      fixed[row * 2] === NO_POSITION ? Number.NaN : (fixed[row * 2 + (side >> 1)] / STEPS) * WORLD;
+  const boxes = new Float64Array(rows.length * 4).fill(Number.NaN);
+  for (let i = 0, at = 0; i < rows.length; i++, at += 4) {
+    const row = rows[i];
+    if (points && points.fixed[row * 2] !== NO_POSITION) {
+      boxes[at] = boxes[at + 1] = points.fixed[row * 2] * (WORLD / STEPS);
+      boxes[at + 2] = boxes[at + 3] = points.fixed[row * 2 + 1] * (WORLD / STEPS);
+    } else if (figures && figures.shapes.rowStarts[row] < figures.shapes.rowStarts[row + 1]) {
+      for (let side = 0; side < 4; side++) boxes[at + side] = figures.boxes[figures.shapes.rowStarts[row] * 4 + side];
+    }
   }
-  const starts = figures?.shapes.rowStarts;
-  return (row, side) =>
-    figures && starts && starts[row] < starts[row + 1] ? figures.boxes[starts[row] * 4 + side] : Number.NaN;
+  return boxes;
 }
 
 function measure(scene: Scene, rows: Selection, {area, size, isMap}: View): Crowd {
-  const [sample, sideOf] = [sampleOf(rows), sidesOf(scene)];
+  const sample = sampleOf(rows);
+  const boxes = boxesOf(scene, sample);
   const [left, bottom, right, top] = area;
   const [across, up] = size.map(pixels => Math.ceil(pixels / CELL_PX));
+  const [perX, perY] = [across / (right - left), up / (top - bottom)];
   const cells = new Uint16Array((across + 1) * (up + 1));
-  let [seen, pairs] = [0, 0];
-  for (const row of sample) {
-    const shift = isMap ? Math.ceil((left - sideOf(row, 1)) / WORLD) * WORLD : 0;
-    const x = Math.max(left, sideOf(row, 0) + shift);
-    const y = Math.max(bottom, sideOf(row, 2));
-    if (!(x <= right && y <= top && sideOf(row, 1) + shift >= left && sideOf(row, 3) >= bottom)) continue;
+  let seen = 0;
+  let pairs = 0;
+  for (let at = 0; at < boxes.length; at += 4) {
+    const shift = isMap ? Math.ceil((left - boxes[at + 1]) / WORLD) * WORLD : 0;
+    const x = Math.max(left, boxes[at] + shift);
+    const y = Math.max(bottom, boxes[at + 2]);
+    if (!(x <= right && y <= top && boxes[at + 1] + shift >= left && boxes[at + 3] >= bottom)) continue;
     seen++;
-    pairs +=
-      2 *
-      cells[
-        Math.floor(((y - bottom) / (top - bottom)) * up) * across + Math.floor(((x - left) / (right - left)) * across)
-      ]++;
+    pairs += 2 * cells[(((y - bottom) * perY) | 0) * across + (((x - left) * perX) | 0)]++;
   }
   // Rows that are still loading are taken to be like those that have come.
   const weight = (rows.count / (sample.length || 1)) * (scene.rows.source.numRows / (rows.length || 1));

@@ -59,6 +59,12 @@ export interface DrawContext {
   budget: number;
   view: View;
   isDark: boolean;
+  /** The canvas's width and height, in device pixels. */
+  pixels: readonly number[];
+  /** WebGL runs on the CPU. */
+  isSoftware: boolean;
+  /** Present if the frame is not worth finishing once a newer one is wanted. */
+  abort?: AbortSignal;
 }
 
 /** One scene's part in one frame. */
@@ -79,8 +85,8 @@ export interface Mark {
   /** The part of the world square that it draws on. The camera repeats that round a map. */
   box(scene: Scene): Box | undefined;
   /** Of a whole drawing, in points. */
-  cost(scene: Scene): number;
-  draw(scene: Scene, context: DrawContext): Drawing;
+  cost(scene: Scene, isSoftware: boolean): number;
+  draw(scene: Scene, context: DrawContext): Drawing | Promise<Drawing>;
   pick(scene: Scene, probe: Probe, view: View): Hit | undefined;
   /** Of what it draws, which may be groups and not rows. */
   colors(scene: Scene): Colors | undefined;

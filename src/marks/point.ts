@@ -1,33 +1,13 @@
 /** A dot for each row. */
-import type {Layer} from '@deck.gl/core';
 import type {Probe, View} from '../camera/view.js';
-import {DiscLayer} from '../layers/disc-layer.js';
+import {MANY_ROWS, PAINTED_COST} from '../gpu/software.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
-import {PointLayer, type PointLayerProps} from '../layers/point-layer.js';
 import {titleOf} from '../scales/labels.js';
 import type {SizeLegend} from '../scales/legend.js';
 import {sizeSteps} from '../scales/legend-parts.js';
-import type {DrawContext, Hit, Mark, Scene} from './mark.js';
-import {diameters, outlineOf, pointStyle} from './point-style.js';
-
-/** What differs for each point. There is one of each for each row, unless the points are parts of shapes. */
-export type PointData = Pick<PointLayerProps, 'positions' | 'selection' | 'slice' | 'colorCodes' | 'sizeCodes'> & {
-  meters?: Float32Array;
-};
-
-export function pointLayer(scene: Scene, {id, budget, view, isDark}: DrawContext, data: PointData): Layer {
-  const style = pointStyle(scene, view);
-  const {meters} = data;
-  const props = {
-    ...style,
-    ...data,
-    palette: scene.colors.palette,
-    outline: outlineOf(scene, meters ? Infinity : style.maxSize, isDark)
-  };
-  return meters
-    ? new DiscLayer({...props, meters, id: `${id}-discs`})
-    : new PointLayer({...props, id: `${id}-points`, limit: budget});
-}
+import type {Hit, Mark, Scene} from './mark.js';
+import {diameters, pointStyle} from './point-style.js';
+import {drawSprites} from './sprites.js';
 
 /**
  * Of the kept points that cover the probe the topmost, or else the nearest. `rows` has the row of each point, if they
@@ -72,19 +52,12 @@ export function circleLegend(scene: Scene, view: View): SizeLegend | undefined {
 
 export const point: Mark = {
   box: ({bounds}) => bounds.box,
-  cost: ({kept}) => kept.count,
-  draw(scene, context) {
-    const {placement, rows, kept, colors, sizes, meters} = scene;
-    const drawn = meters ? kept.count : Math.min(kept.count, context.budget);
-    const layer = pointLayer(scene, context, {
-      positions: placement?.points?.fixed as Uint32Array,
-      selection: meters ? kept : scene.selection,
-      slice: rows.slice,
-      colorCodes: colors.codes ?? null,
-      sizeCodes: sizes?.codes ?? null,
-      meters
-    });
-    return {layers: [layer], drawn, cost: drawn, isWhole: drawn === kept.count};
+  cost: ({kept, meters}, isSoftware) => kept.count * (isSoftware && !meters ? PAINTED_COST : 1),
+  async draw(scene, context) {
+    const {placement, rows, meters, bounds} = scene;
+    if (meters || !bounds.box || rows.source.numRows < MANY_ROWS) return drawSprites(scene, context);
+    const {drawMany} = await import('./many-points.js');
+    return drawMany(scene, context, placement?.points?.fixed as Uint32Array, bounds.box);
   },
   pick: (scene, probe, view) => scene.placement?.points && pickPoint(scene, probe, view, scene.placement.points.fixed),
   colors: ({colors}) => colors,

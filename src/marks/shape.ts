@@ -5,44 +5,18 @@ import type {Probe, View} from '../camera/view.js';
 import type {Placement} from '../data/placement.js';
 import {locate} from '../geometry/locate.js';
 import {POINT, POLYGON} from '../geometry/shapes.js';
-import {FigureLayer} from '../layers/figure-layer.js';
 import type {Figures} from '../layers/figures.js';
 import {titleOf} from '../scales/labels.js';
 import {sizeSteps} from '../scales/legend-parts.js';
 import {Selection, wordsFor} from '../selection/selection.js';
-import type {DrawContext, Drawing, Hit, Mark, Scene} from './mark.js';
-import {circleLegend, pickPoint, pointLayer} from './point.js';
+import {costOfEdges, drawEdges} from './edges.js';
+import type {DrawContext, Hit, Mark, Scene} from './mark.js';
+import {circleLegend, pickPoint} from './point.js';
 import {drawPrisms, pickPrism} from './prisms.js';
-import {figuresOf, hasHairlines, shapeStyle, widthsOf} from './shape-style.js';
+import {figuresOf, widthsOf} from './shape-style.js';
+import {pointLayer} from './sprites.js';
 
 type Dots = NonNullable<Placement['dots']>;
-
-/** An edge takes about as long to draw as this many points. */
-const [HAIRLINE_COST, SMOOTH_COST] = [4, 16];
-/** A preview keeps this many edges on any machine, since a few missing countries are more jarring than a slow frame. */
-const LEAST_EDGES = 30_000;
-
-const edgesPerRow = ({edges, shapes}: Figures): number => edges / (shapes.length || 1);
-
-function cost(scene: Scene): number {
-  const figures = figuresOf(scene);
-  const smooth = hasHairlines(scene) ? 0 : figures.edges * SMOOTH_COST;
-  const dots = scene.placement?.dots?.rows.length ?? 0;
-  return Math.max(smooth, scene.kept.count * edgesPerRow(figures) * HAIRLINE_COST) + dots;
-}
-
-function drawEdges(scene: Scene, {id, budget, view, isDark}: DrawContext): Drawing {
-  const {kept} = scene;
-  const figures = figuresOf(scene);
-  const whole = cost(scene);
-  if (figures.edges === 0) return {layers: [], drawn: kept.count, cost: whole, isWhole: true};
-  const hairlines = hasHairlines(scene) || whole > budget;
-  const drawn = Math.min(kept.count, Math.ceil(Math.max(LEAST_EDGES, budget / HAIRLINE_COST) / edgesPerRow(figures)));
-  const isWhole = hairlines === hasHairlines(scene) && drawn === kept.count;
-  const own = {id: `${id}-figures`, figures, selection: kept, hairlines, limit: drawn};
-  const layer = new FigureLayer({...shapeStyle(scene, view, isDark), ...own});
-  return {layers: [layer], drawn, cost: isWhole ? whole : drawn * edgesPerRow(figures) * HAIRLINE_COST, isWhole};
-}
 
 /** What has been gathered for the dots, by what it was gathered from. The same object is uploaded only once. */
 const gathered = new WeakMap<Dots, WeakMap<object, unknown>>();
@@ -123,8 +97,8 @@ function pickFigure(scene: Scene, probe: Probe, view: View): Hit | undefined {
 
 export const shape: Mark = {
   box: ({bounds}) => bounds.box,
-  cost,
-  draw(scene, context) {
+  cost: (scene, isSoftware) => costOfEdges(scene, isSoftware) + (scene.placement?.dots?.rows.length ?? 0),
+  async draw(scene, context) {
     const {
       heights,
       kept,
@@ -134,11 +108,12 @@ export const shape: Mark = {
       const prisms = drawPrisms({...scene, heights, figures: figuresOf(scene)}, values.opacity ?? 1, context);
       return {layers: [prisms], drawn: kept.count, cost: 0, isWhole: true};
     }
-    const drawing = drawEdges(scene, context);
+    const drawing = await drawEdges(scene, context);
     const dots = scene.placement?.dots;
     if (!dots) return drawing;
     const {layer, count} = dotLayer(scene, dots, context);
-    return {...drawing, layers: [...drawing.layers, layer], isWhole: drawing.isWhole && count <= context.budget};
+    const [layers, cost] = [[...drawing.layers, layer], drawing.cost + Math.min(count, context.budget)];
+    return {...drawing, layers, cost, isWhole: drawing.isWhole && count <= context.budget};
   },
   pick(scene, probe, view) {
     const {heights, kept} = scene;

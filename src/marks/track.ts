@@ -150,11 +150,11 @@ export const track: Mark = {
     (placement?.points?.axes || box[2] - box[0] < WORLD / 2
       ? box
       : [box[0] - WORLD / 2, box[1], box[2] + WORLD / 2, box[3]]),
-  cost: scene => shape.cost(partsOf(scene).lines),
-  draw(scene, context) {
+  cost: (scene, isSoftware) => shape.cost(partsOf(scene).lines, isSoftware),
+  async draw(scene, context) {
     const {lines, heads} = partsOf(scene);
     const {codes = null, palette} = scene.colors;
-    const drawing = shape.draw(lines, context);
+    const drawing = await shape.draw(lines, context);
     const look = {
       size: HEAD_PX,
       maxSize: HEAD_PX,

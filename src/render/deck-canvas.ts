@@ -84,12 +84,17 @@ export class DeckCanvas extends Deck<Views> {
     });
   }
 
-  /** Each group of layers is drawn on each copy of the world where its box shows. Later groups go on top. */
+  /** Each group of layers is drawn on each copy of the world where its box shows, unless a layer names its `copy`. Later groups go on top. */
   show(view: View, groups: readonly {layers: Layer[]; box: Box | undefined}[]): void {
     const copies = groups.map(({box}) => (box ? view.copiesOf(box) : []));
     const cameras = new Map([...new Set([0, ...copies.flat()])].map(shift => [shift, view.deckView(shift)]));
     const shownIn = new Map(
-      groups.flatMap(({layers}, i) => layers.map(({id}) => [id, copies[i].map(shift => cameras.get(shift)?.view.id)]))
+      groups.flatMap(({layers}, i) =>
+        layers.map(({id, props}) => {
+          const {copy} = props as {copy?: number};
+          return [id, (copy === undefined ? copies[i] : [copy]).map(shift => cameras.get(shift)?.view.id)];
+        })
+      )
     );
     this.setProps({
       views: [...cameras.values()].map(each => each.view),
@@ -103,6 +108,14 @@ export class DeckCanvas extends Deck<Views> {
   hasSize([width, height]: readonly number[]): boolean {
     const {isInitialized} = this.webgl.getDefaultCanvasContext();
     return isInitialized && Math.abs(this.width - width) < 1 && Math.abs(this.height - height) < 1;
+  }
+
+  /** The canvas's size in device pixels, once it has this size in CSS pixels. */
+  pixelsAt(size: readonly number[]): number[] {
+    const context = this.webgl.getDefaultCanvasContext();
+    return this.hasSize(size)
+      ? context.getDrawingBufferSize()
+      : size.map(length => Math.round(length * context.cssToDeviceRatio()));
   }
 
   /** Without waiting for the next animation frame, which a background tab never gets. Gives whether every layer drew. */

@@ -2,7 +2,9 @@ import {signal, untracked} from '@preact/signals-core';
 import type {View} from '../camera/view.js';
 import {commas} from '../data/status-text.js';
 import {html, isDark, setText} from '../dom/elements.js';
+import type {Box} from '../geometry/measures.js';
 import {finished} from '../gpu/readback.js';
+import {isSoftware} from '../gpu/software.js';
 import {drawContext} from '../marks/context.js';
 import type {Drawing} from '../marks/mark.js';
 import {Scheduler} from '../signals/scheduler.js';
@@ -42,6 +44,8 @@ function partialText(drawings: readonly Drawing[], scenes: readonly FilterResult
   const what = scenes.every(({placement}) => placement?.points) ? 'points' : 'rows';
   return drawn < kept ? `Drawing ${commas(drawn)} of ${commas(kept)} ${what}…` : 'Drawing a preview…';
 }
+
+type Part = Drawing & {box: Box | undefined; isLoading: boolean};
 
 /** What a frame is of. `scenes` has a place for each layer. */
 interface Frame {
@@ -191,11 +195,12 @@ export class Renderer {
   }
 
   /** New data is never held back by a preview. Otherwise one comes first in a gesture, or if the whole is very slow. */
-  #wantsPreview({view, scenes}: Frame): boolean {
+  #wantsPreview({deck, view, scenes}: Frame): boolean {
     const last = this.#last;
     if (!last || scenes.some((scene, i) => scene?.placement !== last.scenes[i]?.placement)) return false;
     const isGesture = view !== last.view || scenes.some((scene, i) => scene !== last.scenes[i] && scene?.isInGesture);
-    return isGesture || !last.isFinal || this.#budget.isSlow(sum(scenes.map(scene => scene?.mark.cost(scene) ?? 0)));
+    const costs = scenes.map(scene => scene?.mark.cost(scene, isSoftware(deck.webgl)) ?? 0);
+    return isGesture || !last.isFinal || this.#budget.isSlow(sum(costs));
   }
 
   /** A layer that is still loading is always drawn as a preview. */
@@ -205,20 +210,9 @@ export class Renderer {
     const isComplete = scenes.every(({rows}) => rows.isComplete);
     const isMeasured = (): boolean => document.hidden || deck.webgl.isLost || deck.hasSize(view.size);
     if (!isPreview && isComplete) await poll(isMeasured, MEASURE_MS, abort);
-    const share = Math.ceil(this.#budget.points / scenes.length);
-    const drawings = frame.scenes.flatMap((scene, i) => {
-      if (!scene) return [];
-      const {mark, rows, layer} = scene;
-      const context = {
-        id: `layer${i}`,
-        budget: isPreview || !rows.isComplete ? share : Infinity,
-        view,
-        isDark: frame.isDark
-      };
-      const beneath = layer.values.context ? drawContext(scene, mark, context) : undefined;
-      const drawn = [...(beneath ? [beneath] : []), {...mark.draw(scene, context), box: mark.box(scene)}];
-      return drawn.map(drawing => ({...drawing, isLoading: !rows.isComplete}));
-    });
+    const began = performance.now();
+    const drawings = await this.#drawings(frame, isPreview, abort);
+    const preparing = performance.now() - began;
     const isWhole = drawings.every(drawing => drawing.isWhole);
     // Until this frame has been drawn, the canvas is neither the last one nor this.
     if (this.#last) this.#last.deck = undefined;
@@ -241,6 +235,24 @@ export class Renderer {
     const cost = sum(drawings.map(drawing => drawing.cost));
     if (!isComplete || cost === 0) return;
     await finished(deck.webgl);
-    this.#budget.record(cost, performance.now() - started);
+    this.#budget.record(cost, preparing + performance.now() - started);
+  }
+
+  async #drawings({deck, view, scenes, isDark}: Frame, isPreview: boolean, abort: AbortSignal): Promise<Part[]> {
+    const share = Math.ceil(this.#budget.points / scenes.filter(isDrawable).length);
+    const canvas = {view, isDark, pixels: deck.pixelsAt(view.size), isSoftware: isSoftware(deck.webgl)};
+    const parts: Part[] = [];
+    for (const [i, scene] of scenes.entries()) {
+      if (!scene) continue;
+      const {mark, rows, layer} = scene;
+      const isLoading = !rows.isComplete;
+      const limits = isPreview || isLoading ? {budget: share} : {budget: Infinity, abort};
+      const context = {...canvas, ...limits, id: `layer${i}`};
+      const beneath = layer.values.context && (await drawContext(scene, mark, context));
+      if (beneath) parts.push({...beneath, isLoading});
+      parts.push({...(await mark.draw(scene, context)), box: mark.box(scene), isLoading});
+    }
+    this.store.lifetime.throwIfAborted();
+    return parts;
   }
 }

@@ -1,14 +1,25 @@
 export const wordsFor = (rows: number): number => Math.ceil(rows / 32);
 
+export function bitsIn(word: number): number {
+  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
+  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
 export function countBits(words: Int32Array, start = 0, end = words.length): number {
   let total = 0;
-  for (let i = start; i < end; i++) {
-    let bits = words[i];
-    bits = (bits - ((bits >>> 1) & 0x55555555)) | 0;
-    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
-    total += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-  }
+  for (let i = start; i < end; i++) total += bitsIn(words[i]);
   return total;
+}
+
+/** Writes the rows whose bits are set in some of the words, and gives their number. */
+export function listRows(words: Int32Array, start: number, end: number, rows: Uint32Array): number {
+  let next = 0;
+  for (let i = start, last = Math.min(end, words.length); i < last; i++) {
+    for (let bits = words[i]; bits !== 0; bits &= (bits - 1) | 0)
+      rows[next++] = i * 32 + 31 - Math.clz32(bits & ~(bits - 1));
+  }
+  return next;
 }
 
 /** Clears every bit from position `end` on. */
@@ -46,12 +57,8 @@ export class Selection {
 
   /** The kept rows, ascending. */
   indices(): Uint32Array {
-    const {words} = this;
     const rows = new Uint32Array(this.count);
-    let next = 0;
-    for (let i = 0; i < words.length; i++) {
-      for (let bits = words[i]; bits !== 0; bits &= bits - 1) rows[next++] = i * 32 + 31 - Math.clz32(bits & -bits);
-    }
+    listRows(this.words, 0, this.words.length, rows);
     return rows;
   }
 
@@ -69,7 +76,7 @@ export class Selection {
   positionOf(rank: number): number {
     let left = rank;
     for (let i = 0; i < this.words.length; i++) {
-      const here = countBits(this.words, i, i + 1);
+      const here = bitsIn(this.words[i]);
       if (left < here) {
         let bits = this.words[i];
         for (; left > 0; left--) bits &= bits - 1;

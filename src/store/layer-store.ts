@@ -18,7 +18,7 @@ import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {track, until, watch} from '../signals/waiting.js';
-import {isGrouped, MARKS} from '../spec/marks.js';
+import {isGrouped} from '../spec/marks.js';
 import {checkInUse} from '../spec/refusals.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
 import {librariesLoading} from '../types/on-demand.js';
@@ -221,7 +221,7 @@ export class LayerStore {
     // With no rows to test, the clause is not worth compiling.
     const root = rows.areWithheld ? constant(BOOLEAN, true) : settled(layer.clause.root, exact, () => source.only);
     const [evaluation, mark, style] = await Promise.all([
-      reused?.evaluation ?? evaluate(root, exact, host.gpu, MARKS[markName].aggregates).then(run => signal(run)),
+      reused?.evaluation ?? evaluate(root, exact, host.gpu).then(run => signal(run)),
       LOAD_MARK[markName](),
       this.encoder.style(layer, rows, provider.summaries)
     ]);

@@ -61,15 +61,19 @@ function assemble(locals: Locals, body: Code): Uint8Array<ArrayBuffer> {
   );
 }
 
+export function instantiate(
+  write: (locals: Locals) => Code,
+  memory: WebAssembly.Memory,
+  locals = new Locals()
+): Kernel {
+  const bytes = assemble(locals, write(locals));
+  const imports = {h: {m: memory, a: (which: number, value: number) => host.answer?.(which, value)}};
+  return withGeneratedCode(() => new WebAssembly.Instance(new WebAssembly.Module(bytes), imports)).exports.k as Kernel;
+}
+
 const kernels = new Map<string, Kernel>();
 
 /** Compiles once for each `key`. The code that `write` gives ends with the function's result, and may use `given` variables. */
 export function kernel(key: string, write: (locals: Locals) => Code, given?: Locals): Kernel {
-  return recent(kernels, MAX_KERNELS, key, () => {
-    const locals = given ?? new Locals();
-    const bytes = assemble(locals, write(locals));
-    const imports = {h: {m: heap().memory, a: (which: number, value: number) => host.answer?.(which, value)}};
-    return withGeneratedCode(() => new WebAssembly.Instance(new WebAssembly.Module(bytes), imports)).exports
-      .k as Kernel;
-  });
+  return recent(kernels, MAX_KERNELS, key, () => instantiate(write, heap().memory, given));
 }
