@@ -3,7 +3,7 @@ import type {Column} from '../../columns/column.js';
 import {readNumbers} from '../../columns/numbers.js';
 import {BLOCK_ROWS} from '../../columns/storage.js';
 import type {Table} from '../../columns/table.js';
-import {inSlices, type Work} from '../../cpu/work.js';
+import {atOnce, inSlices, type Work} from '../../cpu/work.js';
 import type {Selection} from '../../selection/selection.js';
 import type {Subject} from '../../spec/channels.js';
 import {reducersIn} from '../../spec/measures.js';
@@ -13,46 +13,9 @@ import type {Points} from '../point-positions.js';
 import type {GroupQuery, Matches} from '../provider.js';
 import {type Assignment, assign, byCategory} from './assign.js';
 import {FIGURE_FOR, type Figures, type Groups, toGroups} from './groups.js';
+import {RunningTotals} from './running-totals.js';
 
 const SLICE_WORDS = 8192;
-
-/** A tally's count, values present and sum lie together, so that a row touches one line of the cache. */
-function addWords(
-  tallyOf: Int32Array,
-  values: Float64Array | undefined,
-  words: Int32Array,
-  from: number,
-  totals: Float64Array
-): void {
-  for (let word = from, to = Math.min(from + SLICE_WORDS, words.length); word < to; word++) {
-    const last = word * 32 + 31;
-    for (let bits = words[word]; bits !== 0; bits &= (bits - 1) | 0) {
-      const row = last - Math.clz32(bits & ~(bits - 1));
-      const at = tallyOf[row] * 3;
-      totals[at]++;
-      if (!values) continue;
-      const value = values[row];
-      if (Number.isNaN(value)) totals[at + 1]++;
-      else totals[at + 2] += value;
-    }
-  }
-}
-
-function* sums(
-  {tallyOf, size}: Assignment,
-  values: Float64Array | undefined,
-  {words}: Selection
-): Work<Figures & {counts: Float64Array}> {
-  const totals = new Float64Array((size + 1) * 3);
-  for (let from = 0; from < words.length; from += SLICE_WORDS) {
-    addWords(tallyOf, values, words, from, totals);
-    yield;
-  }
-  const [counts, absent, sum] = [0, 1, 2].map(part =>
-    new Float64Array(size).map((_, tally) => totals[tally * 3 + part])
-  );
-  return {counts, present: counts.map((count, tally) => count - absent[tally]), sum};
-}
 
 /** The greatest of each tally, or with a `sign` of -1 the least. */
 function* extremes(
@@ -86,12 +49,13 @@ const inputsOf = ({key, columns}: Subject, table: Table): unknown[] => [
   ...columns.map(name => table.column(name))
 ];
 
-/** It keeps each row's group and the values that are reduced, so a new clause costs one pass over the kept rows. */
+/** It keeps each row's group and the values that are reduced, so a new clause costs at most one pass over the kept rows. */
 export class PageGroups {
   readonly #coarse = lastOf<Promise<Assignment>>();
   readonly #fine = lastOf<Promise<Assignment>>();
   /** One for each place among the layer's subjects. */
   readonly #values: ReturnType<typeof lastOf<Promise<Float64Array>>>[] = [];
+  readonly #totals: ReturnType<typeof lastOf<Promise<RunningTotals>>>[] = [];
 
   async groups({keys, regions}: GroupQuery, {layer, rows: {exact}, kept, placement}: Matches): Promise<Groups> {
     const points = placement?.points as Points;
@@ -107,11 +71,16 @@ export class PageGroups {
 
     const numeric = reducers.filter(({op}) => op !== 'mode');
     const figures = new Map<string, Figures>();
+    const sums = async (i: number, values?: Float64Array): Promise<Figures & {counts: Float64Array}> => {
+      this.#totals[i] ??= lastOf();
+      const totals = await this.#totals[i]([assignment, values], () => inSlices(RunningTotals.of(assignment, values)));
+      return atOnce(totals.over(kept));
+    };
     let counts: Float64Array | undefined;
     for (const [i, subject] of [...new Map(numeric.map(({subject}) => [subject.key, subject])).values()].entries()) {
       this.#values[i] ??= lastOf();
       const values = await this.#values[i](inputsOf(subject, exact), () => inSlices(numbersOf(columnOf(subject))));
-      const found = await inSlices(sums(assignment, values, kept));
+      const found = await sums(i, values);
       const needs = (figure: string): boolean =>
         numeric.some(
           each => each.subject.key === subject.key && FIGURE_FOR[each.op as keyof typeof FIGURE_FOR] === figure
@@ -121,7 +90,7 @@ export class PageGroups {
       figures.set(subject.key, found);
       counts = found.counts;
     }
-    counts ??= (await inSlices(sums(assignment, undefined, kept))).counts;
+    counts ??= (await sums(0)).counts;
     return toGroups(keys, assignment.ids, {...assignment, counts, figures}, reducers);
   }
 }
