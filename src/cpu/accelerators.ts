@@ -12,8 +12,12 @@ import {textReader} from './text/readers.js';
 import {inNanos} from './vector/lanes.js';
 import {type Operands, type VectorLoop, vectorLoop} from './vector/loop.js';
 
+/** Each has buffers of its own, so the parts of a huge expression past these run by the operators' own forms. */
+const MAX_KERNELS = 256;
+
 class Compiler implements Operands {
   readonly #preferred = new Map<BoundCall, Reader | undefined>();
+  #kernels = 0;
 
   constructor(private readonly table: Columns) {}
 
@@ -49,8 +53,9 @@ class Compiler implements Operands {
 
   /** A block in which a value is too large for a double is done again by the operators' own forms. */
   #vector(expr: Bound, storage: Storage): RowLoop | undefined {
-    const quick = vectorLoop(expr, this.table, storage, this);
+    const quick = this.#kernels < MAX_KERNELS && vectorLoop(expr, this.table, storage, this);
     if (!quick) return undefined;
+    this.#kernels++;
     let general: RowLoop | undefined;
     let credit = 2;
     return (start, out, valid) => {

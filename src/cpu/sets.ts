@@ -8,7 +8,7 @@ import {resident} from '../wasm/memory.js';
 import {intersect, withCopy, wordsAt} from './bitmaps.js';
 import {narrowed, rangeSieve, type Sieve, sieve, storedArray, type Writer} from './kernels.js';
 
-const MAX_DIRECT_SPAN = 2 ** 22;
+const MAX_DIRECT_SPAN = 2 ** 20;
 const MIX = 0x9e3779b1 | 0;
 
 /** `bytes` has each row's byte of the bitmap, and `places` its bit there. Gives -1 where that bit is clear. */
@@ -126,5 +126,5 @@ function hashedSieve(storage: Storage, members: readonly Exact[]): Sieve {
 /** There is at least one member, and they ascend. */
 export function setSieve(storage: Storage, members: readonly Exact[]): Sieve {
   const span = isFloat(storage) ? Infinity : Number(subtract(members.at(-1) as Exact, members[0]));
-  return span < MAX_DIRECT_SPAN ? directSieve(storage, members, span) : hashedSieve(storage, members);
+  return span < Math.max(MAX_DIRECT_SPAN, 128 * members.length) ? directSieve(storage, members, span) : hashedSieve(storage, members);
 }

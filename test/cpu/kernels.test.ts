@@ -308,10 +308,16 @@ test('a function may filter another table in the middle of a scan', () => {
   expect([...frame.filter(col('x').gt(97).or(col('x').gt(2).and(isListed))).indices()]).toEqual([3, 4, 98, 99]);
 });
 
+test.each([250, 1000])('a CASE of %i branches is right, in one kernel or past what one takes', count => {
+  const frame = frameOf({x: arrow.makeVector(Int32Array.from({length: 100}, (_, i) => i * 31))});
+  const branches = Array.from({length: count}, (_, i) => `WHEN x = ${i} THEN x * ${i % 5}`);
+  check(frame, [`CASE ${branches.join(' ')} END > 400`]);
+});
+
 test('lookup tables that outgrow the memory are dropped and copied in again', () => {
   const {byteLength} = heap().bytes;
   const frame = DataFrame.from(arrow.tableFromArrays({x: Int32Array.from({length: 2 * BLOCK}, (_, i) => i)}));
-  const terms = Array.from({length: 50}, (_, i) => `x IN (${i}, ${BLOCK + i}, 4000000)`);
-  expect(frame.filter(terms.map(term => `(${term} AND x >= 0)`).join(' OR ')).count()).toBe(100);
+  const terms = Array.from({length: 200}, (_, i) => `x IN (${i}, ${BLOCK + i}, 1000000)`);
+  expect(frame.filter(terms.map(term => `(${term} AND x >= 0)`).join(' OR ')).count()).toBe(400);
   expect(heap().bytes.byteLength).toBe(byteLength);
 });

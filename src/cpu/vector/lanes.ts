@@ -34,7 +34,8 @@ export const inNanos = (type: Type): boolean =>
 
 export const ONES = v128.not(ZEROS);
 export const unless = (mask: Code, other?: Code): Code => (other ? v128.andnot(mask, other) : mask);
-export const either = (masks: readonly Code[]): Code => masks.reduce((a, b) => v128.or(a, b));
+/** Each `or` takes its first operand from the stack, so the code does not nest however many there are. */
+export const either = (masks: readonly Code[]): Code => [masks[0], masks.slice(1).map(mask => v128.or(mask))];
 
 export class Lanes {
   readonly locals = new Locals();

@@ -22,7 +22,7 @@ const OUT = OUT_VALID + BITMAP_BYTES;
 const INPUTS = OUT + 8 * BLOCK_ROWS + 64;
 
 /** A larger expression is cut into several kernels, each of which an engine can still optimise quickly. */
-const MAX_NODES = 400;
+const MAX_NODES = 2000;
 const MAX_TABLES = 16;
 
 export interface VectorLoop {
