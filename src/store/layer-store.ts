@@ -216,13 +216,14 @@ export class LayerStore {
     const placed = this.encoder.place(layer, rows);
     checkInUse({...layer, kinds: rows.areWithheld ? undefined : kindsOf(placed.placement)});
     const markName = markFor(rows, placed.placement, layer.values);
-    const last = this.#lastOn(rows);
+    const [shown, last] = [this.result.peek(), this.#lastOn(rows)];
     const reused = last?.kept.length === exact.numRows && sameClause(last.layer, layer) ? last : undefined;
     // With no rows to test, the clause is not worth compiling.
     const root = rows.areWithheld ? constant(BOOLEAN, true) : settled(layer.clause.root, exact, () => source.only);
     const [evaluation, mark, style] = await Promise.all([
       reused?.evaluation ?? evaluate(root, exact, host.gpu).then(run => signal(run)),
-      LOAD_MARK[markName](),
+      // Even the import of a module that has loaded waits for another task, which may be after a frame.
+      shown?.markName === markName ? shown.mark : LOAD_MARK[markName](),
       this.encoder.style(layer, rows, provider.summaries)
     ]);
     if (provider !== this.provider || host.lifetime.aborted) return;
