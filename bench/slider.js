@@ -15,6 +15,7 @@ import {overhear, tripsFile} from './support/trips.js';
 
 const ROWS = Number(process.env.WHEREDECK_ROWS ?? 100e6);
 const ROUNDS = 3;
+const SETTLE_MS = 4000;
 const FOREVER = {timeout: 600_000};
 /** Fares are from 0 to 100, and the slider has a stop at each half. */
 const STOPS = 200;
@@ -32,18 +33,25 @@ function prepare(page) {
   });
 }
 
-/** The answer is read before the page can run another task, so it is right only if it was there when the clock stopped. */
+/**
+ * The count and the cells come in one step, so the first clock stops when there is a count of the new clause. The second
+ * also has the colouring, the legend and the draw calls. The answer is read before the page can run another task.
+ */
 function move(page, stop) {
   return page.evaluate(async stop => {
     const root = document.querySelector('.wheredeck');
     const slider = root.querySelector('[aria-label="$least slider"]');
-    const began = performance.now();
+    const [before, began] = [root.count, performance.now()];
     slider.valueAsNumber = stop;
     slider.dispatchEvent(new Event('input', {bubbles: true}));
-    for (let turn = 0; turn < 500; turn++) await undefined;
-    const ms = performance.now() - began;
+    let ms;
+    for (let turn = 0; turn < 500; turn++) {
+      await undefined;
+      if (ms === undefined && (root.count ?? before) !== before) ms = performance.now() - began;
+    }
+    const drawnMs = performance.now() - began;
     const cells = root.cells.select('count').toArray();
-    return {ms, least: root.params.least, count: root.count, cells: cells.map(cell => cell.count)};
+    return {ms, drawnMs, answer: {least: root.params.least, count: root.count, cells: cells.map(cell => cell.count)}};
   }, stop);
 }
 
@@ -52,6 +60,8 @@ async function ourRound(notebook, asked, round) {
   const ready = () => page.locator('.wheredeck[data-state=ready] [aria-label="$least slider"]').waitFor(FOREVER);
   await notebook.runCell(0);
   await ready();
+  // The explorer saves its first picture in the notebook meanwhile, which is no part of preparing.
+  await sleep(SETTLE_MS);
   const preparing = await prepare(page);
   const [grid, before] = [asked.at(-1), asked.length];
   const moves = [];
@@ -138,7 +148,7 @@ async function mosaicRound(file, grid, round) {
       const ms = performance.now() - began;
       const cells = table.toArray().toSorted((a, b) => a.cell - b.cell);
       const counts = cells.map(({rows}) => rows);
-      moves.push({ms, least: (stop * 100) / STOPS, count: counts.reduce((a, b) => a + b), cells: counts});
+      moves.push({ms, answer: {least: (stop * 100) / STOPS, count: counts.reduce((a, b) => a + b), cells: counts}});
     }
     return {preparing, moves};
   } finally {
@@ -163,7 +173,7 @@ export default async function slider() {
   } finally {
     await lab.stop();
   }
-  const answersOf = rounds => rounds.flatMap(({moves}) => moves.map(({ms: _, ...answer}) => JSON.stringify(answer)));
+  const answersOf = rounds => rounds.flatMap(({moves}) => moves.map(({answer}) => JSON.stringify(answer)));
   const expected = answersOf(theirs);
   for (const [i, answer] of answersOf(ours).entries())
     assert(answer === expected[i], `The answers differ: ${answer.slice(0, 200)} against ${expected[i].slice(0, 200)}`);
@@ -177,9 +187,14 @@ export default async function slider() {
     target,
     note
   });
-  const size = `${counted(ours[0].moves[0].cells.length)} cells, ${ours[0].grid.steps.edges.length} stops`;
+  const size = `${counted(ours[0].moves[0].answer.cells.length)} cells, ${ours[0].grid.steps.edges.length} stops`;
   return [
     row('A slider’s move, until count and cells are in the page', ({moves}) => moves.map(({ms}) => ms), 10, 'no query'),
+    {
+      work: 'That move, until its cells are coloured and their frame is sent to the GPU',
+      ours: median(ours.flatMap(({moves}) => moves.map(({drawnMs}) => drawnMs))),
+      unit: 'ms'
+    },
     row('Preparing for that slider', ({preparing}) => preparing, 1, `${size}; ours includes bringing it to the page`)
   ];
 }
