@@ -126,5 +126,7 @@ function hashedSieve(storage: Storage, members: readonly Exact[]): Sieve {
 /** There is at least one member, and they ascend. */
 export function setSieve(storage: Storage, members: readonly Exact[]): Sieve {
   const span = isFloat(storage) ? Infinity : Number(subtract(members.at(-1) as Exact, members[0]));
-  return span < Math.max(MAX_DIRECT_SPAN, 128 * members.length) ? directSieve(storage, members, span) : hashedSieve(storage, members);
+  return span < Math.max(MAX_DIRECT_SPAN, 128 * members.length)
+    ? directSieve(storage, members, span)
+    : hashedSieve(storage, members);
 }
