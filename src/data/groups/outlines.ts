@@ -41,6 +41,6 @@ export function ringOf(
   return [...corners, corners[0]];
 }
 
-/** Of a flow: its start and its end. */
+/** Of a flow: its start and its end. -0 and 0 are one place, and adding 0 gives the same one whichever came first. */
 export const endsOf = ({ids}: Pick<Groups, 'ids'>, group: number): number[][] =>
-  [0, 2].map(end => [ids[end][group], ids[end + 1][group]] as number[]);
+  [0, 2].map(end => [end, end + 1].map(part => (ids[part][group] as number) + 0));
