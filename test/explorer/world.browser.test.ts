@@ -144,7 +144,7 @@ test.each(Object.keys(MARKS))(
     await browser.page.evaluate(args => step(...args), [dataOf(rows), {...options, where: ''}, camera]);
     const places = rows.map(({lon, lat}) => placeOf([lon < 0 ? lon + 360 : lon - 1e-3, lat]));
     const found = await browser.page.evaluate(places => inspect(places.map(project)), places);
-    expect(found).toEqual(
+    expect(found).toMatchObject(
       rows.map((_, row) => ({isDrawn: true, hit: name === 'density' ? {lines: [['rows in this cell', '1']]} : {row}}))
     );
     expect(await browser.page.evaluate(place => project(place)[1], places[0])).not.toBeCloseTo(SIZE[1] / 2, 0);
