@@ -45,6 +45,12 @@ function instrument({rows, sides}) {
       });
     }
   };
+  // The explorer would paint its own frame for a software renderer. Under a GPU's name it issues draw calls, as lonboard does.
+  const {getParameter} = WebGL2RenderingContext.prototype;
+  const UNMASKED_RENDERER = 0x9246;
+  WebGL2RenderingContext.prototype.getParameter = function (name) {
+    return name === UNMASKED_RENDERER ? 'A GPU' : getParameter.call(this, name);
+  };
   const points = {
     drawArrays: ([mode, , count]) => (mode === 0 ? count : 0),
     drawElements: ([mode, count]) => (mode === 0 ? count : 0),

@@ -18,18 +18,19 @@ export async function show(path, options) {
   return performance.now() - began;
 }
 
-/** Resolves when the column panel, if it is open, has finished counting. */
-function panelDone() {
-  const panel = view.querySelector('.wheredeck-columns');
-  if (panel?.ariaBusy !== 'true') return undefined;
-  return new Promise(resolve => new MutationObserver(resolve).observe(panel, {attributeFilter: ['aria-busy']}));
-}
+/** The charts' counts that have been asked for. The figures under a chart wait for a pause, and are not timed. */
+const counting = [];
+const {aggregate} = PageProvider.prototype;
+PageProvider.prototype.aggregate = function (...args) {
+  counting.push(aggregate.apply(this, args));
+  return counting.at(-1);
+};
 
-/** The median time from a new value of `$least` until all that shows is done. The last value is `values[0]`. */
+/** The median time from a new value of `$least` until the picture and any charts' bars are done. The last value is `values[0]`. */
 export function timeChanges(values) {
   return medianOf(values.length - 1, async round => {
     await view.update({params: {least: values[round]}});
-    await panelDone();
+    await Promise.all(counting.splice(0));
   });
 }
 
@@ -50,10 +51,10 @@ export function timeNextKey() {
   const gl = view.querySelector('canvas').getContext('webgl2');
   globalThis.keyTimed = new Promise(resolve => {
     const onKey = ({timeStamp}) => {
-      for (const name of ['drawArrays', 'drawElements']) {
-        gl[name] = (mode, ...args) => {
-          WebGL2RenderingContext.prototype[name].call(gl, mode, ...args);
-          if (mode !== gl.POINTS) return;
+      for (const name of ['drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced']) {
+        gl[name] = (...args) => {
+          WebGL2RenderingContext.prototype[name].apply(gl, args);
+          if (gl.getParameter(gl.DRAW_FRAMEBUFFER_BINDING)) return;
           const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
           const poll = () =>
             gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED

@@ -26,6 +26,35 @@ interface Layout {
   margin: number;
 }
 
+/** A batch's positions, side by side. */
+const gathered = new Uint32Array(BATCH_ROWS * 2);
+
+/** In a loop that does nothing else, the processor fetches many scattered rows at once. */
+function gather(rows: Uint32Array, positions: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    gathered[i * 2] = positions[rows[i] * 2];
+    gathered[i * 2 + 1] = positions[rows[i] * 2 + 1];
+  }
+}
+
+/** The rows, in order, in batches of at most `size`. */
+function* batchesOf(rows: Selection | Uint32Array, size: number): Generator<Uint32Array> {
+  if (rows instanceof Uint32Array) {
+    for (let from = 0; from < rows.length; from += size) yield rows.subarray(from, from + size);
+    return;
+  }
+  const batch = new Uint32Array(size);
+  for (let word = 0; word < rows.words.length; ) {
+    let count = 0;
+    while (count < size / 2 && word < rows.words.length) {
+      const room = (size - count) >> 5;
+      count += listRows(rows.words, word, word + room, batch.subarray(count));
+      word += room;
+    }
+    yield batch.subarray(0, count);
+  }
+}
+
 /** Lists those of some rows that are in the picture, for the stamper. Gives the end of the list. */
 function place(rows: Uint32Array, dots: Dots, {matrix, pixels}: Canvas, layout: Layout): number {
   const {positions, colorCodes, sizeCodes} = dots;
@@ -39,11 +68,12 @@ function place(rows: Uint32Array, dots: Dots, {matrix, pixels}: Canvas, layout: 
   const [start, least] = [margin * side, (margin - reach) * side];
   const [right, top] = [start + width + reach * side, start + height + reach * side];
   const hasOwnColors = colorCodes instanceof Uint32Array;
+  gather(rows, positions);
   let length = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
-    const east = positions[row * 2];
-    const north = positions[row * 2 + 1];
+    const east = gathered[i * 2];
+    const north = gathered[i * 2 + 1];
     const perW = 1 / (wx * east + wy * north + w1);
     const x = (xx * east + xy * north + x1) * perW * width + start;
     const y = (yx * east + yy * north + y1) * perW * height + start;
@@ -70,13 +100,7 @@ export function* paintPoints(rows: Selection | Uint32Array, dots: Dots, look: Lo
   const stamper = Stamper.take(first + stride * height * 4);
   const stamp = stamper.kernel(look.outline !== null);
   const layout = {memory: stamper.memory.buffer, stamps, first, stride, margin};
-  const words = Math.max(1, Math.min(BATCH_ROWS, BATCH_PIXELS / margin ** 2) >> 5);
-  const batch = new Uint32Array(words * 32);
-  for (let word = 0; word * 32 < rows.length; word += words) {
-    const listed =
-      rows instanceof Uint32Array
-        ? rows.subarray(word * 32, (word + words) * 32)
-        : batch.subarray(0, listRows(rows.words, word, word + words, batch));
+  for (const listed of batchesOf(rows, Math.max(64, Math.min(BATCH_ROWS, Math.ceil(BATCH_PIXELS / margin ** 2))))) {
     stamp(place(listed, dots, canvas, layout), stride * 4);
     yield;
   }
