@@ -161,6 +161,9 @@ m`);
 });
 
 test('a timeline plays, and a slider and a list move, with no query once each has been reached for', async () => {
+  // Before the clause changes, since the plan does not say at which zoom a histogram was prepared.
+  await press('Show all times for $a to $b');
+  await expect.poll(() => find('.wheredeck-time-track > svg').getAttribute('aria-busy'), SLOWLY).toBe('false');
   await python(`m.update(where="t >= $a AND t < $b AND fare > $least AND kind IN $kinds", params=days | {
     "least": 5, "kinds": ["bus", "cab"]})`);
   const plan = () => find('.wheredeck-status').evaluate(status => status.closest('.wheredeck').explain());
@@ -179,7 +182,6 @@ test('a timeline plays, and a slider and a list move, with no query once each ha
     await shows(`id >= ${minutesTo(a)} AND id < ${minutesTo(b)} AND fare > ${least} AND kind IN (${kinds})`, DENSITY);
     expect(asked.slice(before)).toEqual([]);
   }
-  await press('Show all times for $a to $b');
   await shows("id BETWEEN 1440 AND 11519 AND fare > 5 AND kind <> 'van'", DENSITY);
   await moves('[aria-label="Play $a to $b"]', 't', async () => {
     await press('Play $a to $b');
