@@ -1,10 +1,12 @@
 /** A dot for each row. */
+
 import type {Probe, View} from '../camera/view.js';
 import {MANY_ROWS, PAINTED_COST} from '../gpu/software.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
 import {titleOf} from '../scales/labels.js';
 import type {SizeLegend} from '../scales/legend.js';
 import {sizeSteps} from '../scales/legend-parts.js';
+import {once} from '../types/on-demand.js';
 import type {Hit, Mark, Scene} from './mark.js';
 import {diameters, pointStyle} from './point-style.js';
 import {drawSprites} from './sprites.js';
@@ -50,13 +52,15 @@ export function circleLegend(scene: Scene, view: View): SizeLegend | undefined {
   return {title: titleOf(column), shape: 'circle', steps};
 }
 
+export const loadManyPoints = once(() => import('./many-points.js'));
+
 export const point: Mark = {
   box: ({bounds}) => bounds.box,
   cost: ({kept, meters}, isSoftware) => kept.count * (isSoftware && !meters ? PAINTED_COST : 1),
   async draw(scene, context) {
     const {placement, rows, meters, bounds} = scene;
     if (meters || !bounds.box || rows.source.numRows < MANY_ROWS) return drawSprites(scene, context);
-    const {drawMany} = await import('./many-points.js');
+    const {drawMany} = await loadManyPoints();
     return drawMany(scene, context, placement?.points?.fixed as Uint32Array, bounds.box);
   },
   pick: (scene, probe, view) => scene.placement?.points && pickPoint(scene, probe, view, scene.placement.points.fixed),

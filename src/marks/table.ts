@@ -1,21 +1,23 @@
 /** The code of each mark in src/spec/marks.ts, and which of them draws a layer. */
 import type {Placement} from '../data/placement.js';
 import type {Rows} from '../data/rows.js';
+import type {Source} from '../data/source.js';
 import {H3} from '../geometry/h3.js';
+import {MANY_ROWS} from '../gpu/software.js';
 import {isGrouped, MARK_CHOICES, MARKS, type MarkChoice, type MarkName} from '../spec/marks.js';
 import type {OptionValues} from '../spec/options.js';
 import type {Position} from '../spec/positions.js';
-import {librariesLoading} from '../types/on-demand.js';
-import {type Field, isSpatial} from '../types/type.js';
+import {librariesLoading, once} from '../types/on-demand.js';
+import {isSpatial} from '../types/type.js';
 import type {Mark} from './mark.js';
-import {point} from './point.js';
+import {loadManyPoints, point} from './point.js';
 
-const loadCells = async (): Promise<Mark> => (await import('./groups/cells.js')).cells;
+const loadCells = once(async () => (await import('./groups/cells.js')).cells);
 
 /** Points are in the first picture's code, and the other marks load on demand. */
 export const LOAD_MARK: Record<MarkName, () => Promise<Mark>> = {
   point: async () => point,
-  density: async () => (await import('./groups/density.js')).density,
+  density: once(async () => (await import('./groups/density.js')).density),
   grid: loadCells,
   hexagon: loadCells,
   async h3() {
@@ -24,9 +26,9 @@ export const LOAD_MARK: Record<MarkName, () => Promise<Mark>> = {
     return loadCells();
   },
   region: loadCells,
-  flow: async () => (await import('./groups/flow.js')).flow,
-  track: async () => (await import('./track.js')).track,
-  shape: async () => (await import('./shape.js')).shape
+  flow: once(async () => (await import('./groups/flow.js')).flow),
+  track: once(async () => (await import('./track.js')).track),
+  shape: once(async () => (await import('./shape.js')).shape)
 };
 
 /** Past this many rows, points mostly cover each other, and take long to draw. */
@@ -39,10 +41,12 @@ export function markChoices(position: Position | undefined, placement: Placement
   return placement?.points ? MARK_CHOICES.filter(name => !unfit.includes(name)) : [];
 }
 
-/** Whether it is known to draw lines or polygons, before any row is here. */
-export function isOfShapes({position}: {position?: Position}, fields: readonly Field[]): boolean {
+/** Loads the code that the schema shows will be needed, while the rows load. A failure is reported when it is wanted. */
+export function preloadMark({position}: {position?: Position}, {fields, numRows}: Source): void {
   const column = position?.kind === 'geometry' && position.column;
-  return fields.some(({name, type}) => name === column && isSpatial(type) && type.hasNoPoints);
+  const isOfShapes = fields.some(({name, type}) => name === column && isSpatial(type) && type.hasNoPoints);
+  if (isOfShapes) LOAD_MARK.shape().catch(() => {});
+  else if (position && numRows >= MANY_ROWS) loadManyPoints().catch(() => {});
 }
 
 export function markFor(rows: Rows, placement: Placement | undefined, values: OptionValues): MarkName {

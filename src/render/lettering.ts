@@ -2,12 +2,15 @@ import type {View} from '../camera/view.js';
 import {html, setText, svg} from '../dom/elements.js';
 import {crowdOf} from '../marks/crowd.js';
 import type {Scene} from '../marks/mark.js';
+import {once} from '../types/on-demand.js';
 import {same} from '../types/same.js';
 import {LAST_ZOOM} from './land-outline.js';
 
 const PLACES_ZOOM = 3.75;
 /** Under more marks than this, place names could not be read. */
 const MAX_ROWS = 3000;
+
+const loadLabels = once(() => import('./labels.js'));
 
 /** Holds the labels and the place names. The code that lays them out loads when some are first wanted. */
 export class Lettering {
@@ -27,7 +30,7 @@ export class Lettering {
     const hasPlaces =
       hasOutline && !hasLabels && !scenes.some(isCovered) && view.isMap && zoom >= PLACES_ZOOM && zoom < LAST_ZOOM;
     const placesFor = hasPlaces ? [view, ...scenes.map(({placement}) => placement)] : [];
-    const code = hasLabels || hasPlaces ? await import('./labels.js') : undefined;
+    const code = hasLabels || hasPlaces ? await loadLabels() : undefined;
     if (turn !== this.#latest) return;
     const font = (): string => {
       const {fontWeight, fontSize, fontFamily} = getComputedStyle(hasLabels ? this.labels : this.places);

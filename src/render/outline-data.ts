@@ -2,6 +2,7 @@
 import type {Box} from '../geometry/measures.js';
 import {WORLD} from '../layers/fixed-point.js';
 import {placeOfDegrees} from '../layers/mercator.js';
+import {once} from '../types/on-demand.js';
 
 /** Lines or rings, each as x and y in turn, and the box around them. */
 export interface Trace {
@@ -77,14 +78,6 @@ async function countries(atlas: Promise<{default: unknown}>): Promise<Trace[]> {
     geoPath(projection, {moveTo, lineTo, closePath, beginPath() {}, arc() {}})(country);
     return traceOf(runs);
   });
-}
-
-function once<Made>(make: () => Promise<Made>): () => Promise<Made> {
-  let made: Promise<Made> | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
 }
 
 /** From the bottom up. Each is drawn from the first of its `zooms` until the second. */

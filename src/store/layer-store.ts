@@ -12,7 +12,7 @@ import {constant} from '../functions/bound.js';
 import {evaluate} from '../gpu/evaluate.js';
 import type {GpuFilter} from '../gpu/filter.js';
 import type {Encoder} from '../marks/encoder.js';
-import {isOfShapes, LOAD_MARK, markFor} from '../marks/table.js';
+import {LOAD_MARK, markFor, preloadMark} from '../marks/table.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
 import {Selection} from '../selection/selection.js';
@@ -21,10 +21,12 @@ import {track, until, watch} from '../signals/waiting.js';
 import {isGrouped} from '../spec/marks.js';
 import {checkInUse} from '../spec/refusals.js';
 import type {ResolvedLayer} from '../spec/resolve.js';
-import {librariesLoading} from '../types/on-demand.js';
+import {librariesLoading, once} from '../types/on-demand.js';
 import {same} from '../types/same.js';
 import {BOOLEAN} from '../types/type.js';
 import {type FilterResult, isDrawable} from './result.js';
+
+const loadGroupQuery = once(() => import('./group-query.js'));
 
 /** One layer's part of the spec. */
 export interface LayerEntry {
@@ -151,8 +153,7 @@ export class LayerStore {
     this.#filtering.run(async (abort, wasQueued) => {
       const {layer, provider} = this;
       const rows = provider.rows(layer);
-      // Its code loads while the rows do. A failure is reported when the mark is wanted.
-      if (!rows?.isComplete && isOfShapes(layer, source.fields)) LOAD_MARK.shape().catch(() => {});
+      if (!rows?.isComplete) preloadMark(layer, source);
       if (rows && this.#isNews(layer, rows)) await this.#filter(layer, rows, wasQueued);
       // Apart from the run, which may have been overtaken by a job that then finds nothing new.
       if (rows?.isComplete && !abort.aborted) await this.#warmUp(rows);
@@ -216,14 +217,13 @@ export class LayerStore {
     const placed = this.encoder.place(layer, rows);
     checkInUse({...layer, kinds: rows.areWithheld ? undefined : kindsOf(placed.placement)});
     const markName = markFor(rows, placed.placement, layer.values);
-    const [shown, last] = [this.result.peek(), this.#lastOn(rows)];
+    const last = this.#lastOn(rows);
     const reused = last?.kept.length === exact.numRows && sameClause(last.layer, layer) ? last : undefined;
     // With no rows to test, the clause is not worth compiling.
     const root = rows.areWithheld ? constant(BOOLEAN, true) : settled(layer.clause.root, exact, () => source.only);
     const [evaluation, mark, style] = await Promise.all([
       reused?.evaluation ?? evaluate(root, exact, host.gpu).then(run => signal(run)),
-      // Even the import of a module that has loaded waits for another task, which may be after a frame.
-      shown?.markName === markName ? shown.mark : LOAD_MARK[markName](),
+      LOAD_MARK[markName](),
       this.encoder.style(layer, rows, provider.summaries)
     ]);
     if (provider !== this.provider || host.lifetime.aborted) return;
@@ -308,7 +308,7 @@ export class LayerStore {
         this.scene.value = result;
         return;
       }
-      const {queryFor} = await import('./group-query.js');
+      const {queryFor} = await loadGroupQuery();
       const query = queryFor(result, view, from);
       const last = this.scene.peek();
       const inputs = (of: FilterResult): unknown[] => [

@@ -46,3 +46,18 @@ export class OnDemand<Library> {
 export function librariesLoading(): Promise<unknown> | undefined {
   return underWay.size > 0 ? Promise.all(underWay) : undefined;
 }
+
+/**
+ * Loads at the first call, and again only after a failure. Code that runs for each frame imports through this,
+ * because even the import of a module that has loaded waits for another task, which may be after the frame.
+ */
+export function once<Loaded>(load: () => Promise<Loaded>): () => Promise<Loaded> {
+  let loading: Promise<Loaded> | undefined;
+  return () => {
+    loading ??= load().catch(error => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
+}
