@@ -14,13 +14,8 @@ export interface Crowd {
 const SAMPLE = 16_384;
 const CELL_PX = 12;
 
-const samples = new WeakMap<Selection, Uint32Array>();
+const samples = new WeakMap<Selection, {placement: unknown; boxes: Float64Array}>();
 const crowds = new WeakMap<Selection, {view: View; placement: unknown; crowd: Crowd}>();
-
-function sampleOf(rows: Selection): Uint32Array {
-  if (!samples.has(rows)) samples.set(rows, rows.count > SAMPLE ? spread(rows, SAMPLE) : rows.indices());
-  return samples.get(rows) as Uint32Array;
-}
 
 /** The box of each row, or of its first part: left, right, bottom and top. NaN if it has no position. */
 function boxesOf({placement}: Scene, rows: Uint32Array): Float64Array {
@@ -38,9 +33,17 @@ function boxesOf({placement}: Scene, rows: Uint32Array): Float64Array {
   return boxes;
 }
 
+/** The boxes of a sample of the rows. They are kept, so that a pan does not fetch scattered rows again. */
+function sampleOf(scene: Scene, rows: Selection): Float64Array {
+  const known = samples.get(rows);
+  if (known && known.placement === scene.placement) return known.boxes;
+  const boxes = boxesOf(scene, rows.count > SAMPLE ? spread(rows, SAMPLE) : rows.indices());
+  samples.set(rows, {placement: scene.placement, boxes});
+  return boxes;
+}
+
 function measure(scene: Scene, rows: Selection, {area, size, isMap}: View): Crowd {
-  const sample = sampleOf(rows);
-  const boxes = boxesOf(scene, sample);
+  const boxes = sampleOf(scene, rows);
   const [left, bottom, right, top] = area;
   const [across, up] = size.map(pixels => Math.ceil(pixels / CELL_PX));
   const [perX, perY] = [across / (right - left), up / (top - bottom)];
@@ -56,7 +59,7 @@ function measure(scene: Scene, rows: Selection, {area, size, isMap}: View): Crow
     pairs += 2 * cells[(((y - bottom) * perY) | 0) * across + (((x - left) * perX) | 0)]++;
   }
   // Rows that are still loading are taken to be like those that have come.
-  const weight = (rows.count / (sample.length || 1)) * (scene.rows.source.numRows / (rows.length || 1));
+  const weight = (rows.count / (boxes.length / 4 || 1)) * (scene.rows.source.numRows / (rows.length || 1));
   return {rows: seen * weight, pile: ((pairs / (seen || 1)) * weight) / CELL_PX ** 2};
 }
 

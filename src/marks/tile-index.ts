@@ -34,6 +34,10 @@ class Strips {
   }
 }
 
+function setBits(words: Int32Array, rows: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) words[rows[i] >>> 5] |= 1 << rows[i];
+}
+
 /** Points sorted into tiles, so that those in a small area are found without reading the rest. */
 export class TileIndex {
   readonly #positions: Uint32Array;
@@ -88,13 +92,8 @@ export class TileIndex {
 
   /** The kept rows in those runs. */
   select(runs: readonly number[], kept: Selection): Selection {
-    const [rows, from, words] = [this.#rows, kept.words, new Int32Array(wordsFor(kept.length))];
-    for (let run = 0; run < runs.length; run += 2) {
-      for (let i = runs[run], end = runs[run + 1]; i < end; i++) {
-        const row = rows[i];
-        words[row >>> 5] |= from[row >>> 5] & (1 << row);
-      }
-    }
-    return new Selection(words, kept.length);
+    const words = new Int32Array(wordsFor(kept.length));
+    for (let run = 0; run < runs.length; run += 2) setBits(words, this.#rows.subarray(runs[run], runs[run + 1]));
+    return new Selection(words, kept.length).and(kept);
   }
 }

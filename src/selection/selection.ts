@@ -62,6 +62,13 @@ export class Selection {
     return rows;
   }
 
+  /** The rows that `other` keeps too. */
+  and(other: Selection): Selection {
+    const words = this.words.slice();
+    for (let i = 0; i < words.length; i++) words[i] &= other.words[i];
+    return new Selection(words, this.length);
+  }
+
   /** The kept rows whose positions lie in `[start, end)`. */
   within(start: number, end: number): Selection {
     if (start <= 0 && end >= this.length) return this;

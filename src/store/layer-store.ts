@@ -15,7 +15,6 @@ import type {Encoder} from '../marks/encoder.js';
 import {LOAD_MARK, markFor, preloadMark} from '../marks/table.js';
 import {explainPlan} from '../plan/explain.js';
 import {makePlan} from '../plan/planner.js';
-import {Selection} from '../selection/selection.js';
 import {Scheduler} from '../signals/scheduler.js';
 import {track, until, watch} from '../signals/waiting.js';
 import {isGrouped} from '../spec/marks.js';
@@ -52,12 +51,6 @@ export interface LayerHost {
 
 /** While rows arrive, all is redone only when they have grown this much, so the total work stays linear. */
 const GROWTH = 4;
-
-const both = (a: Selection, b: Selection): Selection =>
-  new Selection(
-    a.words.map((word, i) => word & b.words[i]),
-    a.length
-  );
 
 const identityOf = ({source, isComplete, exact, drawn}: Rows): unknown[] => [
   source,
@@ -229,10 +222,10 @@ export class LayerStore {
     if (provider !== this.provider || host.lifetime.aborted) return;
 
     const found = evaluation.peek().selection;
-    const selection = reused?.selection ?? (source.only ? both(found, source.only) : found);
+    const selection = reused?.selection ?? (source.only ? found.and(source.only) : found);
     const kept = slice ? selection.within(Math.min(slice[0], exact.numRows), slice[1]) : selection;
     const missing = placed.placement?.missing;
-    const unplaced = missing ? both(kept, missing).count : 0;
+    const unplaced = missing ? kept.and(missing).count : 0;
     const isInGesture = wasQueued || layer !== this.layer;
     const matches = {layer, rows, selection, kept, unplaced};
     const result: FilterResult = {...matches, ...placed, ...style, markName, mark, evaluation, isInGesture};
