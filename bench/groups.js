@@ -10,7 +10,7 @@ import {generate} from './support/columns.js';
 import {checkEqual, counted} from './support/timing.js';
 
 const [ROWS, HEXAGON_ROWS] = [10_000_000, 1_000_000];
-const LEASTS = [0.5, 0.51, 0.52, 0.53];
+const LEASTS = [0.5, 0.51, 0.52, 0.53, 0.54, 0.55, 0.56, 0.57, 0.58, 0.59];
 const FILTER = {where: 'f3 > $least', params: {least: 0}, color: 'avg(f4)'};
 const PEER = fileURLToPath(new URL('groups_peer.py', import.meta.url));
 const DATA = new URL('../node_modules/vega-datasets/data/us-10m.json', import.meta.url);

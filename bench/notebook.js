@@ -15,7 +15,7 @@ const CASES = [
   {name: '100,000 polygons', rows: 100_000, columns: 6, sides: 12, runs: 3, targets: {ms: 3}}
 ];
 /**
- * SwiftShader also composites JupyterLab's own page, which then takes a large share of the processor, and each WebGL
+ * The software renderer also composites JupyterLab's own page, which takes a large share of the processor, and each WebGL
  * call waits behind it. So these cases are run again with Chromium's own software compositor.
  */
 const REPEATED = ['1M rows', '100,000 polygons'];
