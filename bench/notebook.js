@@ -4,6 +4,7 @@ import {readFileSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {PYTHON, ROOT} from '../scripts/commands.js';
 import {startLab} from '../test/widget/lab.js';
+import {poseAsGpu} from './support/browser.js';
 import {growth, median} from './support/timing.js';
 
 const CASES = [
@@ -44,12 +45,6 @@ function instrument({rows, sides}) {
         socketBytes += data.byteLength ?? data.length;
       });
     }
-  };
-  // The explorer would paint its own frame for a software renderer. Under a GPU's name it issues draw calls, as lonboard does.
-  const {getParameter} = WebGL2RenderingContext.prototype;
-  const UNMASKED_RENDERER = 0x9246;
-  WebGL2RenderingContext.prototype.getParameter = function (name) {
-    return name === UNMASKED_RENDERER ? 'A GPU' : getParameter.call(this, name);
   };
   const points = {
     drawArrays: ([mode, , count]) => (mode === 0 ? count : 0),
@@ -96,6 +91,7 @@ async function measure(lab, side, {rows, columns, sides}) {
   let wasmBytes = 0;
   const notebook = await lab.open(['m = show(frame)\nm'], {
     async prepare(page) {
+      await poseAsGpu(page);
       await page.addInitScript(instrument, {rows, sides});
       await page.route(/parquet_wasm_bg\.wasm$/, route => {
         wasmBytes = statSync(WASM).size;

@@ -7,7 +7,7 @@ import {mkdirSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {gzipSync} from 'node:zlib';
 import {Table, tableToIPC} from 'apache-arrow';
-import {withPage} from '../support/browser.js';
+import {poseAsGpu, withPage} from '../support/browser.js';
 import {NUMERIC} from '../support/clauses.js';
 import {generate} from '../support/columns.js';
 import {fromTests} from '../support/from-tests.js';
@@ -70,7 +70,7 @@ function record(name, pageName, act) {
     writeFileSync(join(folder, `${name}.json.gz`), gzipSync(JSON.stringify({calls, keys, blobs})));
     console.log(name, note ?? '');
   };
-  return withPage(pageName, use, {prepare: page => page.addInitScript(trace)});
+  return withPage(pageName, use, {prepare: page => poseAsGpu(page).then(() => page.addInitScript(trace))});
 }
 
 const {randomClause} = await fromTests('random-clause');
