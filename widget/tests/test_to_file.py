@@ -7,6 +7,7 @@ from uuid import UUID
 
 import duckdb
 import geopandas
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -247,3 +248,9 @@ def test_mistakes(tmp_path):
         with pytest.raises(ValueError, match=cause):
             m.to_file(tmp_path / name, columns)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_parquet_of_distinct_numbers_is_no_larger_than_the_numbers(tmp_path):
+    values = np.random.default_rng(0).random(250_000)
+    wd.explore(pa.table({"value": values})).to_file(path := tmp_path / "values.parquet")
+    assert path.stat().st_size < 1.02 * values.nbytes

@@ -11,6 +11,9 @@ from ..geometry.geo_fields import Spatial
 from .rows import Rows
 from .values import as_wkb
 
+#: pyarrow's own limit would hold a whole part of distinct numbers, which makes the file larger and slower to write.
+_DICTIONARY_BYTES = 1 << 17
+
 
 def _described(form: Spatial) -> dict[str, Any]:
     """As GeoParquet 1.1 lists a column. With no `crs` it is in longitude and latitude, and a null one is unstated."""
@@ -33,7 +36,7 @@ def write_parquet(rows: Rows, path: Path) -> None:
         columns = {name: _described(form) for name, form in rows.forms.items()}
         geo = {"version": "1.1.0", "primary_column": rows.primary, "columns": columns}
         schema = schema.with_metadata({"geo": json.dumps(geo)})
-    with pq.ParquetWriter(path, schema, compression="zstd") as file:
+    with pq.ParquetWriter(path, schema, compression="zstd", dictionary_pagesize_limit=_DICTIONARY_BYTES) as file:
         for part in rows.parts:
             values = [
                 as_wkb(column, rows.forms[name], name) if name in rows.forms else column
