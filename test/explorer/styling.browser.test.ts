@@ -314,3 +314,20 @@ test('the Style panel offers what the layer can use, and drops what a change lea
   await page.keyboard.press('Enter');
   await poll(() => part('mistake').textContent()).toBe('opacity is a number from 0 to 1.');
 });
+
+test('a mistake in the Style panel stays when an earlier change has been drawn', async () => {
+  const {page} = browser();
+  await show(earthquakes(), {color: 'mag'});
+  await button('Style').click();
+  await page.getByLabel('Opacity').waitFor();
+  await page.evaluate(async () => {
+    for (const [label, text] of Object.entries({'Colour map': 'Reds', Opacity: '7'})) {
+      const input = view.querySelector(`[aria-label="${label}"]`);
+      input.value = text;
+      input.dispatchEvent(new Event('change', {bubbles: true}));
+    }
+    await view.update({});
+    await new Promise(resolve => setTimeout(resolve, 200));
+  });
+  expect(await part('mistake').allTextContents()).toEqual(['opacity is a number from 0 to 1.']);
+});

@@ -144,8 +144,10 @@ export function StylePanel({editor}: PanelProps): VNode {
     const {control} = optionDef(name);
     if (!control || !isOffered(name, control)) return null;
     const set = async (value: unknown, others?: object): Promise<void> => {
+      // Now, since a change that is accepted ends only when it is drawn, perhaps after a later one was refused.
+      mistake.value = undefined;
       const error = await change(editor, {...others, [name]: value});
-      mistake.value = error && {name, message: error.message};
+      if (error) mistake.value = {name, message: error.message};
     };
     const Input = INPUTS[control.kind] as (props: ControlProps<Control>) => VNode;
     const isWrong = mistake.value?.name === name;
