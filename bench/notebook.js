@@ -2,9 +2,9 @@
 import {execFileSync} from 'node:child_process';
 import {readFileSync, statSync} from 'node:fs';
 import {join} from 'node:path';
+import {poseAsGpu} from '../scripts/chromium.js';
 import {PYTHON, ROOT} from '../scripts/commands.js';
 import {startLab} from '../test/widget/lab.js';
-import {poseAsGpu} from './support/browser.js';
 import {growth, median} from './support/timing.js';
 
 const CASES = [

@@ -51,3 +51,14 @@ export function launchChromium({args = [], ...options} = {}) {
   const all = [...ALWAYS, ...renderer.args, ...args];
   return chromium.launch({executablePath: findChromium(), ...renderer, args: all, ...options});
 }
+
+/** The explorer then works as it does on a GPU, until the page sets `rendererName` to that of a software renderer. */
+export function poseAsGpu(page) {
+  return page.addInitScript(() => {
+    const {getParameter} = WebGL2RenderingContext.prototype;
+    const UNMASKED_RENDERER = 0x9246;
+    WebGL2RenderingContext.prototype.getParameter = function (name) {
+      return name === UNMASKED_RENDERER ? (globalThis.rendererName ?? 'A GPU') : getParameter.call(this, name);
+    };
+  });
+}

@@ -50,14 +50,3 @@ export async function rendererName() {
   await browser.close();
   return name;
 }
-
-/** An explorer filters and paints on the CPU when the renderer is software. Under this name it makes a GPU's calls. */
-export function poseAsGpu(page) {
-  return page.addInitScript(() => {
-    const {getParameter} = WebGL2RenderingContext.prototype;
-    const UNMASKED_RENDERER = 0x9246;
-    WebGL2RenderingContext.prototype.getParameter = function (name) {
-      return name === UNMASKED_RENDERER ? 'A GPU' : getParameter.call(this, name);
-    };
-  });
-}

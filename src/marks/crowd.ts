@@ -14,8 +14,8 @@ export interface Crowd {
 const SAMPLE = 16_384;
 const CELL_PX = 12;
 
-const samples = new WeakMap<Selection, {placement: unknown; boxes: Float64Array}>();
-const crowds = new WeakMap<Selection, {view: View; placement: unknown; crowd: Crowd}>();
+/** A sample's boxes outlast the view, so that a pan does not fetch scattered rows again. */
+const crowds = new WeakMap<Selection, {view: View; placement: unknown; boxes: Float64Array; crowd: Crowd}>();
 
 /** The box of each row, or of its first part: left, right, bottom and top. NaN if it has no position. */
 function boxesOf({placement}: Scene, rows: Uint32Array): Float64Array {
@@ -33,17 +33,7 @@ function boxesOf({placement}: Scene, rows: Uint32Array): Float64Array {
   return boxes;
 }
 
-/** The boxes of a sample of the rows. They are kept, so that a pan does not fetch scattered rows again. */
-function sampleOf(scene: Scene, rows: Selection): Float64Array {
-  const known = samples.get(rows);
-  if (known && known.placement === scene.placement) return known.boxes;
-  const boxes = boxesOf(scene, rows.count > SAMPLE ? spread(rows, SAMPLE) : rows.indices());
-  samples.set(rows, {placement: scene.placement, boxes});
-  return boxes;
-}
-
-function measure(scene: Scene, rows: Selection, {area, size, isMap}: View): Crowd {
-  const boxes = sampleOf(scene, rows);
+function measure(scene: Scene, rows: Selection, boxes: Float64Array, {area, size, isMap}: View): Crowd {
   const [left, bottom, right, top] = area;
   const [across, up] = size.map(pixels => Math.ceil(pixels / CELL_PX));
   const [perX, perY] = [across / (right - left), up / (top - bottom)];
@@ -66,10 +56,12 @@ function measure(scene: Scene, rows: Selection, {area, size, isMap}: View): Crow
 /** It is measured on a sample, so it costs the same for any table. */
 export function crowdOf(scene: Scene, view: View): Crowd {
   const {placement, crowd: rows = scene.kept} = scene;
-  const known = crowds.get(rows);
-  if (known?.view === view && known.placement === placement) return known.crowd;
-  const crowd = measure(scene, rows, view);
-  crowds.set(rows, {view, placement, crowd});
+  const last = crowds.get(rows);
+  const known = last?.placement === placement ? last : undefined;
+  if (known?.view === view) return known.crowd;
+  const boxes = known?.boxes ?? boxesOf(scene, rows.count > SAMPLE ? spread(rows, SAMPLE) : rows.indices());
+  const crowd = measure(scene, rows, boxes, view);
+  crowds.set(rows, {view, placement, boxes, crowd});
   return crowd;
 }
 

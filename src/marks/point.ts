@@ -1,5 +1,4 @@
 /** A dot for each row. */
-
 import type {Probe, View} from '../camera/view.js';
 import {MANY_ROWS, PAINTED_COST} from '../gpu/software.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';

@@ -1,7 +1,7 @@
 import type {Work} from '../cpu/work.js';
 import type {Box} from '../geometry/measures.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
-import {Selection, wordsFor} from '../selection/selection.js';
+import {Selection, setRows, wordsFor} from '../selection/selection.js';
 
 /** Tiles on a side. */
 const SIDE = 128;
@@ -32,10 +32,6 @@ class Strips {
   of(position: number): number {
     return this.#strips[this.#markOf(position)];
   }
-}
-
-function setBits(words: Int32Array, rows: Uint32Array): void {
-  for (let i = 0; i < rows.length; i++) words[rows[i] >>> 5] |= 1 << rows[i];
 }
 
 /** Points sorted into tiles, so that those in a small area are found without reading the rest. */
@@ -93,7 +89,7 @@ export class TileIndex {
   /** The kept rows in those runs. */
   select(runs: readonly number[], kept: Selection): Selection {
     const words = new Int32Array(wordsFor(kept.length));
-    for (let run = 0; run < runs.length; run += 2) setBits(words, this.#rows.subarray(runs[run], runs[run + 1]));
+    for (let run = 0; run < runs.length; run += 2) setRows(words, this.#rows.subarray(runs[run], runs[run + 1]));
     return new Selection(words, kept.length).and(kept);
   }
 }

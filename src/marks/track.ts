@@ -10,7 +10,7 @@ import type {Figures} from '../layers/figures.js';
 import {NO_POSITION, STEPS, WORLD} from '../layers/fixed-point.js';
 import {PointLayer} from '../layers/point-layer.js';
 import {type Colors, colorReader} from '../scales/colors.js';
-import {Selection, wordsFor} from '../selection/selection.js';
+import {Selection, setRows, wordsFor} from '../selection/selection.js';
 import type {Channel} from '../spec/channels.js';
 import {lastOf} from '../types/same.js';
 import type {Mark, Scene} from './mark.js';
@@ -110,9 +110,9 @@ function fading(colors: Colors, {times}: Tracks, rows: Uint32Array): Colors {
   return {...colors, codes};
 }
 
-function selectionOf(rows: Iterable<number>, length: number): Selection {
+function selectionOf(rows: Uint32Array, length: number): Selection {
   const words = new Int32Array(wordsFor(length));
-  for (const row of rows) words[row >>> 5] |= 1 << row;
+  setRows(words, rows);
   return new Selection(words, length);
 }
 
@@ -137,7 +137,7 @@ function partsOf(scene: Scene): {lines: Scene; heads: Selection} {
   const colors = hasWindow ? fading(scene.colors, tracks, rows) : scene.colors;
   const parts = {
     lines: {...scene, placement: {figures}, kept: both, colors, crowd: undefined},
-    heads: selectionOf(latest.values(), kept.length)
+    heads: selectionOf(Uint32Array.from(latest.values()), kept.length)
   };
   drawn.set(scene, parts);
   return parts;

@@ -22,6 +22,11 @@ export function listRows(words: Int32Array, start: number, end: number, rows: Ui
   return next;
 }
 
+/** Sets the bit of each listed row. */
+export function setRows(words: Int32Array, rows: Uint32Array): void {
+  for (let i = 0; i < rows.length; i++) words[rows[i] >>> 5] |= 1 << rows[i];
+}
+
 /** Clears every bit from position `end` on. */
 export function clearFrom(words: Int32Array, end: number): void {
   if (end & 31) words[end >>> 5] &= ~(-1 << (end & 31));

@@ -3,7 +3,7 @@ import {fileURLToPath} from 'node:url';
 import {type Table, tableToIPC} from 'apache-arrow';
 import {build} from 'esbuild';
 import {PNG} from 'pngjs';
-import {launchChromium} from '../../scripts/chromium.js';
+import {launchChromium, poseAsGpu} from '../../scripts/chromium.js';
 
 const ENTRY = `
 import * as core from './src/index.ts';
@@ -101,15 +101,6 @@ export function watchGlMemory() {
   };
 }
 
-/** The explorer then works as it does on a GPU, until a test sets `rendererName` to that of a software renderer. */
-function nameRenderer() {
-  const {getParameter} = WebGL2RenderingContext.prototype;
-  const UNMASKED_RENDERER = 0x9246;
-  WebGL2RenderingContext.prototype.getParameter = function (name) {
-    return name === UNMASKED_RENDERER ? (globalThis.rendererName ?? 'A GPU') : getParameter.call(this, name);
-  };
-}
-
 /** Bytes of JavaScript objects and array buffers that a collection leaves. */
 export async function heapOf(page): Promise<number> {
   const session = await page.context().newCDPSession(page);
@@ -152,7 +143,7 @@ export async function openPage(entry = ENTRY) {
   page.on('request', request => new URL(request.url()).origin === origin || complaints.push(request.url()));
   await page.addInitScript(countGlCalls);
   await page.addInitScript(watchGlMemory);
-  await page.addInitScript(nameRenderer);
+  await poseAsGpu(page);
   await page.goto(origin);
 
   return {

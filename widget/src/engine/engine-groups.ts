@@ -5,10 +5,13 @@ import type {Shapes} from '../../../src/geometry/shapes.js';
 import {GESTURE_MS, sleep} from '../../../src/signals/waiting.js';
 import {reducersIn} from '../../../src/spec/measures.js';
 import type {ResolvedLayer} from '../../../src/spec/resolve.js';
+import {once} from '../../../src/types/on-demand.js';
 import type {Answers} from './answers.js';
 import {filterKey} from './extract.js';
 import type {Placing} from './questions.js';
 import {type Topic, topicOf} from './topics.js';
+
+const loadGrouping = once(() => import('./grouping.js'));
 
 /** A question names only the layer that has the regions, whose data may be replaced. */
 const versions = new WeakMap<Shapes, number>();
@@ -19,7 +22,6 @@ export class EngineGroups {
   topic?: Topic;
   #last?: {key: string; groups: Groups};
   #wasOvertaken = false;
-  #code?: Promise<typeof import('./grouping.js')>;
 
   constructor(private readonly answers: Answers) {}
 
@@ -30,8 +32,7 @@ export class EngineGroups {
     layer: ResolvedLayer,
     signal: AbortSignal
   ): Promise<Groups> {
-    this.#code ??= import('./grouping.js');
-    const {groupsFrom, groupsQuestion} = await this.#code;
+    const {groupsFrom, groupsQuestion} = await loadGrouping();
     const reducers = reducersIn(layer.values);
     if (regions && !versions.has(regions)) versions.set(regions, nextVersion++);
     const topic = topicOf(groupsQuestion(keys, reducers, placing), regions && versions.get(regions));
